@@ -1,0 +1,26 @@
+// Fortran to sdf.
+#ifndef GRAUPEL_FRONTEND_FRONTEND_H
+#define GRAUPEL_FRONTEND_FRONTEND_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <string>
+#include <vector>
+
+namespace graupel {
+
+struct LiftOptions {
+  std::vector<std::string> sources; ///< In any order.
+  std::vector<std::string> defines; ///< NAME or NAME=VALUE.
+  std::vector<std::string> includeDirs;
+  std::string entry;               ///< May be empty where there is one candidate.
+  std::vector<std::string> guards; ///< NAME=[!]WHERE.
+};
+
+/// Returns a module with one normalised program, or null after reporting every refusal.
+mlir::OwningOpRef<mlir::ModuleOp> liftFortran(const LiftOptions &options,
+                                              mlir::MLIRContext &context);
+
+} // namespace graupel
+
+#endif

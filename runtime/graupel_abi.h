@@ -1,0 +1,88 @@
+/* The C interface of every library that graupel builds. Valid C99 and C++.
+ *
+ * A library libNAME.so exports `NAME_graupel_library`, which returns its description and entry
+ * points. Structures grow only at their ends, and `abi_version` says how far they reach. */
+#ifndef GRAUPEL_ABI_H
+#define GRAUPEL_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GRAUPEL_ABI_VERSION 1
+#define GRAUPEL_MAX_RANK 7
+
+enum graupel_status {
+  GRAUPEL_OK = 0,
+  GRAUPEL_BAD_ARGUMENT = 1,  /* nothing was written */
+  GRAUPEL_WRONG_MACHINE = 2, /* nothing was written */
+  GRAUPEL_OUT_OF_MEMORY = 3,
+  GRAUPEL_KERNEL_FAILED = 4, /* the kernel took an error path; its outputs are unspecified */
+  GRAUPEL_MISMATCH = 5       /* a header or module belongs to another library */
+};
+
+enum graupel_type {
+  GRAUPEL_F64 = 0,
+  GRAUPEL_F32 = 1,
+  GRAUPEL_I32 = 2,
+  GRAUPEL_I64 = 3,
+  GRAUPEL_LOGICAL = 4 /* four bytes; zero is false */
+};
+
+enum graupel_intent { GRAUPEL_IN = 0, GRAUPEL_OUT = 1, GRAUPEL_INOUT = 2 };
+
+/* One actual argument. `data` is the address of a scalar, or of an array's first element.
+ * Dimensions are in Fortran's order, and strides count elements. */
+typedef struct graupel_value {
+  void *data;
+  int64_t extent[GRAUPEL_MAX_RANK];
+  int64_t stride[GRAUPEL_MAX_RANK];
+} graupel_value;
+
+/* One dummy argument. */
+typedef struct graupel_parameter {
+  const char *name;
+  int32_t type;   /* enum graupel_type */
+  int32_t intent; /* enum graupel_intent */
+  int32_t rank;   /* 0 for a scalar */
+  int32_t flags;  /* reserved: 0 */
+} graupel_parameter;
+
+/* Owns scratch memory and the last error. One call at a time may use a context. */
+typedef struct graupel_context graupel_context;
+
+typedef struct graupel_library {
+  int32_t abi_version;
+  int32_t parameter_count;
+  const graupel_parameter *parameters;
+  const char *name;           /* NAME */
+  const char *entry;          /* the Fortran procedure */
+  const char *kind;           /* "generated" or "baseline" */
+  const char *target;         /* as --target spells it */
+  const char *math;           /* "fast" or "strict"; for a baseline, "compiler" */
+  const char *schedule;       /* the pass pipeline; for a baseline, the compiler's command */
+  const char *dropped_guards; /* names, separated by commas */
+  const char *compiler;       /* graupel's version */
+  uint64_t signature;         /* a hash of the entry's name and parameters */
+
+  /* Returns null when out of memory. */
+  graupel_context *(*create)(void);
+  void (*destroy)(graupel_context *context);
+  /* Runs the entry on `count` arguments, and returns a graupel_status. */
+  int32_t (*call)(graupel_context *context, const graupel_value *arguments, int32_t count);
+  /* Checks the processor and the arguments, and allocates what `call` would. Runs nothing. */
+  int32_t (*reserve)(graupel_context *context, const graupel_value *arguments, int32_t count);
+  /* Frees the scratch memory; the context stays usable. */
+  void (*release)(graupel_context *context);
+  int64_t (*scratch_bytes)(const graupel_context *context);
+  /* Why the last call failed, or "". Valid until the context is used again. */
+  const char *(*error)(const graupel_context *context);
+} graupel_library;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
