@@ -1,0 +1,3 @@
+graupel_compiler_library(graupel_codegen
+  Target.cpp)
+target_link_libraries(graupel_codegen PUBLIC graupel_ir)

@@ -8,9 +8,19 @@
 
 namespace graupel {
 
+/// An optional part of an instruction set, and where a running library looks for it.
+struct ProcessorFeature {
+  llvm::StringLiteral name;
+  uint32_t word; ///< A graupel_feature_word of runtime/guest/description.h.
+  uint32_t bit;
+};
+
 struct Target {
   /// Parses the value of --target. An empty text or "cpu" is this processor.
   static llvm::Expected<Target> parse(llvm::StringRef text);
+
+  /// The processor that every other of this architecture extends.
+  static Target baseline(const llvm::Triple &triple);
 
   /// As --target spells it, with the processor resolved.
   std::string name() const { return "cpu:" + cpu; }
@@ -19,6 +29,11 @@ struct Target {
   /// The width of the widest vector register.
   unsigned vectorBits() const { return has("avx512f") ? 512 : has("avx") ? 256 : 128; }
 
+  /// What a library must find in the processor, most basic first. Code uses nothing else.
+  llvm::SmallVector<ProcessorFeature> requirements() const;
+
+  /// Makes `function` use this processor's instructions, tuning and widest vectors.
+  void applyTo(llvm::Function &function) const;
   /// Never contracts a multiplication and an addition by itself.
   std::unique_ptr<llvm::TargetMachine> createMachine() const;
 

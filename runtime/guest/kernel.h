@@ -16,7 +16,7 @@ typedef void graupel_task(graupel_worker *worker, const void *closure, int64_t b
 /* The number of scratch slots, which are numbered from 0. */
 extern const int32_t graupel_kernel_slots;
 
-/* Calls graupel_rt_expect and graupel_rt_reserve. Reads scalar arguments and extents only. */
+/* Calls graupel_rt_shape, _expect and _reserve. Reads scalar arguments and extents only. */
 void graupel_kernel_plan(graupel_worker *worker, const graupel_value *arguments);
 
 /* Runs the kernel. Every array has stride 1 in its first dimension, and the floating-point
@@ -24,6 +24,9 @@ void graupel_kernel_plan(graupel_worker *worker, const graupel_value *arguments)
 void graupel_kernel_run(graupel_worker *worker, const graupel_value *arguments);
 
 /* ---- Offered by the guest runtime. ---- */
+
+/* Declares the extent that the source gives this dimension (from 0). A negative one counts as 0. */
+void graupel_rt_shape(graupel_worker *worker, int32_t argument, int32_t dimension, int64_t extent);
 
 /* Declares that subscripts first..last (from 1) of this dimension (from 0) may be accessed. */
 void graupel_rt_expect(graupel_worker *worker, int32_t argument, int32_t dimension, int64_t first,
