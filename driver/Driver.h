@@ -1,0 +1,32 @@
+// One run of the compiler: load, transform, emit.
+#ifndef GRAUPEL_DRIVER_DRIVER_H
+#define GRAUPEL_DRIVER_DRIVER_H
+
+#include "frontend/Frontend.h"
+
+namespace graupel {
+
+enum class Emit : uint8_t { Mlir, Loops, Dot, Schedule, Llvm, Asm, Shared, Baseline };
+
+/// What graupel-opt's options ask for. An empty text means the default.
+struct Request {
+  LiftOptions input; ///< The sources may also be one .mlir file.
+  std::string precision;
+  std::string variant;
+  std::string passes; ///< A pass pipeline.
+  std::string schedule;
+  std::string math;
+  std::string target;
+  Emit emit = Emit::Mlir;
+  std::string fortranCompiler;
+  std::string output;
+  bool locations = true; ///< Whether printed IR has source lines.
+  bool remarks = false;  ///< Whether the built-in schedules say what they could not do.
+};
+
+/// Reports through the context's diagnostics, and writes nothing if it fails.
+mlir::LogicalResult compile(const Request &request, mlir::MLIRContext &context);
+
+} // namespace graupel
+
+#endif

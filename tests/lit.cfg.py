@@ -1,0 +1,24 @@
+"""Configures lit. It is loaded by the site file in the build folder, which defines `config`."""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+tests = Path(__file__).parent
+
+config.name = "graupel"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".mlir", ".f90", ".F90", ".test"]
+config.excludes = ["Inputs", "e2e", "support", "unit"]
+config.test_source_root = str(tests)
+config.environment["PATH"] = os.pathsep.join([config.bin, config.llvm_bin, os.environ["PATH"]])
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+config.substitutions += [
+    ("%same", f'"{config.python}" "{tests}/support/same.py"'),
+    ("%python", f'"{config.python}"'),
+    ("%opt", "graupel-opt --locations=false"),
+    ("%root", f'"{tests.parent}"'),
+]

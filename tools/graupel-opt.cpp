@@ -1,0 +1,163 @@
+// graupel-opt: the compiler's command line.
+#include "driver/Driver.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace graupel;
+namespace cl = llvm::cl;
+
+static constexpr int kRefused = 1;
+static constexpr int kBadUsage = 2;
+
+namespace {
+struct Options {
+  cl::OptionCategory category{"graupel-opt options"};
+
+  cl::list<std::string> sources{cl::Positional, cl::desc("<a .mlir file, or Fortran files>"),
+                                cl::cat(category)};
+  cl::list<std::string> defines{"D", cl::Prefix, cl::value_desc("name[=value]"),
+                                cl::desc("Define a macro"), cl::cat(category)};
+  cl::list<std::string> includes{"I", cl::Prefix, cl::value_desc("folder"),
+                                 cl::desc("Search a folder for includes"), cl::cat(category)};
+  cl::opt<std::string> entry{"entry", cl::value_desc("name"), cl::desc("The procedure to lift"),
+                             cl::cat(category)};
+  cl::list<std::string> guards{
+      "guard", cl::value_desc("name=[!]where"),
+      cl::desc("Name an optional condition: a logical variable, or the file:line of an IF"),
+      cl::cat(category)};
+  cl::opt<std::string> precision{"precision", cl::value_desc("f64|f32"),
+                                 cl::desc("Default: as the source has it"), cl::cat(category)};
+  cl::opt<std::string> variant{"variant", cl::value_desc("A..H"),
+                               cl::desc("A setting of the toggles MASK, SIG and FLIP"),
+                               cl::cat(category)};
+  cl::opt<std::string> schedule{
+      "schedule", cl::value_desc("auto|reference|none|file"),
+      cl::desc("Default for machine code: auto, or reference after a variant or passes"),
+      cl::cat(category)};
+  cl::opt<std::string> math{"math", cl::value_desc("fast|strict"), cl::desc("Default: fast"),
+                            cl::cat(category)};
+  cl::opt<std::string> target{"target", cl::value_desc("cpu[:processor]"),
+                              cl::desc("Default: this processor"), cl::cat(category)};
+  cl::opt<Emit> emit{
+      "emit", cl::desc("What to write"), cl::init(Emit::Mlir),
+      cl::values(clEnumValN(Emit::Mlir, "mlir", "The IR (default)"),
+                 clEnumValN(Emit::Loops, "loops", "The loop nest, as pseudo-code"),
+                 clEnumValN(Emit::Dot, "dot", "The dataflow graph, for Graphviz"),
+                 clEnumValN(Emit::Schedule, "schedule", "The passes, as a schedule file"),
+                 clEnumValN(Emit::Llvm, "llvm", "LLVM IR"),
+                 clEnumValN(Emit::Asm, "asm", "Assembly"),
+                 clEnumValN(Emit::Shared, "shared", "A library, a C header and a Fortran module"),
+                 clEnumValN(Emit::Baseline, "baseline", "The same, built by the compiler of --fc")),
+      cl::cat(category)};
+  cl::opt<std::string> fortranCompiler{"fc", cl::value_desc("command"),
+                                       cl::desc("The Fortran compiler and flags for a baseline"),
+                                       cl::cat(category)};
+  cl::opt<std::string> output{"o", cl::value_desc("file"), cl::desc("Default: the standard output"),
+                              cl::cat(category)};
+  cl::opt<bool> locations{"locations", cl::init(true),
+                          cl::desc("Print source lines in the IR (default)"), cl::cat(category)};
+  cl::opt<bool> remarks{"remarks", cl::desc("Say what the built-in schedules could not do"),
+                        cl::cat(category)};
+  mlir::PassPipelineCLParser passes{"", "Passes, applied in order"};
+};
+} // namespace
+
+static int usageError(const llvm::Twine &message) {
+  llvm::errs() << "graupel-opt: error: " << message << '\n';
+  return kBadUsage;
+}
+
+static bool checkChoice(const cl::opt<std::string> &option,
+                        std::initializer_list<llvm::StringRef> choices) {
+  if (option.getNumOccurrences() == 0 || llvm::is_contained(choices, option.getValue()))
+    return true;
+  usageError("--" + option.ArgStr + " must be one of " + llvm::join(choices, ", ") + ", not '" +
+             option.getValue() + "'");
+  return false;
+}
+
+/// Prints `file:line:column: severity: message`, with the innermost source line.
+static void printDiagnostic(const mlir::Diagnostic &diagnostic) {
+  static constexpr std::array<llvm::StringLiteral, 4> kSeverities = {"note", "warning", "error",
+                                                                     "remark"};
+  if (auto line = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>())
+    llvm::errs() << line.getFilename().getValue() << ':' << line.getLine() << ':'
+                 << line.getColumn();
+  else
+    llvm::errs() << "graupel-opt";
+  llvm::errs() << ": " << kSeverities[static_cast<size_t>(diagnostic.getSeverity())] << ": "
+               << diagnostic << '\n';
+  for (const mlir::Diagnostic &note : diagnostic.getNotes())
+    printDiagnostic(note);
+}
+
+/// The passes on the command line, as a pipeline.
+static mlir::FailureOr<std::string> getPasses(const Options &options) {
+  mlir::OpPassManager manager(mlir::ModuleOp::getOperationName());
+  auto onError = [](const llvm::Twine &message) {
+    usageError(message);
+    return mlir::failure();
+  };
+  if (failed(options.passes.addToPipeline(manager, onError)))
+    return mlir::failure();
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::interleave(manager, out, [&](mlir::Pass &pass) { pass.printAsTextualPipeline(out); }, ",");
+  return text;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  mlir::registerCanonicalizerPass();
+  mlir::registerCSEPass();
+  // LLVM's own options would bury ours in --help.
+  for (auto &option : cl::getRegisteredOptions())
+    if (option.first != "help" && option.first != "version")
+      option.second->setHiddenFlag(cl::ReallyHidden);
+  Options options;
+  cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "graupel-opt " GRAUPEL_VERSION "\n"; });
+  if (!cl::ParseCommandLineOptions(argc, argv, "Compiles Fortran kernels to fast libraries\n",
+                                   &llvm::errs()))
+    return kBadUsage;
+  if (options.sources.empty())
+    return usageError("no source is given; see --help");
+  mlir::FailureOr<std::string> passes = getPasses(options);
+  if (failed(passes) || !checkChoice(options.precision, {"f64", "f32"}) ||
+      !checkChoice(options.math, {"fast", "strict"}) ||
+      !checkChoice(options.variant, {"A", "B", "C", "D", "E", "F", "G", "H"}))
+    return kBadUsage;
+  if ((options.emit == Emit::Shared || options.emit == Emit::Baseline) && options.output.empty())
+    return usageError("a library needs a place: add -o DIR/libNAME.so");
+
+  Request request;
+  request.input.sources = options.sources;
+  request.input.defines = options.defines;
+  request.input.includeDirs = options.includes;
+  request.input.entry = options.entry;
+  request.input.guards = options.guards;
+  request.precision = options.precision;
+  request.variant = options.variant;
+  request.passes = *passes;
+  request.schedule = options.schedule;
+  request.math = options.math;
+  request.target = options.target;
+  request.emit = options.emit;
+  request.fortranCompiler = options.fortranCompiler;
+  request.output = options.output;
+  request.locations = options.locations;
+  request.remarks = options.remarks;
+
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  mlir::ScopedDiagnosticHandler handler(&context, [](mlir::Diagnostic &diagnostic) {
+    printDiagnostic(diagnostic);
+    return mlir::success();
+  });
+  return failed(compile(request, context)) ? kRefused : 0;
+}
