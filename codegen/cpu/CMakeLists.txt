@@ -1,0 +1,13 @@
+graupel_compiler_library(graupel_codegen_cpu
+  Arithmetic.cpp
+  Avx512Math.cpp
+  Builder.cpp
+  Containers.cpp
+  ControlFlow.cpp
+  Divergence.cpp
+  Emitter.cpp
+  Lowering.cpp
+  Maps.cpp
+  Memory.cpp
+  Prepare.cpp)
+target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_math graupel_ir)

@@ -1,0 +1,193 @@
+// Transients and tables, and the operations that change a container.
+#include "codegen/cpu/Arithmetic.h"
+#include "codegen/cpu/Emitter.h"
+#include "codegen/cpu/Prepare.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+
+namespace graupel::cpu {
+
+/// The most that the transients of one function take. An OpenMP thread's stack may be small.
+static constexpr uint64_t kStackBytes = uint64_t{32} * 1024;
+static constexpr uint64_t kAlignment = 64;
+
+static unsigned countCopies(sdf::TransientOp op) {
+  sdf::MapOp map = getVectorMap(op);
+  return map ? map.getVector().value_or(0) : 0;
+}
+
+static unsigned getStoredBytes(Type element) {
+  return element.isIndex() ? 8 : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+}
+
+/// The room on each side that lets a whole vector be accessed when any of its lanes is in bounds.
+static uint64_t getMargin(const Kernel &kernel, sdf::TransientOp op) {
+  if (countCopies(op) != 0 || op.getType().getRank() == 0)
+    return 0;
+  uint64_t bytes = getStoredBytes(op.getType().getElementType());
+  return llvm::alignTo(bytes * kernel.widest, kAlignment);
+}
+
+void assignSlots(Kernel &kernel) {
+  llvm::DenseMap<Operation *, uint64_t> stackUsed;
+  kernel.program.walk([&](sdf::TransientOp op) {
+    uint64_t bytes = getStoredBytes(op.getType().getElementType());
+    bytes *= std::max(countCopies(op), 1U);
+    for (int64_t extent : op.getType().getShape())
+      bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
+    bytes = llvm::SaturatingAdd(bytes, 2 * getMargin(kernel, op));
+    uint64_t &used = stackUsed[getThreadedMap(op)];
+    if (op.getExtents().empty() && bytes <= kStackBytes - used)
+      used += bytes;
+    else
+      kernel.slots.insert({op, static_cast<int32_t>(kernel.slots.size())});
+  });
+}
+
+/// a * b, or a number too large to allocate. Neither is negative.
+static llvm::Value *multiplySizes(Builder &b, llvm::Value *x, llvm::Value *y) {
+  llvm::Type *wide = b.getInt128Ty();
+  llvm::Value *wideX = b.CreateZExt(x, wide);
+  llvm::Value *product = b.CreateMul(wideX, b.CreateZExt(y, wide));
+  llvm::Value *limit = llvm::ConstantInt::get(wide, uint64_t{1} << 62);
+  return b.CreateTrunc(b.smin(product, limit), b.getInt64Ty());
+}
+
+/// Fills in all but the address, and returns the size in bytes, margins included.
+llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
+  Type element = op.getType().getElementType();
+  unsigned bytes = getStoredBytes(element);
+  container.element = b.convert(element);
+  container.stored = element.isInteger(1) ? b.getIntNTy(8 * bytes) : container.element;
+  container.copies = countCopies(op);
+  container.isTransient = true;
+  container.isShared = false;
+
+  llvm::Value *size = b.getInt64(1);
+  auto dynamic = op.getExtents().begin();
+  for (int64_t declared : op.getType().getShape()) {
+    llvm::Value *extent = ShapedType::isStatic(declared) ? b.getInt64(declared) : get(*dynamic++);
+    extent = b.smax(extent, llvm::Constant::getNullValue(extent->getType()));
+    container.extents.push_back(extent);
+    container.strides.push_back(size);
+    size = multiplySizes(b, size, b.largest(extent, mask));
+  }
+  size = multiplySizes(b, size, b.getInt64(uint64_t{bytes} * std::max(container.copies, 1U)));
+  return b.CreateAdd(size, b.getInt64(2 * getMargin(kernel, op)));
+}
+
+void Emitter::emitTransient(sdf::TransientOp op) {
+  Container container;
+  llvm::Value *bytes = layOut(op, container);
+  llvm::Value *memory = nullptr;
+  if (auto *slot = kernel.slots.find(op); slot != kernel.slots.end()) {
+    llvm::CallInst *call = b.callExternal("graupel_rt_scratch", b.getPtrTy(),
+                                          {worker, b.getInt32(slot->second), bytes});
+    call->addRetAttr(llvm::Attribute::NoAlias);
+    call->addRetAttr(llvm::Attribute::getWithAlignment(b.getContext(), llvm::Align(kAlignment)));
+    returnIf(b.CreateIsNull(call));
+    memory = call;
+  } else {
+    uint64_t size = cast<llvm::ConstantInt>(bytes)->getZExtValue();
+    memory = b.allocate(llvm::ArrayType::get(b.getInt8Ty(), size), op.getName(),
+                        llvm::Align(std::clamp<uint64_t>(llvm::bit_floor(size), 8, kAlignment)));
+  }
+  container.base = b.CreatePtrAdd(memory, b.getInt64(getMargin(kernel, op)));
+  containers[op] = container;
+}
+
+void Emitter::emitReserve(sdf::TransientOp op, int32_t slot) {
+  for (Value extent : op.getExtents())
+    emitOnDemand(extent);
+  Container container;
+  llvm::Value *bytes = layOut(op, container);
+  b.callExternal("graupel_rt_reserve", b.getVoidTy(),
+                 {worker, b.getInt32(slot), bytes, b.getInt32(getThreadedMap(op) ? 1 : 0)});
+}
+
+void Emitter::emitTable(sdf::TableOp op) {
+  Container container;
+  container.element = b.convert(op.getType().getElementType());
+  container.stored = container.element->isIntegerTy(1) ? b.getInt8Ty() : container.element;
+  int64_t size = 1;
+  for (int64_t extent : op.getType().getShape()) {
+    container.extents.push_back(b.getInt64(extent));
+    container.strides.push_back(b.getInt64(size));
+    size *= extent;
+  }
+  SmallVector<llvm::Constant *> values;
+  for (Attribute value : op.getValues().getValues<Attribute>())
+    values.push_back(cast<llvm::Constant>(
+        b.CreateSExtOrBitCast(convertConstant(b, cast<TypedAttr>(value)), container.stored)));
+  auto *type = llvm::ArrayType::get(container.stored, size);
+  auto *global = new llvm::GlobalVariable(kernel.module, type, /*isConstant=*/true,
+                                          llvm::GlobalValue::PrivateLinkage,
+                                          llvm::ConstantArray::get(type, values), "table");
+  global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  container.base = global;
+  containers[op] = container;
+}
+
+Access Emitter::access(Value container, ValueRange subscripts) {
+  auto known = llvm::map_to_vector(subscripts, [&](Value value) { return scalars.at(value); });
+  return {b, containers.at(container), known, mask};
+}
+
+static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *old,
+                            llvm::Value *value, bool fastMath) {
+  bool isFloat = old->getType()->isFPOrFPVectorTy();
+  if (reduction == sdf::Reduction::Add)
+    return isFloat ? b.CreateFAdd(old, value) : b.CreateAdd(old, value);
+  bool larger = reduction == sdf::Reduction::Max;
+  if (isFloat)
+    return emitExtremum(b, larger, old, value, fastMath);
+  return larger ? b.smax(old, value) : b.smin(old, value);
+}
+
+void Emitter::emitWrite(sdf::WriteOp op) {
+  Access place = access(op.getContainer(), op.getIndices());
+  llvm::Value *value = get(op.getValue());
+  std::optional<sdf::Reduction> reduction = op.getReduction();
+  if (!reduction)
+    return place.store(value);
+  auto reduce = [&](Access target, llvm::Value *operand) {
+    target.store(combine(b, *reduction, target.load(), operand, kernel.fastMath));
+  };
+  if (lanes == 0 || place.isDistinct())
+    return reduce(place, b.spread(value, lanes));
+  b.forEachLane(mask, [&](llvm::Value *lane) { reduce(place.ofLane(lane), b.lane(value, lane)); });
+}
+
+void Emitter::emitAppend(sdf::AppendOp op) {
+  const Container &list = containers.at(op.getList());
+  Access count = access(op.getCount(), {});
+  llvm::Value *value = get(op.getValue());
+  value = b.CreateTrunc(value, shapedLike(list.element, value));
+  auto advance = [&](Access counter) {
+    llvm::Value *old = counter.load();
+    llvm::Value *next = b.CreateAdd(old, llvm::ConstantInt::get(old->getType(), 1));
+    counter.store(next);
+    return Access(b, list, Lanes{next}, mask);
+  };
+  if (lanes == 0 || count.isDistinct())
+    return advance(count).store(value);
+  if (!kernel.target.has("avx512f") || list.copies != 0)
+    return b.forEachLane(
+        mask, [&](llvm::Value *lane) { advance(count).ofLane(lane).store(b.lane(value, lane)); });
+
+  // Packing in a register and then storing is far faster on AMD than a compressing store.
+  value = b.spread(value, lanes);
+  llvm::Value *packed =
+      b.CreateIntrinsic(llvm::Intrinsic::experimental_vector_compress, {value->getType()},
+                        {value, mask, llvm::Constant::getNullValue(value->getType())});
+  llvm::Value *added = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop,
+                                              b.CreateZExt(b.maskBits(mask), b.getInt64Ty()));
+  llvm::Value *old = count.load();
+  llvm::Value *filled = b.CreateICmpULT(b.laneNumbers(lanes), b.spread(added, lanes));
+  b.CreateMaskedStore(packed, b.CreateGEP(list.stored, list.base, old), llvm::Align(4), filled);
+  count.store(b.CreateAdd(old, added));
+}
+
+} // namespace graupel::cpu

@@ -1,0 +1,206 @@
+// Branches, sequential loops and failure, whether the lanes agree or not.
+#include "codegen/cpu/Emitter.h"
+
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace graupel::cpu {
+
+/// Runs a block with the given lanes, and returns its terminator's operands.
+Values Emitter::emitBlock(Block &block, llvm::Value *blockMask) {
+  llvm::SaveAndRestore restoreMask(mask, blockMask);
+  ValueRange yielded = block.getTerminator()->getOperands();
+  Join end(b);
+  // A lane that fails stops, with all above it. Those below go on, since they may yet fail first.
+  auto dropFailedLanes = [&](Operation *cause) {
+    if (lanes == 0 || !kernel.mayFail.contains(cause))
+      return;
+    llvm::Value *limit = b.spread(b.CreateLoad(b.getInt64Ty(), failedLane), lanes);
+    mask = b.both(mask, b.CreateICmpULT(b.laneNumbers(lanes), limit));
+    llvm::BasicBlock *stop = b.addBlock("stopped");
+    llvm::BasicBlock *rest = b.addBlock("alive");
+    b.CreateCondBr(b.any(mask), rest, stop);
+    b.SetInsertPoint(stop);
+    end.arrive(zeros(yielded));
+    b.SetInsertPoint(rest);
+  };
+  if (!isa<scf::IfOp>(block.getParentOp()))
+    dropFailedLanes(block.getParentOp());
+  for (Operation &op : block.without_terminator()) {
+    emit(&op);
+    dropFailedLanes(&op);
+  }
+  end.arrive(get(yielded));
+  return end.finish();
+}
+
+Values Emitter::blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse) {
+  Values results;
+  for (auto [first, second] : llvm::zip_equal(onTrue, onFalse))
+    results.push_back(b.CreateSelect(condition, b.spread(first, lanes), b.spread(second, lanes)));
+  return results;
+}
+
+static bool doesNoWork(Region &region) {
+  return llvm::all_of(region.getOps(), [](Operation &op) {
+    return isa<scf::YieldOp, arith::ConstantOp, ub::PoisonOp>(op);
+  });
+}
+
+/// Each side runs if any lane takes it, and blends its results into those of the side before.
+Values Emitter::emitVaryingIf(scf::IfOp op) {
+  llvm::Value *condition = get(op.getCondition());
+  std::array<std::pair<Region *, llvm::Value *>, 2> sides = {
+      {{&op.getThenRegion(), condition}, {&op.getElseRegion(), b.CreateNot(condition)}}};
+  if (doesNoWork(op.getElseRegion()))
+    std::swap(sides[0], sides[1]);
+
+  Values results = zeros(op.getResults());
+  for (const auto &side : sides) {
+    Region &region = *side.first;
+    if (region.empty())
+      continue;
+    llvm::Value *sideMask = b.both(mask, side.second);
+    auto run = [&] {
+      Values own = getAs(op.getResults(), emitBlock(region.front(), sideMask));
+      return &side == sides.data() ? own : blend(side.second, own, results);
+    };
+    results = doesNoWork(region) ? run() : b.choose(b.any(sideMask), run, [&] { return results; });
+  }
+  return results;
+}
+
+void Emitter::emitIf(scf::IfOp op) {
+  if (kernel.divergence.isVarying(op.getCondition()))
+    return bind(op.getResults(), emitVaryingIf(op));
+  auto run = [&](Region &region) {
+    return region.empty() ? Values() : getAs(op.getResults(), emitBlock(region.front(), mask));
+  };
+  bind(op.getResults(), b.choose(
+                            get(op.getCondition()), [&] { return run(op.getThenRegion()); },
+                            [&] { return run(op.getElseRegion()); }));
+}
+
+/// The loop's state is its arguments, its results so far and, if lanes leave one by one, its mask.
+void Emitter::emitWhile(scf::WhileOp op) {
+  bool diverges = kernel.divergence.isVarying(op.getConditionOp().getCondition());
+  size_t count = op.getInits().size();
+  Values start = getAs(op.getBeforeArguments(), get(op.getInits()));
+  start.append(zeros(op.getResults()));
+  if (diverges)
+    start.push_back(mask);
+
+  Values last = b.repeat(start, [&](Values &state) {
+    llvm::Value *active = diverges ? state.pop_back_val() : mask;
+    Values arguments(ArrayRef(state).take_front(count));
+    Values earlier(ArrayRef(state).drop_front(count));
+    bind(op.getBeforeArguments(), arguments);
+    Values passed = emitBlock(*op.getBeforeBody(), active);
+    llvm::Value *again = passed.front();
+    passed.erase(passed.begin());
+    Values results = diverges ? blend(active, passed, earlier) : getAs(op.getResults(), passed);
+    if (diverges) {
+      active = b.CreateAnd(active, again);
+      again = b.any(active);
+    }
+    auto advance = [&] {
+      bind(op.getAfterArguments(), passed);
+      return getAs(op.getBeforeArguments(), emitBlock(*op.getAfterBody(), active));
+    };
+    state = b.choose(again, advance, [&] { return arguments; });
+    state.append(results);
+    if (diverges)
+      state.push_back(active);
+    return again;
+  });
+  bind(op.getResults(), Values(ArrayRef(last).slice(count, op.getNumResults())));
+}
+
+Emitter::Range Emitter::getRange(Value lower, Value upper, Value step) {
+  Values parts = get({lower, upper, step});
+  if (llvm::any_of(parts, countLanes))
+    for (llvm::Value *&part : parts)
+      part = b.spread(part, lanes);
+  llvm::Value *span = b.CreateAdd(b.CreateSub(parts[1], parts[0]), parts[2]);
+  llvm::Value *count = b.divide(llvm::Instruction::SDiv, span, parts[2]);
+  return {scalars.at(lower), get(step),
+          b.smax(count, llvm::Constant::getNullValue(count->getType()))};
+}
+
+/// The index of the iteration that `counter` others precede.
+Lanes Emitter::getIndex(const Range &range, llvm::Value *counter) {
+  llvm::Value *offset = b.CreateMul(b.spread(counter, countLanes(range.step)), range.step);
+  llvm::Value *lower = b.spread(range.lower.value, countLanes(offset));
+  Lanes index = {b.CreateAdd(lower, b.spread(offset, countLanes(lower)))};
+  if (range.lower.first && countLanes(offset) == 0) {
+    index.first = b.CreateAdd(range.lower.first, offset);
+    index.stride = range.lower.stride;
+  }
+  return index;
+}
+
+/// If the lanes' ranges differ, it runs as often as the longest needs.
+Values Emitter::emitLoop(Value index, Value lower, Value upper, Value step, const Values &inits,
+                         LoopBody body) {
+  Range range = getRange(lower, upper, step);
+  llvm::Value *longest = b.largest(range.count, mask);
+  bool together = kernel.divergence.endsTogether(lower, upper, step);
+  if (together) {
+    llvm::Value *span = b.CreateMul(b.CreateSub(longest, b.getInt64(1)), range.step);
+    range.lower = {b.CreateSub(get(upper), span)};
+  }
+  return b.count(b.getInt64(0), longest, 1, inits, [&](llvm::Value *counter, Values &carried) {
+    Lanes current = getIndex(range, counter);
+    current.value = getAs(index, current.value);
+    scalars[index] = current;
+    if (countLanes(range.count) == 0)
+      return body(carried);
+    llvm::Value *needed =
+        together ? b.CreateSub(longest, counter) : b.CreateAdd(counter, b.getInt64(1));
+    llvm::Value *runs = b.CreateICmpSGE(range.count, b.spread(needed, lanes));
+    llvm::SaveAndRestore restoreMask(mask, b.both(mask, runs));
+    Values before = carried;
+    body(carried);
+    carried = blend(runs, carried, before);
+  });
+}
+
+void Emitter::emitScan(sdf::ScanOp op) {
+  Values inits = getAs(op.getCarried(), get(op.getInits()));
+  bind(op.getResults(), emitLoop(op.getIndex(), op.getLower(), op.getUpper(), op.getStep(), inits,
+                                 [&](Values &carried) {
+                                   bind(op.getCarried(), carried);
+                                   carried = getAs(op.getCarried(), emitBlock(*op.getBody(), mask));
+                                 }));
+}
+
+/// Leaves the function, which is rare, after doing `before`.
+void Emitter::returnIf(llvm::Value *condition, function_ref<void()> before) {
+  llvm::BasicBlock *leave = b.addBlock("leave");
+  llvm::BasicBlock *rest = b.addBlock("stay");
+  b.CreateCondBr(condition, leave, rest,
+                 llvm::MDBuilder(b.getContext()).createUnlikelyBranchWeights());
+  b.SetInsertPoint(leave);
+  if (before)
+    before();
+  b.CreateRetVoid();
+  b.SetInsertPoint(rest);
+}
+
+void Emitter::reportFailure(llvm::Value *message, llvm::Value *lane) {
+  llvm::Value *where = iteration ? b.lane(iteration, lane) : b.getInt64(INT64_MIN);
+  b.callExternal("graupel_rt_fail", b.getVoidTy(), {worker, message, where});
+}
+
+void Emitter::emitFail(sdf::FailOp op) {
+  llvm::Value *message = b.CreateGlobalString(op.getMessage(), "message");
+  if (lanes == 0)
+    return returnIf(b.getTrue(), [&] { reportFailure(message, nullptr); });
+  // Every active lane is below any that has failed before.
+  b.CreateStore(b.lowestBit(b.maskBits(mask)), failedLane);
+  b.CreateStore(message, failedMessage);
+}
+
+} // namespace graupel::cpu

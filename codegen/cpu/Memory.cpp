@@ -1,0 +1,123 @@
+#include "codegen/cpu/Memory.h"
+
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace graupel::cpu {
+
+/// Whether masked loads and stores of this element type are as fast as plain ones.
+static bool hasFastMasks(const Target &target, Type *element) {
+  return target.has(element->getScalarSizeInBits() >= 32 ? "avx512f" : "avx512bw");
+}
+
+Access::Access(Builder &builder, const Container &container, ArrayRef<Lanes> subscripts,
+               Value *mask)
+    : b(builder), container(container), mask(mask) {
+  auto varies = [](const Lanes &subscript) { return countLanes(subscript.value) != 0; };
+  if (none_of(subscripts, varies))
+    form = container.copies != 0 ? Form::Contiguous : Form::Uniform;
+  else if (container.copies == 0 && subscripts[0].first && subscripts[0].stride == 1 &&
+           none_of(subscripts.drop_front(), varies))
+    form = Form::Contiguous;
+  else
+    form = Form::Scattered;
+
+  // The slowest dimension comes first, so that the inner loops share the start of the sum.
+  address = container.base;
+  for (size_t dimension : reverse(seq(subscripts.size()))) {
+    const Lanes &subscript = subscripts[dimension];
+    Value *index =
+        form == Form::Contiguous && varies(subscript) ? subscript.first : subscript.value;
+    position = b.CreateSub(index, ConstantInt::get(index->getType(), 1));
+    Value *stride =
+        b.CreateMul(container.strides[dimension], b.getInt64(std::max(container.copies, 1U)));
+    address = b.CreateGEP(container.stored, address,
+                          b.CreateMul(position, b.spread(stride, countLanes(index))));
+  }
+  if (form == Form::Scattered && container.copies != 0)
+    address = b.CreateGEP(container.stored, address, b.laneNumbers(container.copies));
+}
+
+Access Access::ofLane(Value *number) const {
+  Access one = *this;
+  one.form = Form::Uniform;
+  one.address = form == Form::Contiguous ? b.CreateGEP(container.stored, address, number)
+                                         : b.lane(address, number);
+  return one;
+}
+
+Align Access::alignment() const { return Align(container.stored->getScalarSizeInBits() / 8); }
+
+Value *Access::loadContiguous(Type *type) {
+  auto whole = [&] { return Values{b.CreateAlignedLoad(type, address, alignment())}; };
+  auto masked = [&] {
+    return Values{
+        b.CreateMaskedLoad(type, address, alignment(), mask, Constant::getNullValue(type))};
+  };
+  if (isFull(mask) || container.isTransient)
+    return whole().front();
+  if (hasFastMasks(b.target, type) || (b.target.has("avx") && type->getScalarSizeInBits() >= 32))
+    return masked().front();
+  // Elsewhere a masked load is a branch for each lane, and is kept for the container's edges.
+  Value *end = b.CreateAdd(position, b.getInt64(countLanes(mask)));
+  Value *fits = b.CreateICmpSLE(end, container.extents.front());
+  return b.choose(b.CreateAnd(fits, b.CreateIsNotNeg(position)), whole, masked,
+                  MDBuilder(b.getContext()).createLikelyBranchWeights())[0];
+}
+
+Value *Access::load() {
+  Value *value = nullptr;
+  if (form == Form::Uniform) {
+    value = b.CreateAlignedLoad(container.stored, address, alignment());
+  } else {
+    Type *type = shapedLike(container.stored, mask);
+    value = form == Form::Contiguous ? loadContiguous(type)
+                                     : b.CreateMaskedGather(type, address, alignment(), mask,
+                                                            Constant::getNullValue(type));
+  }
+  if (container.isTransient)
+    value = b.CreateFreeze(value);
+  return container.stored == container.element ? value : b.CreateIsNeg(value);
+}
+
+void Access::storeContiguous(Value *value) {
+  auto whole = [&] {
+    b.CreateAlignedStore(value, address, alignment());
+    return Values();
+  };
+  auto masked = [&] {
+    b.CreateMaskedStore(value, address, alignment(), mask);
+    return Values();
+  };
+  bool isFast = hasFastMasks(b.target, value->getType());
+  if (isFull(mask)) {
+    whole();
+  } else if (container.copies != 0 || (!isFast && !container.isShared)) {
+    // Nobody can see the inactive lanes being rewritten. This form can also live in registers.
+    Value *old = b.CreateFreeze(b.CreateAlignedLoad(value->getType(), address, alignment()));
+    value = b.CreateSelect(mask, value, old);
+    whole();
+  } else if (isFast) {
+    masked();
+  } else {
+    b.choose(b.all(mask), whole, masked);
+  }
+}
+
+void Access::store(Value *value) {
+  if (container.stored != container.element)
+    value = b.CreateSExt(value, shapedLike(container.stored, value));
+  if (form == Form::Uniform && countLanes(value) == 0) {
+    b.CreateAlignedStore(value, address, alignment());
+    return;
+  }
+  unsigned lanes = countLanes(mask);
+  value = b.spread(value, lanes);
+  if (form == Form::Contiguous)
+    storeContiguous(value);
+  else
+    b.CreateMaskedScatter(value, b.spread(address, lanes), alignment(), mask);
+}
+
+} // namespace graupel::cpu

@@ -1,0 +1,71 @@
+// Where containers lie, and the loads and stores that reach their elements.
+#ifndef GRAUPEL_CODEGEN_CPU_MEMORY_H
+#define GRAUPEL_CODEGEN_CPU_MEMORY_H
+
+#include "codegen/cpu/Builder.h"
+
+namespace graupel::cpu {
+
+/// A value as the lanes see it: a scalar if they agree, else a vector.
+struct Lanes {
+  llvm::Value *value = nullptr;
+  /// If not null, lane l of this integer vector is `first + l * stride`. Only addresses use that.
+  llvm::Value *first = nullptr;
+  int64_t stride = 0;
+};
+
+struct Container {
+  llvm::Value *base = nullptr;
+  Values extents;
+  /// In elements. The first is 1.
+  Values strides;
+  llvm::Type *element = nullptr;
+  /// As `element`, except that an i1 is held as an integer with all of its bits alike.
+  llvm::Type *stored = nullptr;
+  /// If not 0, each of so many lanes has a copy, and the copies of an element are adjacent.
+  unsigned copies = 0;
+  /// Whether this is a transient. It starts undefined, and has a vector's room on either side.
+  bool isTransient = false;
+  /// Whether other threads may be using it.
+  bool isShared = true;
+};
+
+/// One element of a container for each active lane. The mask is null outside a vector, and is
+/// never empty.
+class Access {
+public:
+  Access(Builder &builder, const Container &container, llvm::ArrayRef<Lanes> subscripts,
+         llvm::Value *mask);
+
+  /// Whether all lanes name one element.
+  bool isUniform() const { return form == Form::Uniform; }
+  /// Whether no two lanes name one element.
+  bool isDistinct() const { return form == Form::Contiguous || container.copies != 0; }
+  /// The access that one lane makes.
+  Access ofLane(llvm::Value *number) const;
+
+  /// Gives a scalar if the access is uniform. Inactive lanes hold arbitrary values.
+  llvm::Value *load();
+  /// If lanes name the same element, the last one wins.
+  void store(llvm::Value *value);
+
+private:
+  enum class Form : uint8_t { Uniform, Contiguous, Scattered };
+
+  llvm::Value *loadContiguous(llvm::Type *type);
+  void storeContiguous(llvm::Value *value);
+  llvm::Align alignment() const;
+
+  Builder &b;
+  const Container &container;
+  llvm::Value *mask;
+  Form form = Form::Uniform;
+  /// Of the first lane; for a scattered access, a vector of all.
+  llvm::Value *address = nullptr;
+  /// The first lane's place in the first dimension, from 0.
+  llvm::Value *position = nullptr;
+};
+
+} // namespace graupel::cpu
+
+#endif

@@ -1,0 +1,26 @@
+// Brings a copy of the module into the form that the emitter expects.
+#ifndef GRAUPEL_CODEGEN_CPU_PREPARE_H
+#define GRAUPEL_CODEGEN_CPU_PREPARE_H
+
+#include "codegen/Target.h"
+#include "ir/Ops.h"
+
+namespace graupel::cpu {
+
+/// Inlines every call, checks the types, expands fast math, and removes each `threads` and
+/// `vector` that cannot be honoured. On failure it has reported an error.
+mlir::LogicalResult prepare(sdf::ProgramOp program, const Target &target);
+
+/// Whether `container` is declared inside `loop`, and so belongs to one iteration.
+inline bool isLocalTo(mlir::Operation *loop, mlir::Value container) {
+  return loop->getRegion(0).isAncestor(container.getParentRegion());
+}
+
+/// The map with `vector` or with `threads` around an operation, or null. After `prepare` there is
+/// at most one of each.
+sdf::MapOp getVectorMap(mlir::Operation *op);
+sdf::MapOp getThreadedMap(mlir::Operation *op);
+
+} // namespace graupel::cpu
+
+#endif
