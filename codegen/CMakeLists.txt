@@ -1,6 +1,45 @@
 add_subdirectory(math)
 add_subdirectory(cpu)
 
+# The guest runtime, as one relocatable object for each architecture that a library may run on.
+find_program(GRAUPEL_CLANG NAMES clang clang-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+find_program(GRAUPEL_LLD NAMES ld.lld ld.lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
+set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
+foreach(architecture x86_64 aarch64)
+  set(objects)
+  foreach(part arguments call context overlap packing processor threads)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${part}-${architecture}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND ${GRAUPEL_CLANG} --target=${architecture}-linux-gnu -std=c11 -O2 -Wall -Wextra
+              -ffreestanding -nostdlibinc -fPIC -ffunction-sections -fdata-sections
+              -fasynchronous-unwind-tables -fno-stack-protector
+              $<$<STREQUAL:${architecture},aarch64>:-mno-outline-atomics>
+              -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d -c ${guest}/${part}.c -o ${object}
+      DEPENDS ${guest}/${part}.c DEPFILE ${object}.d COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/guest-${architecture}.o)
+  add_custom_command(OUTPUT ${object} COMMAND ${GRAUPEL_LLD} -r ${objects} -o ${object}
+                     DEPENDS ${objects} VERBATIM)
+  list(APPEND embedded ${object})
+endforeach()
+set_source_files_properties(library/Embedded.cpp PROPERTIES
+  OBJECT_DEPENDS "${embedded}" INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
+  SKIP_PRECOMPILE_HEADERS ON)
+
 graupel_compiler_library(graupel_codegen
-  Target.cpp)
-target_link_libraries(graupel_codegen PUBLIC graupel_ir)
+  MachineCode.cpp
+  Target.cpp
+  library/CHeader.cpp
+  library/Description.cpp
+  library/Embedded.cpp
+  library/FortranBuild.cpp
+  library/FortranModule.cpp
+  library/FortranText.cpp
+  library/Library.cpp
+  library/Linker.cpp
+  library/Outputs.cpp
+  library/Signature.cpp
+  library/Workshop.cpp)
+target_link_libraries(graupel_codegen PUBLIC graupel_codegen_cpu graupel_ir)

@@ -1,6 +1,7 @@
 #include "driver/Driver.h"
 
 #include "driver/Input.h"
+#include "driver/Libraries.h"
 #include "ir/Ops.h"
 
 #include "mlir/Pass/PassRegistry.h"
@@ -81,6 +82,11 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
 
   if (failed(checkOutput(request, &context)))
     return failure();
+  llvm::Expected<Target> target = Target::parse(request.target);
+  if (!target)
+    return error(&context) << llvm::toString(target.takeError());
+  if (request.emit == Emit::Baseline)
+    return emitBaseline(*target, request, context);
   OwningOpRef<ModuleOp> module = loadInput(request.input, context);
   if (!module || failed(transform(*module, request)))
     return failure();
@@ -89,6 +95,15 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   case Emit::Mlir:
     return writeText(request, &context,
                      [&](raw_ostream &out) { printIr(*module, request.locations, out); });
+  case Emit::Llvm:
+  case Emit::Asm: {
+    FailureOr<std::string> text = printKernel(*module, *target, request.emit);
+    if (failed(text))
+      return failure();
+    return writeText(request, &context, [&](raw_ostream &out) { out << *text; });
+  }
+  case Emit::Shared:
+    return emitShared(*module, *target, request);
   default:
     return error(&context) << "this output is not available";
   }

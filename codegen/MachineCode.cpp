@@ -1,0 +1,58 @@
+#include "codegen/MachineCode.h"
+
+#include "codegen/cpu/Lowering.h"
+
+#include "llvm-c/Error.h"
+#include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+
+using namespace llvm;
+using namespace graupel;
+
+/// The schedule has already chosen the loops and the vectors, so this only tidies: it inlines,
+/// promotes memory, removes what is redundant and hoists what is invariant.
+static constexpr const char *kPipeline =
+    "function(lower-expect,sroa,early-cse,simplifycfg),globalopt,"
+    "cgscc(inline,function-attrs,function(sroa,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)),"
+    "function(loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,dse,adce,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg),"
+    "globaldce,constmerge";
+
+// Through LLVM's C interface, whose header compiles in a fraction of PassBuilder.h's time.
+static void optimise(Module &module, TargetMachine &machine) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  cantFail(unwrap(LLVMRunPasses(wrap(&module), kPipeline,
+                                reinterpret_cast<LLVMTargetMachineRef>(&machine), options)));
+  LLVMDisposePassBuilderOptions(options);
+}
+
+std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Target &target,
+                                               LLVMContext &context) {
+  std::unique_ptr<Module> code = lowerForCpu(module, target, context);
+  if (!code)
+    return nullptr;
+  code->setPICLevel(PICLevel::BigPIC);
+  for (Function &function : *code) {
+    if (!function.isDeclaration()) {
+      target.applyTo(function);
+      function.setDoesNotThrow();
+      function.setUWTableKind(UWTableKind::Async); // for debuggers and profilers
+    }
+    if (function.getName().starts_with("graupel_") && !function.hasLocalLinkage())
+      function.setVisibility(GlobalValue::HiddenVisibility);
+  }
+  optimise(*code, *target.createMachine());
+  return code;
+}
+
+std::string graupel::generateCode(Module &module, const Target &target, CodeGenFileType type) {
+  std::unique_ptr<TargetMachine> machine = target.createMachine();
+  SmallString<0> bytes;
+  raw_svector_ostream out(bytes);
+  legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, out, nullptr, type))
+    reportFatalInternalError("the back end cannot write this kind of file");
+  passes.run(module);
+  return bytes.str().str();
+}

@@ -1,0 +1,124 @@
+#include "codegen/library/Description.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace graupel;
+
+namespace {
+
+class Describer {
+public:
+  Describer(Module &module, const Signature &signature, const Description &description)
+      : module(module), signature(signature), description(description),
+        builder(module.getContext()),
+        baseline(graupel::Target::baseline(description.target.triple)) {}
+
+  void describe() {
+    defineNeeds();
+    Constant *library = defineLibrary();
+    startExport("library", FunctionType::get(builder.getPtrTy(), false));
+    builder.CreateRet(library);
+  }
+
+private:
+  Constant *define(Constant *value, StringRef name = "") {
+    auto *global = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                      GlobalValue::PrivateLinkage, value, "description");
+    if (!name.empty()) {
+      global->setName(name);
+      global->setLinkage(GlobalValue::ExternalLinkage);
+      global->setVisibility(GlobalValue::HiddenVisibility);
+    }
+    return global;
+  }
+
+  Constant *text(StringRef value) {
+    return define(ConstantDataArray::getString(module.getContext(), value));
+  }
+  Constant *number(uint64_t value) { return builder.getInt32(value); }
+  /// Also serves as an array of records.
+  Constant *record(ArrayRef<Constant *> fields) {
+    return ConstantStruct::getAnon(module.getContext(), fields);
+  }
+
+  Function *startExport(StringRef name, FunctionType *type) {
+    Function *function = Function::Create(type, GlobalValue::ExternalLinkage,
+                                          signature.library + "_graupel_" + name, module);
+    baseline.applyTo(*function);
+    function->setDoesNotThrow();
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+    return function;
+  }
+
+  /// Exports a function of the guest runtime under the library's name, and returns the former.
+  Constant *forward(StringRef name, Type *result, ArrayRef<Type *> parameters) {
+    FunctionType *type = FunctionType::get(result, parameters, false);
+    Function *guest =
+        Function::Create(type, GlobalValue::ExternalLinkage, "graupel_guest_" + name, module);
+    guest->setVisibility(GlobalValue::HiddenVisibility);
+    Function *exported = startExport(name, type);
+    CallInst *call =
+        builder.CreateCall(guest, to_vector_of<Value *>(make_pointer_range(exported->args())));
+    call->setTailCall();
+    builder.CreateRet(result->isVoidTy() ? nullptr : call);
+    return guest;
+  }
+
+  void defineNeeds() {
+    SmallVector<Constant *> features;
+    for (const ProcessorFeature &feature : description.target.requirements())
+      features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
+    define(record({define(record(features)), number(features.size()),
+                   number(description.flushSubnormals), number(description.contiguous)}),
+           "graupel_kernel_needs");
+  }
+
+  Constant *defineLibrary() {
+    SmallVector<Constant *> parameters;
+    for (const Dummy &dummy : signature.dummies)
+      parameters.push_back(record({text(dummy.name), number(dummy.type), number(dummy.intent),
+                                   number(dummy.rank), number(0)}));
+    Type *pointer = builder.getPtrTy();
+    Type *none = builder.getVoidTy();
+    Type *i32 = builder.getInt32Ty();
+    Type *i64 = builder.getInt64Ty();
+    forward("match", i32, {pointer, i64});
+    return define(record({
+                      number(GRAUPEL_ABI_VERSION),
+                      number(parameters.size()),
+                      define(record(parameters)),
+                      text(signature.library),
+                      text(signature.entry),
+                      text(description.kind),
+                      text(description.target.name()),
+                      text(description.math),
+                      text(description.schedule),
+                      text(description.droppedGuards),
+                      text(GRAUPEL_VERSION),
+                      builder.getInt64(signature.hash()),
+                      forward("create", pointer, {}),
+                      forward("destroy", none, {pointer}),
+                      forward("call", i32, {pointer, pointer, i32}),
+                      forward("reserve", i32, {pointer, pointer, i32}),
+                      forward("release", none, {pointer}),
+                      forward("scratch_bytes", i64, {pointer}),
+                      forward("error", pointer, {pointer}),
+                  }),
+                  "graupel_kernel_library");
+  }
+
+  Module &module;
+  const Signature &signature;
+  const Description &description;
+  IRBuilder<> builder;
+  graupel::Target baseline;
+};
+
+} // namespace
+
+void graupel::addDescription(Module &module, const Signature &signature,
+                             const Description &description) {
+  Describer(module, signature, description).describe();
+}

@@ -1,0 +1,28 @@
+// The data and the exported functions by which a library describes itself.
+#ifndef GRAUPEL_CODEGEN_LIBRARY_DESCRIPTION_H
+#define GRAUPEL_CODEGEN_LIBRARY_DESCRIPTION_H
+
+#include "codegen/Target.h"
+#include "codegen/library/Signature.h"
+
+namespace graupel {
+
+/// What graupel_library and graupel_needs hold, beyond the signature.
+struct Description {
+  Target target;
+  std::string kind;
+  std::string math;
+  std::string schedule;
+  std::string droppedGuards;
+  bool flushSubnormals = false;
+  bool contiguous = false;
+};
+
+/// Defines the data of runtime/guest/description.h and the NAME_graupel_* functions, which run on
+/// any processor of the architecture.
+void addDescription(llvm::Module &module, const Signature &signature,
+                    const Description &description);
+
+} // namespace graupel
+
+#endif

@@ -1,0 +1,21 @@
+#include "codegen/library/Embedded.h"
+
+// The assembler finds the files through the include path.
+#define GRAUPEL_EMBED(name, file)                                                                  \
+  asm(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n" #name "End:\n.popsection");        \
+  extern "C" __attribute__((visibility("hidden"))) const char name, name##End
+
+GRAUPEL_EMBED(graupelAbi, "runtime/graupel_abi.h");
+GRAUPEL_EMBED(graupelGuestX86, "guest-x86_64.o");
+GRAUPEL_EMBED(graupelGuestArm, "guest-aarch64.o");
+
+static llvm::StringRef between(const char &begin, const char &end) {
+  return {&begin, reinterpret_cast<uintptr_t>(&end) - reinterpret_cast<uintptr_t>(&begin)};
+}
+
+llvm::StringRef graupel::embeddedAbiHeader() { return between(graupelAbi, graupelAbiEnd); }
+
+llvm::StringRef graupel::embeddedGuest(const llvm::Triple &triple) {
+  return triple.isX86() ? between(graupelGuestX86, graupelGuestX86End)
+                        : between(graupelGuestArm, graupelGuestArmEnd);
+}

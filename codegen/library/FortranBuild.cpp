@@ -1,0 +1,173 @@
+#include "codegen/library/FortranBuild.h"
+
+#include "codegen/library/FortranText.h"
+#include "codegen/library/Workshop.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+using namespace graupel;
+
+// {0} the USE of C's kinds, {1} the USE of the entry, {2} the type of a value, {3} the count,
+// {4} declarations, {5} statements, {6} the entry, {7} its arguments.
+static constexpr const char *kWrapper =
+    R"(recursive subroutine @graupel_wrapper@(@worker@, @values@) bind(c, name="graupel_kernel_run")
+  {0}
+{1}  implicit none
+  {2}
+  type(@c_ptr@), value :: @worker@
+  type(@graupel_value@), intent(in) :: @values@({3})
+{4}{5}  call {6}({7})
+end subroutine
+)";
+
+/// An external procedure needs an interface if it has assumed-shape arguments.
+static std::string writeInterface(const Signature &signature, const FortranText &text) {
+  std::string lines = formatv("  interface\n    subroutine {0}({1})\n      import\n",
+                              signature.entry, text.dummyList());
+  for (auto [index, dummy] : enumerate(signature.dummies))
+    lines += formatv("      {0} :: {1}{2}\n", FortranText::type(dummy.type), text.dummy(index),
+                     dummy.extents.empty() ? FortranText::assumedShape(dummy.rank) : "(*)");
+  return lines + "    end subroutine\n  end interface\n";
+}
+
+/// The guest runtime has made every array contiguous.
+static std::string writeWrapper(const Signature &signature, StringRef module) {
+  FortranText text(signature, {module});
+  std::string declarations = module.empty() ? writeInterface(signature, text) : "";
+  std::string statements;
+  for (auto [index, dummy] : enumerate(signature.dummies)) {
+    declarations += formatv("  {0}, pointer{1} :: {2}{3}\n", FortranText::type(dummy.type),
+                            dummy.rank > 0 ? ", contiguous" : "", text.dummy(index),
+                            FortranText::assumedShape(dummy.rank));
+    std::string shape = formatv(", @values@({0})%extent(1:{1})", index + 1, dummy.rank);
+    statements += formatv("  call @c_f_pointer@(@values@({0})%data, {1}{2})\n", index + 1,
+                          text.dummy(index), dummy.rank > 0 ? shape : "");
+  }
+  std::string use = formatv("  use {0}, only: {1}\n", module, signature.entry);
+  return text.finish(formatv(kWrapper,
+                             FortranText::useC({"c_double", "c_f_pointer", "c_float", "c_int32_t",
+                                                "c_int64_t", "c_ptr"}),
+                             module.empty() ? "" : use, FortranText::valueType(),
+                             signature.dummies.size(), declarations, statements, signature.entry,
+                             text.dummyList())
+                         .str());
+}
+
+/// The compiler runs in another folder.
+static std::string absolute(StringRef path) {
+  SmallString<128> full = path;
+  std::ignore = sys::fs::make_absolute(full);
+  return full.str().str();
+}
+
+static bool changesKinds(StringRef word) {
+  return word.starts_with("-fdefault-") || word.starts_with("-freal-") ||
+         word.starts_with("-finteger-") || word == "-r8" || word == "-i8";
+}
+
+/// With these on its link line, a compiler adds start-up code that changes the floating-point mode
+/// of any program that loads the library.
+static bool setsModeAtStartUp(StringRef word) {
+  return is_contained({"-ffast-math", "-Ofast", "-funsafe-math-optimizations", "-mdaz-ftz",
+                       "-mpc32", "-mpc64", "-mpc80"},
+                      word);
+}
+
+/// Reads -march=NAME, -mcpu=NAME and -mFEATURE, where LLVM knows the name.
+static void noteProcessor(StringRef word, graupel::Target &target) {
+  if (word.consume_front("-march=") || word.consume_front("-mcpu=")) {
+    if (auto named = expectedToOptional(graupel::Target::parse(("cpu:" + word).str())))
+      target = *named;
+  } else if (word.consume_front("-mno-")) {
+    target.features.erase(word);
+  } else if (word.consume_front("-m")) {
+    target.features.insert(word);
+  }
+}
+
+Expected<FortranBuild> FortranBuild::parse(StringRef commandText, const Target &target) {
+  BumpPtrAllocator allocator;
+  StringSaver saver(allocator);
+  SmallVector<const char *> words;
+  cl::TokenizeGNUCommandLine(commandText, saver, words);
+  if (words.empty())
+    return createStringError("--fc names no compiler; write, for example, --fc='gfortran -O3'");
+
+  FortranBuild build;
+  build.commandText = commandText;
+  build.target = target;
+  for (size_t i = 0; i < words.size(); ++i) {
+    StringRef word = words[i];
+    if (changesKinds(word))
+      return createStringError("--fc has " + word +
+                               ", which changes the arguments' kinds unseen; choose them in the "
+                               "source, with a -D or a kinds module");
+    noteProcessor(word, build.target);
+    if (i > 0 && (word.starts_with("-D") || word.starts_with("-I"))) {
+      StringRef value = word.size() == 2 && i + 1 < words.size() ? words[++i] : word.drop_front(2);
+      (word[1] == 'D' ? build.defines : build.includeDirs).push_back(value.str());
+    } else {
+      build.command.push_back(i == 0 && word.contains('/') ? absolute(word) : word.str());
+    }
+  }
+  return build;
+}
+
+bool FortranBuild::flushesSubnormals() const {
+  bool flushes = false;
+  for (StringRef word : command)
+    if (word == "-fno-fast-math" || (setsModeAtStartUp(word) && !word.starts_with("-mpc")))
+      flushes = word != "-fno-fast-math";
+  return flushes;
+}
+
+Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &workshop,
+                                                         const Signature &signature,
+                                                         StringRef module) const {
+  std::vector<std::string> compiler = command;
+  compiler.emplace_back("--version");
+  Expected<std::string> version = workshop.run(compiler);
+  if (!version)
+    return createStringError("--fc: " + toString(version.takeError()));
+  compiler.back() = "-fPIC";
+  // Large locals would be static, and a library's procedures would not be inlined in each other.
+  if (StringRef(*version).contains("GNU Fortran"))
+    append_values(compiler, "-frecursive", "-fno-semantic-interposition");
+
+  std::vector<std::string> linker;
+  for (const std::string &word : compiler)
+    if (word == "-Ofast")
+      linker.emplace_back("-O3");
+    else if (!setsModeAtStartUp(word))
+      linker.push_back(word);
+
+  auto compileOne = [&](const std::string &source, ArrayRef<std::string> flags) {
+    std::vector<std::string> step = compiler;
+    linker.push_back(formatv("fortran{0}.o", linker.size()));
+    append_range(step, flags);
+    append_values(step, "-c", source, "-o", linker.back());
+    return workshop.run(step).takeError();
+  };
+  std::vector<std::string> flags = {"-cpp", "-I."};
+  for (const std::string &define : defines)
+    flags.push_back("-D" + define);
+  for (const std::string &folder : includeDirs)
+    flags.push_back("-I" + absolute(folder));
+  for (const std::string &source : sources)
+    if (Error error = compileOne(absolute(source), flags))
+      return error;
+
+  // The user's flags on the form or the standard of the sources do not apply to the wrapper.
+  erase_if(compiler, [](StringRef word) {
+    return word.starts_with("-std=") || word.starts_with("-ffixed-") || word.starts_with("-W");
+  });
+  if (Error error = workshop.write("wrapper.f90", writeWrapper(signature, module)))
+    return error;
+  if (Error error = compileOne("wrapper.f90", {}))
+    return error;
+  return linker;
+}

@@ -1,0 +1,107 @@
+#include "codegen/library/Library.h"
+
+#include "codegen/MachineCode.h"
+#include "codegen/library/Description.h"
+#include "codegen/library/Linker.h"
+#include "codegen/library/Outputs.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace graupel;
+
+using Link =
+    function_ref<llvm::Expected<std::string>(const Workshop &, const LinkJob &, const Signature &)>;
+using Compile = function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext &)>;
+
+static LogicalResult build(sdf::ProgramOp program, const Description &description,
+                           const LibraryPlace &place, Compile compile, Link link) {
+  auto report = [&](llvm::Error error) -> LogicalResult {
+    if (!error)
+      return success();
+    return emitError(UnknownLoc::get(program.getContext())) << llvm::toString(std::move(error));
+  };
+  llvm::Expected<std::string> name = getLibraryName(place.path);
+  if (!name)
+    return report(name.takeError());
+  llvm::Expected<Signature> signature = Signature::get(program, *name);
+  if (!signature)
+    return report(signature.takeError());
+  llvm::Expected<Outputs> outputs = Outputs::prepare(place.path, *signature, place.inputs);
+  if (!outputs)
+    return report(outputs.takeError());
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = compile(context);
+  if (!code)
+    return failure();
+  addDescription(*code, *signature, description);
+  LinkJob job{description.target.triple, *name, llvm::sys::path::filename(place.path).str(),
+              generateCode(*code, description.target, llvm::CodeGenFileType::ObjectFile)};
+
+  Workshop workshop;
+  if (llvm::Error error = workshop.open())
+    return report(std::move(error));
+  llvm::Expected<std::string> library = link(workshop, job, *signature);
+  return report(library ? outputs->publish(std::move(*library)) : library.takeError());
+}
+
+LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
+                                    const LibraryPlace &place) {
+  FailureOr<sdf::ProgramOp> program = sdf::getProgram(module);
+  if (failed(program))
+    return failure();
+  Description description;
+  description.target = target;
+  description.kind = "generated";
+  description.flushSubnormals = sdf::isFastMath(*program);
+  description.math = description.flushSubnormals ? "fast" : "strict";
+  if (auto schedule = module->getAttrOfType<StringAttr>(sdf::kScheduleAttr))
+    description.schedule = schedule.str();
+  if (ArrayAttr guards = program->getDroppedGuardsAttr())
+    description.droppedGuards = llvm::join(guards.getAsValueRange<StringAttr>(), ",");
+  return build(
+      *program, description, place,
+      [&](llvm::LLVMContext &context) { return compileKernel(module, target, context); },
+      [](const Workshop &workshop, const LinkJob &job, const Signature &) {
+        return linkAlone(workshop, job);
+      });
+}
+
+/// Leaves the checks on the arguments, and what they are computed from.
+static void keepChecksOnly(sdf::ProgramOp program) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*program.getBody())))
+    if (op.use_empty() && !isa<sdf::ShapeOp, sdf::ExpectOp>(op))
+      op.erase();
+}
+
+LogicalResult graupel::buildBaseline(ModuleOp lifted, const FortranBuild &fortran,
+                                     const LibraryPlace &place) {
+  OwningOpRef<ModuleOp> checks = lifted.clone();
+  FailureOr<sdf::ProgramOp> program = sdf::getProgram(*checks);
+  if (failed(program))
+    return failure();
+  keepChecksOnly(*program);
+
+  Description description;
+  description.target = fortran.target;
+  description.kind = "baseline";
+  description.math = "compiler";
+  description.schedule = fortran.commandText;
+  description.flushSubnormals = fortran.flushesSubnormals();
+  description.contiguous = true;
+  auto compile = [&](llvm::LLVMContext &context) {
+    auto code = compileKernel(*checks, Target::baseline(fortran.target.triple), context);
+    if (code)
+      code->getFunction("graupel_kernel_run")->eraseFromParent();
+    return code;
+  };
+  auto link = [&](const Workshop &workshop, const LinkJob &job,
+                  const Signature &signature) -> llvm::Expected<std::string> {
+    auto command = fortran.compile(workshop, signature, program->getFortranModule().value_or(""));
+    if (!command)
+      return command.takeError();
+    return linkWith(std::move(*command), workshop, job);
+  };
+  return build(*program, description, place, compile, link);
+}

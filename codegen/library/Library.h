@@ -1,0 +1,27 @@
+// Builds libNAME.so, NAME.h and NAME_mod.f90.
+#ifndef GRAUPEL_CODEGEN_LIBRARY_LIBRARY_H
+#define GRAUPEL_CODEGEN_LIBRARY_LIBRARY_H
+
+#include "codegen/Target.h"
+#include "codegen/library/FortranBuild.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace graupel {
+
+struct LibraryPlace {
+  std::string path;                ///< DIR/libNAME.so
+  std::vector<std::string> inputs; ///< Files that must not be replaced.
+};
+
+/// Compiles the module's program. Reports any error, and then leaves all files as they were.
+mlir::LogicalResult buildLibrary(mlir::ModuleOp module, const Target &target,
+                                 const LibraryPlace &place);
+
+/// The same for untouched Fortran. `lifted` gives only its arguments, and the checks on them.
+mlir::LogicalResult buildBaseline(mlir::ModuleOp lifted, const FortranBuild &build,
+                                  const LibraryPlace &place);
+
+} // namespace graupel
+
+#endif

@@ -1,0 +1,112 @@
+#include "codegen/library/Linker.h"
+
+#include "codegen/library/Embedded.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/InterfaceStub/ELFObjHandler.h"
+#include "llvm/InterfaceStub/IFSStub.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+using namespace graupel;
+
+namespace {
+struct SystemLibrary {
+  StringLiteral soname;
+  StringLiteral functions;
+  bool hasFloatForms = false;
+};
+} // namespace
+
+/// All that a library may call. It is linked against stubs that list these without versions, so it
+/// asks for no particular glibc, and a call of anything else fails the link and not the load.
+static constexpr std::array<SystemLibrary, 4> kSystemLibraries = {{
+    {"libm.so.6",
+     "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 "
+     "floor fma fmax fmin fmod frexp hypot ldexp lgamma llrint llround log log10 log1p log2 lrint "
+     "lround modf nearbyint pow remainder rint round roundeven sin sincos sinh sqrt tan tanh "
+     "tgamma trunc",
+     true},
+    {"libdl.so.2", "dlopen dlsym"},
+    {"libpthread.so.0", "pthread_getspecific pthread_key_create pthread_key_delete pthread_once "
+                        "pthread_setspecific"},
+    {"libc.so.6", "calloc free getauxval getpid memcpy memmove memset posix_memalign realloc "
+                  "vsnprintf"},
+}};
+
+static Error writeStub(const Workshop &workshop, const SystemLibrary &library,
+                       const Triple &triple) {
+  ifs::IFSStub stub;
+  stub.SoName = library.soname;
+  stub.Target.Arch = triple.isX86() ? ELF::EM_X86_64 : ELF::EM_AARCH64;
+  stub.Target.BitWidth = ifs::IFSBitWidthType::IFS64;
+  stub.Target.Endianness = ifs::IFSEndiannessType::Little;
+  auto add = [&](std::string name) {
+    ifs::IFSSymbol &symbol = stub.Symbols.emplace_back(std::move(name));
+    symbol.Type = ifs::IFSSymbolType::Func;
+    symbol.Undefined = false;
+    symbol.Weak = false;
+  };
+  for (StringRef name : split(library.functions, ' ')) {
+    add(name.str());
+    if (library.hasFloatForms)
+      add(name.str() + "f");
+  }
+  return ifs::writeBinaryStub(workshop.path(library.soname), stub);
+}
+
+static Expected<std::string> findLld() {
+  std::string beside = GRAUPEL_LLVM_BIN "/ld.lld";
+  if (sys::fs::can_execute(beside))
+    return beside;
+  for (StringRef name : {"ld.lld-22", "ld.lld"})
+    if (ErrorOr<std::string> found = sys::findProgramByName(name))
+      return *found;
+  return createStringError("cannot find the linker ld.lld; install LLD 22 (Debian's lld-22)");
+}
+
+/// `pass` goes before each option that is meant for the linker.
+static Expected<std::string> link(std::vector<std::string> command, ArrayRef<std::string> pass,
+                                  ArrayRef<std::string> libraries, const Workshop &workshop,
+                                  const LinkJob &job) {
+  std::string exports = "{ global: " + job.name + "_graupel_*; local: *; };\n";
+  for (auto [file, contents] : {std::pair<StringRef, StringRef>{"kernel.o", job.object},
+                                {"guest.o", embeddedGuest(job.triple)},
+                                {"exports.map", exports}})
+    if (Error error = workshop.write(file, contents))
+      return error;
+
+  append_values(command, "-shared", "-o", "library.so", "kernel.o", "guest.o");
+  for (const std::string &option :
+       {"-soname=" + job.soname, std::string("--version-script=exports.map"),
+        std::string("--gc-sections"), std::string("--no-undefined"), std::string("-Bsymbolic"),
+        std::string("--eh-frame-hdr"), std::string("-znow")}) {
+    append_range(command, pass);
+    command.push_back(option);
+  }
+  append_range(command, libraries);
+  if (Error error = workshop.run(command).takeError())
+    return error;
+  return workshop.read("library.so");
+}
+
+Expected<std::string> graupel::linkAlone(const Workshop &workshop, const LinkJob &job) {
+  Expected<std::string> lld = findLld();
+  if (!lld)
+    return lld;
+  std::vector<std::string> stubs;
+  for (const SystemLibrary &library : kSystemLibraries) {
+    if (Error error = writeStub(workshop, library, job.triple))
+      return error;
+    stubs.push_back(library.soname.str());
+  }
+  return link({*lld, "--threads=1", "--as-needed", "--hash-style=both", "--build-id"}, {}, stubs,
+              workshop, job);
+}
+
+Expected<std::string> graupel::linkWith(std::vector<std::string> command, const Workshop &workshop,
+                                        const LinkJob &job) {
+  return link(std::move(command), {"-Xlinker"}, {"-lpthread", "-lm"}, workshop, job);
+}

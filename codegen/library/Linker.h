@@ -1,0 +1,27 @@
+// Joins a kernel's object code and the guest runtime into a shared library.
+#ifndef GRAUPEL_CODEGEN_LIBRARY_LINKER_H
+#define GRAUPEL_CODEGEN_LIBRARY_LINKER_H
+
+#include "codegen/library/Workshop.h"
+
+#include "llvm/TargetParser/Triple.h"
+
+namespace graupel {
+
+struct LinkJob {
+  llvm::Triple triple;
+  std::string name;   ///< NAME
+  std::string soname; ///< The library's file name.
+  std::string object; ///< The contents of the kernel's object file.
+};
+
+/// Links with LLD, and returns the library's contents. Needs no C library to link against.
+llvm::Expected<std::string> linkAlone(const Workshop &workshop, const LinkJob &job);
+
+/// The same through a compiler's command, which names further objects and adds its own libraries.
+llvm::Expected<std::string> linkWith(std::vector<std::string> command, const Workshop &workshop,
+                                     const LinkJob &job);
+
+} // namespace graupel
+
+#endif

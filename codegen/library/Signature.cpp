@@ -1,0 +1,97 @@
+#include "codegen/library/Signature.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+using namespace graupel;
+using llvm::createStringError;
+
+static bool isNamePart(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+static bool isFortranName(StringRef name, size_t longest = 63) {
+  return !name.empty() && name.size() <= longest && llvm::isAlpha(name.front()) &&
+         llvm::all_of(name, isNamePart);
+}
+
+llvm::Expected<std::string> graupel::getLibraryName(StringRef path) {
+  StringRef stem = llvm::sys::path::filename(path);
+  bool isLibrary = stem.consume_back(".so");
+  stem.consume_front("lib");
+  std::string name = stem.str();
+  std::ranges::replace_if(name, std::not_fn(isNamePart), '_');
+  // The longest name made from it is NAME_graupel_scratch_bytes.
+  if (!isLibrary || !isFortranName(name, 41))
+    return createStringError("cannot name a library " + path +
+                             "; write -o DIR/libNAME.so, where NAME starts with a letter and has "
+                             "at most 41 characters");
+  return name;
+}
+
+static std::optional<graupel_type> getAbiType(Type element, bool isLogical) {
+  if (isLogical || element.isInteger(1))
+    return GRAUPEL_LOGICAL;
+  if (element.isF64())
+    return GRAUPEL_F64;
+  if (element.isF32())
+    return GRAUPEL_F32;
+  if (element.isInteger(32))
+    return GRAUPEL_I32;
+  if (element.isInteger(64) || element.isIndex())
+    return GRAUPEL_I64;
+  return std::nullopt;
+}
+
+static graupel_intent getAbiIntent(sdf::Intent intent) {
+  if (intent == sdf::Intent::In)
+    return GRAUPEL_IN;
+  return intent == sdf::Intent::Out ? GRAUPEL_OUT : GRAUPEL_INOUT;
+}
+
+static SmallVector<OpFoldResult> getDeclaredExtents(Value container) {
+  for (Operation *user : container.getUsers())
+    if (auto shape = dyn_cast<sdf::ShapeOp>(user))
+      return llvm::to_vector_of<OpFoldResult>(shape.getExtents());
+  ArrayRef<int64_t> shape = sdf::getArrayType(container).getShape();
+  if (llvm::any_of(shape, ShapedType::isDynamic))
+    return {};
+  return llvm::map_to_vector(shape, [&](int64_t extent) -> OpFoldResult {
+    return Builder(container.getContext()).getIndexAttr(extent);
+  });
+}
+
+llvm::Expected<Signature> Signature::get(sdf::ProgramOp program, StringRef libraryName) {
+  Signature signature{libraryName.str(), program.getSymName().str(), {}};
+  if (!isFortranName(signature.entry))
+    return createStringError("the entry '" + signature.entry + "' has no valid Fortran name");
+  if (program.getSymName().equals_insensitive(signature.library + "_mod"))
+    return createStringError("the entry '" + signature.entry +
+                             "' would share its name with its module; rename the library");
+
+  for (BlockArgument argument : program.getBody()->getArguments()) {
+    unsigned index = argument.getArgNumber();
+    StringRef name = program.getArgumentName(index);
+    auto array = dyn_cast<sdf::ArrayType>(argument.getType());
+    std::optional<graupel_type> type =
+        getAbiType(array ? array.getElementType() : argument.getType(), program.isLogical(index));
+    if (!isFortranName(name))
+      return createStringError("the argument '" + name + "' has no valid Fortran name");
+    if (!type || (array && array.getRank() > GRAUPEL_MAX_RANK))
+      return createStringError("the argument '" + name +
+                               "' cannot be passed to a library, which takes reals, integers and "
+                               "logicals of at most 7 dimensions");
+    signature.dummies.push_back(
+        {name.str(), *type, getAbiIntent(program.getIntent(index)), array ? array.getRank() : 0,
+         array ? getDeclaredExtents(argument) : SmallVector<OpFoldResult>()});
+  }
+  return signature;
+}
+
+uint64_t Signature::hash() const {
+  std::string text = entry;
+  for (const Dummy &dummy : dummies)
+    text += llvm::formatv(" {0}:{1}:{2}:{3}", dummy.name, static_cast<int>(dummy.type),
+                          static_cast<int>(dummy.intent), dummy.rank);
+  return llvm::xxh3_64bits(text) >> 1;
+}

@@ -1,0 +1,38 @@
+// An entry's arguments, as its callers see them.
+#ifndef GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
+#define GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
+
+#include "ir/Ops.h"
+#include "runtime/graupel_abi.h"
+
+#include "llvm/Support/Error.h"
+
+namespace graupel {
+
+struct Dummy {
+  std::string name;
+  graupel_type type;
+  graupel_intent intent;
+  unsigned rank;
+  /// One for each dimension of an explicit-shape array, and otherwise none.
+  llvm::SmallVector<mlir::OpFoldResult> extents;
+};
+
+struct Signature {
+  /// Fails where a name or a rank has no form in C and Fortran.
+  static llvm::Expected<Signature> get(sdf::ProgramOp program, llvm::StringRef libraryName);
+
+  /// Covers all that a compiled caller depends on. It is positive as a Fortran integer.
+  uint64_t hash() const;
+
+  std::string library; ///< NAME
+  std::string entry;
+  std::vector<Dummy> dummies;
+};
+
+/// NAME, for the path DIR/libNAME.so. Characters that no identifier may hold become underscores.
+llvm::Expected<std::string> getLibraryName(llvm::StringRef path);
+
+} // namespace graupel
+
+#endif

@@ -1,0 +1,73 @@
+#include "driver/Libraries.h"
+
+#include "codegen/MachineCode.h"
+#include "codegen/library/Library.h"
+#include "driver/Input.h"
+#include "ir/Ops.h"
+
+using namespace mlir;
+using namespace graupel;
+
+FailureOr<std::string> graupel::printKernel(ModuleOp module, const Target &target, Emit emit) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = compileKernel(module, target, context);
+  if (!code)
+    return failure();
+  if (emit == Emit::Asm)
+    return generateCode(*code, target, llvm::CodeGenFileType::AssemblyFile);
+  std::string text;
+  llvm::raw_string_ostream(text) << *code;
+  return text;
+}
+
+static LibraryPlace getPlace(const Request &request) {
+  LibraryPlace place{request.output, request.input.sources};
+  place.inputs.push_back(request.schedule);
+  return place;
+}
+
+LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const Request &request) {
+  return buildLibrary(module, target, getPlace(request));
+}
+
+static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
+  FailureOr<sdf::ProgramOp> program = sdf::getProgram(lifted);
+  if (failed(program) || precision.empty())
+    return program;
+  for (auto [index, type] : llvm::enumerate(program->getArgumentTypes())) {
+    auto array = dyn_cast<sdf::ArrayType>(type);
+    Type element = array ? array.getElementType() : type;
+    if (precision == "f64" ? element.isF32() : element.isF64())
+      return program->emitError("a baseline is the untouched source, where '")
+             << program->getArgumentName(index) << "' is not " << precision
+             << "; choose the precision in the source, with a -D or a kinds module";
+  }
+  return success();
+}
+
+LogicalResult graupel::emitBaseline(const Target &target, const Request &request,
+                                    MLIRContext &context) {
+  auto error = [&] { return emitError(UnknownLoc::get(&context)); };
+  if (llvm::any_of(request.input.sources, isIrSource))
+    return error() << "a baseline is built from Fortran; give the sources in place of the IR";
+  if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty())
+    return error() << "a baseline is the untouched source; leave out the variant, the passes and "
+                      "the schedule";
+  llvm::Expected<FortranBuild> build = FortranBuild::parse(
+      request.fortranCompiler.empty() ? "gfortran -O3" : request.fortranCompiler,
+      Target::baseline(target.triple));
+  if (!build)
+    return error() << llvm::toString(build.takeError());
+
+  // The lifter and the compiler must see the same text.
+  LiftOptions input = request.input;
+  llvm::append_range(input.defines, build->defines);
+  llvm::append_range(input.includeDirs, build->includeDirs);
+  build->defines = input.defines;
+  build->includeDirs = input.includeDirs;
+  build->sources = input.sources;
+  OwningOpRef<ModuleOp> lifted = loadInput(input, context);
+  if (!lifted || failed(checkPrecision(*lifted, request.precision)))
+    return failure();
+  return buildBaseline(*lifted, *build, getPlace(request));
+}

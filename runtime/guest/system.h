@@ -1,0 +1,31 @@
+/* All that the guest runtime asks of the C library. It is declared here so that every architecture
+ * can be compiled without its headers; codegen/Linker.cpp lists the same names. */
+#ifndef GRAUPEL_RUNTIME_GUEST_SYSTEM_H
+#define GRAUPEL_RUNTIME_GUEST_SYSTEM_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#pragma GCC visibility push(default)
+
+void *calloc(size_t count, size_t size);
+void *realloc(void *memory, size_t size);
+int posix_memalign(void **memory, size_t alignment, size_t size);
+void free(void *memory);
+int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
+unsigned long getauxval(unsigned long type);
+int getpid(void);
+
+int pthread_once(int *once, void (*function)(void));
+int pthread_key_create(unsigned *key, void (*destructor)(void *));
+int pthread_key_delete(unsigned key);
+void *pthread_getspecific(unsigned key);
+int pthread_setspecific(unsigned key, const void *value);
+
+enum { RTLD_NOW = 2, RTLD_NOLOAD = 4 };
+void *dlopen(const char *file, int flags);
+void *dlsym(void *handle, const char *name);
+
+#pragma GCC visibility pop
+
+#endif
