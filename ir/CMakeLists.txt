@@ -6,7 +6,20 @@ graupel_tablegen(Ops.td
   ops.md -gen-dialect-doc)
 
 graupel_compiler_library(graupel_ir
+  Bounds.cpp
+  Carries.cpp
+  Conditions.cpp
+  Constraints.cpp
+  Dependence.cpp
   Dialect.cpp
+  Fingerprint.cpp
+  Forward.cpp
+  Linear.cpp
+  Loop.cpp
   LoopOps.cpp
+  Normalize.cpp
   Ops.cpp
-  ProgramOp.cpp)
+  Privatize.cpp
+  ProgramOp.cpp
+  Promote.cpp
+  Simplify.cpp)
