@@ -50,7 +50,8 @@ typedef struct graupel_parameter {
   int32_t flags;  /* reserved: 0 */
 } graupel_parameter;
 
-/* Owns scratch memory and the last error. One call at a time may use a context. */
+/* Owns scratch memory and the last error. One call at a time may use a context. A null context
+ * stands for the calling thread's default one, which lives as long as the thread. */
 typedef struct graupel_context graupel_context;
 
 typedef struct graupel_library {

@@ -13,7 +13,7 @@ build_packages=(cmake ninja-build g++ gfortran libnetcdf-dev libcli11-dev nlohma
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3-xarray
   openmpi-bin libopenmpi-dev libnetcdf-mpi-dev
-  qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libgomp1-arm64-cross)
+  qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libgomp1-arm64-cross libomp-dev)
 # shellcheck disable=SC2034
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck python3-venv)
 

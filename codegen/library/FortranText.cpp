@@ -29,7 +29,7 @@ std::string FortranText::dummyList() const { return join(dummies, ", "); }
 std::string FortranText::type(graupel_type type) {
   static constexpr std::array kTypes = {"real(@c_double@)", "real(@c_float@)",
                                         "integer(@c_int32_t@)", "integer(@c_int64_t@)",
-                                        "logical(@c_int32_t@)"};
+                                        "logical(4)"};
   return kTypes[type];
 }
 
