@@ -1,6 +1,7 @@
 #include "codegen/MachineCode.h"
 
 #include "codegen/cpu/Lowering.h"
+#include "codegen/cpu/WidenMasks.h"
 
 #include "llvm-c/Error.h"
 #include "llvm-c/Transforms/PassBuilder.h"
@@ -43,6 +44,8 @@ std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Targ
       function.setVisibility(GlobalValue::HiddenVisibility);
   }
   optimise(*code, *target.createMachine());
+  for (Function &function : *code)
+    widenMasks(function, target);
   return code;
 }
 

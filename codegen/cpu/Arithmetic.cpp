@@ -113,7 +113,8 @@ static Value *emitIntegerPower(Builder &b, Value *x, Value *n) {
 /// Rounds a quotient up or down, where the instruction rounds towards zero.
 static Value *emitRoundedDivision(Builder &b, bool isSigned, bool up, Value *x, Value *y) {
   Value *quotient = b.divide(isSigned ? Instruction::SDiv : Instruction::UDiv, x, y);
-  Value *adjust = b.CreateICmpNE(b.CreateMul(quotient, y), x);
+  Value *adjust =
+      b.CreateIsNotNull(b.divide(isSigned ? Instruction::SRem : Instruction::URem, x, y));
   if (isSigned) {
     Value *negative = b.CreateIsNeg(b.CreateXor(x, y));
     adjust = b.CreateAnd(adjust, up ? b.CreateNot(negative) : negative);

@@ -9,5 +9,6 @@ graupel_compiler_library(graupel_codegen_cpu
   Lowering.cpp
   Maps.cpp
   Memory.cpp
-  Prepare.cpp)
+  Prepare.cpp
+  WidenMasks.cpp)
 target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_math graupel_ir)

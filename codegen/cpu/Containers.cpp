@@ -173,7 +173,8 @@ void Emitter::emitAppend(sdf::AppendOp op) {
   };
   if (lanes == 0 || count.isDistinct())
     return advance(count).store(value);
-  if (!kernel.target.has("avx512f") || list.copies != 0)
+  // LLVM 22 can miscompile the packing of more than one register.
+  if (!kernel.target.has("avx512f") || lanes > 16 || list.copies != 0)
     return b.forEachLane(
         mask, [&](llvm::Value *lane) { advance(count).ofLane(lane).store(b.lane(value, lane)); });
 

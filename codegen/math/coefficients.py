@@ -50,7 +50,8 @@ def fit(
             differences[k] = (differences[k] - differences[k - 1]) / (nodes[k] - nodes[k - order])
     result: list[Decimal] = []
     for node, difference in zip(reversed(nodes), reversed(differences), strict=True):
-        result = [a - node * b for a, b in zip([difference, *result], [*result, 0], strict=True)]
+        pairs = zip([difference, *result], [*result, Decimal(0)], strict=True)
+        result = [a - node * b for a, b in pairs]
     return result
 
 

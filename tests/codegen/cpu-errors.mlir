@@ -1,0 +1,42 @@
+// RUN: split-file %s %t
+// RUN: not %opt %t/unknown.mlir --schedule=none --emit=llvm 2>&1 | FileCheck %t/unknown.mlir
+// RUN: not %opt %t/half.mlir --schedule=none --emit=llvm 2>&1 | FileCheck %t/half.mlir
+// RUN: not %opt %t/recursive.mlir --schedule=none --emit=llvm 2>&1 | FileCheck %t/recursive.mlir
+// RUN: not %opt %t/external.mlir --schedule=none --emit=llvm 2>&1 | FileCheck %t/external.mlir
+
+//--- unknown.mlir
+sdf.program @f(%y: !sdf.array<i64> {sdf.name = "y", sdf.intent = "out"}) {
+  // CHECK: unknown.mlir:[[@LINE+1]]:{{.*}} error: cannot compile 'scf.execute_region': use sdf,
+  %value = scf.execute_region -> i64 {
+    %one = arith.constant 1 : i64
+    scf.yield %one : i64
+  }
+  sdf.write %value, %y[] : <i64>
+}
+
+//--- half.mlir
+sdf.program @f(%x: f32 {sdf.name = "x"}, %y: !sdf.array<f32> {sdf.name = "y", sdf.intent = "out"}) {
+  // CHECK: error: cannot compile 'arith.truncf' with a value of type 'f16'
+  %half = arith.truncf %x : f32 to f16
+  %back = arith.extf %half : f16 to f32
+  sdf.write %back, %y[] : <f32>
+}
+
+//--- recursive.mlir
+func.func private @again(%x: f32) -> f32 {
+  // CHECK: error: cannot compile the recursive call of 'again'
+  %r = func.call @again(%x) : (f32) -> f32
+  return %r : f32
+}
+sdf.program @f(%x: f32 {sdf.name = "x"}, %y: !sdf.array<f32> {sdf.name = "y", sdf.intent = "out"}) {
+  %r = func.call @again(%x) : (f32) -> f32
+  sdf.write %r, %y[] : <f32>
+}
+
+//--- external.mlir
+func.func private @elsewhere(f32) -> f32
+sdf.program @f(%x: f32 {sdf.name = "x"}, %y: !sdf.array<f32> {sdf.name = "y", sdf.intent = "out"}) {
+  // CHECK: error: cannot compile the call of 'elsewhere': it needs a body
+  %r = func.call @elsewhere(%x) : (f32) -> f32
+  sdf.write %r, %y[] : <f32>
+}
