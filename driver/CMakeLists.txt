@@ -4,4 +4,5 @@ graupel_compiler_library(graupel_driver
   Libraries.cpp)
 target_link_libraries(graupel_driver PUBLIC
   graupel_codegen
+  graupel_frontend
   graupel_ir)

@@ -60,6 +60,5 @@ static OwningOpRef<ModuleOp> parseIr(const LiftOptions &options, MLIRContext &co
 OwningOpRef<ModuleOp> graupel::loadInput(const LiftOptions &options, MLIRContext &context) {
   if (llvm::any_of(options.sources, isIrSource))
     return parseIr(options, context);
-  emitError(UnknownLoc::get(&context)) << "only .mlir sources can be read";
-  return {};
+  return liftFortran(options, context);
 }

@@ -65,7 +65,10 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
   llvm::append_range(input.includeDirs, build->includeDirs);
   build->defines = input.defines;
   build->includeDirs = input.includeDirs;
-  build->sources = input.sources;
+  FailureOr<std::vector<std::string>> sorted = sortFortranSources(input, context);
+  if (failed(sorted))
+    return failure();
+  build->sources = *sorted;
   OwningOpRef<ModuleOp> lifted = loadInput(input, context);
   if (!lifted || failed(checkPrecision(*lifted, request.precision)))
     return failure();

@@ -1,0 +1,34 @@
+# Flang's own CMake package needs Clang's, so its dialects are found directly.
+set(flang_libraries)
+foreach(name HLFIRDialect FIRDialect CUFAttrs FIRDialectSupport FIRSupport)
+  find_library(GRAUPEL_${name}_LIBRARY ${name} PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
+  if(NOT GRAUPEL_${name}_LIBRARY)
+    message(FATAL_ERROR "Flang's library ${name} is not in ${LLVM_LIBRARY_DIRS}. "
+                        "On Debian, install libflang-22-dev.")
+  endif()
+  list(APPEND flang_libraries ${GRAUPEL_${name}_LIBRARY})
+endforeach()
+
+add_library(graupel_frontend STATIC
+  Arrays.cpp
+  Branches.cpp
+  Calls.cpp
+  Emitter.cpp
+  Entry.cpp
+  Flang.cpp
+  FlowGraph.cpp
+  Frontend.cpp
+  Globals.cpp
+  Guards.cpp
+  Intrinsics.cpp
+  Lifter.cpp
+  Loops.cpp
+  Runtime.cpp
+  Scalars.cpp
+  Sources.cpp
+  Variables.cpp
+  Views.cpp)
+target_link_libraries(graupel_frontend PUBLIC graupel_ir PRIVATE ${flang_libraries})
+add_dependencies(graupel_frontend graupel_generated)
+target_precompile_headers(graupel_frontend PRIVATE Hlfir.h <ir/Ops.h> <mlir/IR/Dominance.h>
+                          <mlir/IR/Matchers.h> <llvm/ADT/TypeSwitch.h>)

@@ -13,9 +13,16 @@ struct LiftOptions {
   std::vector<std::string> sources; ///< In any order.
   std::vector<std::string> defines; ///< NAME or NAME=VALUE.
   std::vector<std::string> includeDirs;
-  std::string entry;               ///< May be empty where there is one candidate.
-  std::vector<std::string> guards; ///< NAME=[!]WHERE.
+  std::string entry;                     ///< May be empty where there is one candidate.
+  std::vector<std::string> guards;       ///< NAME=[!]WHERE.
+  std::string init;                      ///< The procedure that sets module variables, if any.
+  std::vector<std::string> ignoredCalls; ///< Procedures whose calls are left out.
+  std::vector<std::string> failingCalls; ///< Procedures whose calls end the run with an error.
 };
+
+/// The sources, each after those that define the modules that it uses.
+mlir::FailureOr<std::vector<std::string>> sortFortranSources(const LiftOptions &options,
+                                                             mlir::MLIRContext &context);
 
 /// Returns a module with one normalised program, or null after reporting every refusal.
 mlir::OwningOpRef<mlir::ModuleOp> liftFortran(const LiftOptions &options,

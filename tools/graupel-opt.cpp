@@ -31,6 +31,13 @@ struct Options {
       "guard", cl::value_desc("name=[!]where"),
       cl::desc("Name an optional condition: a logical variable, or the file:line of an IF"),
       cl::cat(category)};
+  cl::list<std::string> ignoredCalls{
+      "ignore-call", cl::CommaSeparated, cl::value_desc("name"),
+      cl::desc("Leave out the calls of a procedure, such as a timer; 'print' covers output"),
+      cl::cat(category)};
+  cl::list<std::string> failingCalls{
+      "fail-call", cl::CommaSeparated, cl::value_desc("name"),
+      cl::desc("Take the calls of a procedure as errors that end the run"), cl::cat(category)};
   cl::opt<std::string> precision{"precision", cl::value_desc("f64|f32"),
                                  cl::desc("Default: as the source has it"), cl::cat(category)};
   cl::opt<std::string> variant{"variant", cl::value_desc("A..H"),
@@ -141,6 +148,8 @@ int main(int argc, char **argv) {
   request.input.includeDirs = options.includes;
   request.input.entry = options.entry;
   request.input.guards = options.guards;
+  request.input.ignoredCalls = options.ignoredCalls;
+  request.input.failingCalls = options.failingCalls;
   request.precision = options.precision;
   request.variant = options.variant;
   request.passes = *passes;

@@ -1,0 +1,36 @@
+// Flang as a subprocess.
+#ifndef GRAUPEL_FRONTEND_FLANG_H
+#define GRAUPEL_FRONTEND_FLANG_H
+
+#include "frontend/Frontend.h"
+
+namespace graupel::frontend {
+
+/// Runs Flang in a temporary folder, which collects the module files and goes with this object.
+class Flang {
+public:
+  Flang(const LiftOptions &options, mlir::MLIRContext &context)
+      : options(options), context(context) {}
+  Flang(const Flang &) = delete;
+  Flang &operator=(const Flang &) = delete;
+  ~Flang();
+
+  /// The text that Flang writes for a file. On failure its messages are reported.
+  mlir::FailureOr<std::string> run(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> action);
+
+  /// The sources, each after those that define the modules that it uses.
+  mlir::FailureOr<std::vector<std::string>> sortSources();
+
+  llvm::StringRef getFolder() const { return folder; }
+
+private:
+  mlir::InFlightDiagnostic error();
+
+  const LiftOptions &options;
+  mlir::MLIRContext &context;
+  llvm::SmallString<128> folder;
+};
+
+} // namespace graupel::frontend
+
+#endif

@@ -1,0 +1,139 @@
+// The steps from Fortran files to a normalised program.
+#include "frontend/Frontend.h"
+
+#include "frontend/Entry.h"
+#include "ir/Bounds.h"
+#include "ir/Normalize.h"
+
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/Verifier.h"
+
+using namespace mlir;
+using namespace graupel;
+using namespace graupel::frontend;
+
+/// The procedures that `roots` call, directly or not, and the roots themselves.
+static SmallVector<func::FuncOp> findReachable(const Sources &sources,
+                                               ArrayRef<func::FuncOp> roots) {
+  SetVector<func::FuncOp, SmallVector<func::FuncOp>> reached;
+  reached.insert_range(llvm::make_filter_range(roots, [](func::FuncOp root) { return root; }));
+  for (size_t next = 0; next < reached.size(); ++next)
+    func::FuncOp(reached[next]).walk([&](fir::CallOp call) {
+      if (call.getCallee())
+        if (auto callee = dyn_cast_if_present<func::FuncOp>(
+                sources.findDefinition(call.getCallee()->getRootReference(), call)))
+          reached.insert(callee);
+    });
+  return reached.takeVector();
+}
+
+static std::string qualify(func::FuncOp procedure) {
+  SourceName source = demangle(procedure.getName());
+  return source.module.empty() ? source.name : source.module + "::" + source.name;
+}
+
+/// Without a name, the one subroutine that takes arguments and that nothing calls.
+static FailureOr<func::FuncOp> findProcedure(const Sources &sources, StringRef option,
+                                             StringRef name, func::FuncOp except,
+                                             MLIRContext &context) {
+  llvm::StringSet<> called;
+  for (fir::CallOp call : sources.collect<fir::CallOp>())
+    if (call.getCallee() && !call->getParentOfType<func::FuncOp>().getName().starts_with("_QQ"))
+      called.insert(call.getCallee()->getRootReference());
+  SmallVector<func::FuncOp> matches;
+  SmallVector<std::string> subroutines;
+  for (func::FuncOp procedure : sources.collect<func::FuncOp>()) {
+    SourceName source = demangle(procedure.getName());
+    if (procedure.isDeclaration() || !source.procedure.empty() || procedure == except ||
+        procedure.getName().starts_with("_QQ") || procedure.getName() == "main")
+      continue;
+    bool candidate = procedure.getNumResults() == 0 && procedure.getNumArguments() > 0;
+    if (candidate)
+      subroutines.push_back(source.name);
+    if (name.empty() ? candidate && !called.contains(procedure.getName())
+                     : name.lower() == source.name || name.lower() == qualify(procedure))
+      matches.push_back(procedure);
+  }
+  if (matches.size() == 1)
+    return matches.front();
+
+  InFlightDiagnostic error = emitError(UnknownLoc::get(&context));
+  if (name.empty())
+    error << "choose the entry with --entry";
+  else if (matches.empty())
+    error << option << " names '" << name << "', which the sources do not define";
+  else
+    return error << option << " names '" << name << "', which is defined more than once: "
+                 << llvm::join(llvm::map_range(matches, qualify), ", ");
+  return error << "; the subroutines with arguments are: "
+               << (subroutines.empty() ? "none" : llvm::join(subroutines, ", "));
+}
+
+/// Removes what the lifter emitted and then did not need: above all the stores of DO variables.
+static void removeUnused(ModuleOp module) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    SmallVector<Operation *> unread;
+    module.walk([&](sdf::TransientOp op) {
+      if (llvm::all_of(op->getUsers(), llvm::IsaPred<sdf::WriteOp>))
+        llvm::append_range(unread, op->getUsers());
+    });
+    for (Operation *write : unread)
+      write->erase();
+    module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+      if (op->use_empty() && (isa<func::CallOp>(op) || wouldOpBeTriviallyDead(op))) {
+        op->erase();
+        changed = true;
+      }
+    });
+  }
+  llvm::StringSet<> called;
+  for (bool changed = true; changed; called.clear()) {
+    changed = false;
+    module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+    for (auto function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
+      if (!called.contains(function.getName())) {
+        function.erase();
+        changed = true;
+      }
+  }
+}
+
+static void numberLoops(ModuleOp module) {
+  llvm::StringMap<unsigned> counts;
+  module.walk<WalkOrder::PreOrder>([&](sdf::ScanOp scan) {
+    std::string stem = scan.getLabel().str();
+    llvm::replace(stem, '%', '_');
+    scan.setLabel(stem + "." + std::to_string(++counts[stem]));
+  });
+}
+
+OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRContext &context) {
+  context.loadDialect<sdf::SdfDialect>();
+  FailureOr<Sources> sources = Sources::compile(options, context);
+  if (failed(sources))
+    return nullptr;
+  FailureOr<func::FuncOp> init = func::FuncOp();
+  if (!options.init.empty())
+    init = findProcedure(*sources, "--init", options.init, nullptr, context);
+  if (failed(init))
+    return nullptr;
+  FailureOr<func::FuncOp> entry = findProcedure(*sources, "--entry", options.entry, *init, context);
+  if (failed(entry))
+    return nullptr;
+
+  OwningOpRef<ModuleOp> module = ModuleOp::create(shorten(entry->getLoc()));
+  Compilation compilation{options, *sources, *module, {}, {}, {}, {}};
+  if (failed(compilation.guards.resolve(options.guards, findReachable(*sources, {*entry, *init}))))
+    return nullptr;
+  FailureOr<sdf::ProgramOp> program = liftEntry(compilation, *entry, *init);
+  if (failed(program) || failed(verify(*module)))
+    return nullptr;
+  removeUnused(*module);
+  if (failed(compilation.guards.checkAllPlaced(*module)))
+    return nullptr;
+  numberLoops(*module);
+  sdf::normalize(*module);
+  sdf::declareBounds(*program);
+  return module;
+}

@@ -1,0 +1,233 @@
+// Elements, sections, components and other shapes of a variable.
+#include "frontend/Lifter.h"
+
+using namespace mlir;
+using namespace graupel;
+using namespace graupel::frontend;
+
+Variable Lifter::getElement(const Variable &array, const Values &places) {
+  Variable element = array;
+  element.lowers = element.extents = element.origins = {};
+  element.locate = [subscripts = array.locate(places)](ArrayRef<Value>) { return subscripts; };
+  element.present = nullptr;
+  element.parent = std::make_shared<Variable>(array);
+  element.placeInParent = places;
+  return element;
+}
+
+/// `extents` are the component's own. Fortran allows them only where the record is a scalar.
+Variable Lifter::getComponent(const Variable &record, unsigned field, const Values &extents) {
+  Variable component = viewAll(record.object->fields[field], extents);
+  component.extents.append(record.extents);
+  component.lowers.append(record.getRank(), emit.index(1));
+  component.origins.append(record.origins);
+  component.locate = [outer = record.locate, rank = extents.size()](ArrayRef<Value> places) {
+    Values subscripts(places.take_front(rank));
+    subscripts.append(outer(places.drop_front(rank)));
+    return subscripts;
+  };
+  return component;
+}
+
+Variable Lifter::getSection(const Variable &array, ValueRange subscripts, ArrayRef<bool> triplets) {
+  Variable section = array;
+  section.extents = section.origins = {};
+  section.present = nullptr;
+  Values firsts;
+  Values steps; // Null in a dimension that the section drops.
+  for (auto [dimension, isTriplet] : llvm::enumerate(triplets)) {
+    Value first = getIndex(subscripts[0]);
+    firsts.push_back(emit.place(first, array.lowers[dimension]));
+    steps.push_back(isTriplet ? getIndex(subscripts[2]) : Value());
+    if (isTriplet) {
+      section.extents.push_back(emit.tripCount(first, getIndex(subscripts[1]), steps.back()));
+      section.origins.push_back(getConstant(steps.back()) == 1
+                                    ? emit.advance(array.origins[dimension], firsts.back())
+                                    : emit.index(1));
+    }
+    subscripts = subscripts.drop_front(isTriplet ? 3 : 1);
+  }
+  if (section.extents.empty())
+    return getElement(array, firsts);
+
+  section.lowers.assign(section.getRank(), emit.index(1));
+  section.locate = [this, firsts, steps, outer = array.locate](ArrayRef<Value> places) {
+    Values inArray = firsts;
+    for (auto [place, step] : llvm::zip(inArray, steps))
+      if (step)
+        place = emit.add(place,
+                         emit.multiply(emit.subtract(places.consume_front(), emit.index(1)), step));
+    return outer(inArray);
+  };
+  return section;
+}
+
+Symbol Lifter::designate(hlfir::DesignateOp op) {
+  if (std::holds_alternative<Null>(get(op.getMemref())))
+    return Null();
+  std::optional<Variable> base = getVariable(get(op.getMemref()));
+  if (!base)
+    return Opaque();
+  if (base->object->kind == Object::Kind::Refused)
+    return Opaque{base->object->objection};
+  if (!op.getSubstring().empty())
+    return Opaque{"a substring of '" + base->name + "' is not supported; use the whole variable"};
+  for (Value subscript : op.getIndices())
+    if (const auto *opaque = std::get_if<Opaque>(&get(subscript)))
+      return *opaque;
+
+  Variable result = *base;
+  if (std::optional<StringRef> component = op.getComponent()) {
+    auto type = cast<fir::RecordType>(hlfir::getFortranElementType(op.getMemref().getType()));
+    unsigned field = type.getFieldIndex(*component);
+    if (base->object->kind != Object::Kind::Record || field >= base->object->fields.size())
+      return Opaque{"'" + base->name + "' differs in type from its actual argument"};
+    result = getComponent(*base, field, getStaticExtents(type.getType(field)));
+    Value shape = op.getComponentShape();
+    if (const auto *bounds = shape ? std::get_if<Shape>(&get(shape)) : nullptr)
+      llvm::copy(bounds->lowers, result.lowers.begin());
+  }
+  if (op.getIndices().empty())
+    return result;
+  if (op.getIsTriplet().size() == result.getRank())
+    return getSection(result, op.getIndices(), op.getIsTriplet());
+  if (!op.getComponent())
+    return Opaque{"'" + base->name + "' differs in rank from its actual argument"};
+
+  // `records(:)%component(i)`: the subscripts belong to the component's dimensions.
+  Values places;
+  for (auto [subscript, lower] : llvm::zip(op.getIndices(), result.lowers))
+    places.push_back(emit.place(getIndex(subscript), lower));
+  Variable across = *base;
+  across.object = result.object;
+  across.lowers.assign(across.getRank(), emit.index(1));
+  across.locate = [places, inner = result.locate](ArrayRef<Value> rest) {
+    Values all = places;
+    all.append(rest.begin(), rest.end());
+    return inner(all);
+  };
+  return across;
+}
+
+Symbol Lifter::getCoordinate(fir::CoordinateOp op) {
+  std::optional<Variable> base = getVariable(get(op.getRef()));
+  if (!base)
+    return Opaque();
+  if (base->object->kind == Object::Kind::Record && base->getRank() == 0 &&
+      llvm::hasSingleElement(op.getIndices())) {
+    auto step = *op.getIndices().begin();
+    auto attribute = dyn_cast<IntegerAttr>(step);
+    std::optional<int64_t> field =
+        attribute ? attribute.getInt() : getConstant(getScalar(cast<Value>(step)));
+    if (field)
+      return getComponent(*base, *field, getStaticExtents(fir::unwrapRefType(op.getType())));
+  }
+  return Opaque{"this way of addressing '" + base->name + "' is not supported; write a DO loop"};
+}
+
+/// Counts from 0, in array element order.
+Value Lifter::linearize(ArrayRef<Value> places, ArrayRef<Value> extents) {
+  Value offset = emit.index(0);
+  for (auto [place, extent] : llvm::reverse(llvm::zip(places, extents)))
+    offset = emit.advance(emit.multiply(offset, extent), place);
+  return offset;
+}
+
+Values Lifter::delinearize(Value offset, ArrayRef<Value> extents) {
+  Values places;
+  for (Value extent : extents.drop_back()) {
+    places.push_back(emit.add(emit.pure<arith::RemSIOp>(offset, extent), emit.index(1)));
+    offset = emit.pure<arith::DivSIOp>(offset, extent);
+  }
+  places.push_back(emit.add(offset, emit.index(1)));
+  return places;
+}
+
+/// Sequence association: the dummy takes the actual's elements in order, from its first.
+Variable Lifter::reshape(const Variable &actual, const Values &extents) {
+  bool fromElement = actual.getRank() == 0;
+  const Variable &array = fromElement ? *actual.parent : actual;
+  Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
+  Variable dummy = array;
+  dummy.present = actual.present;
+  dummy.extents = extents;
+
+  // Dimensions correspond if all but the dummy's last are whole, and that one does not spill over.
+  unsigned last = extents.size() - 1;
+  bool aligned = extents.size() <= array.getRank();
+  Value mismatch = emit.boolean(false);
+  for (unsigned dimension = 0; aligned && dimension < last; ++dimension) {
+    Value had = array.extents[dimension];
+    bool equal = areEqual(had, extents[dimension]);
+    aligned = getConstant(start[dimension]) == 1 && (equal || had.getDefiningOp<sdf::ExtentOp>());
+    if (aligned && !equal)
+      mismatch = emit.pure<arith::OrIOp>(
+          mismatch, emit.compare(arith::CmpIPredicate::ne, had, extents[dimension]));
+  }
+  if (aligned && extents.size() < array.getRank()) {
+    std::optional<int64_t> room = getDifference(
+        unclamped(array.extents[last]), emit.advance(start[last], unclamped(extents[last])));
+    aligned = room && *room >= 0;
+  }
+
+  if (!aligned) {
+    dummy.origins.assign(extents.size(), emit.index(1));
+    dummy.locate = [this, extents, array,
+                    skipped = linearize(start, array.extents)](ArrayRef<Value> places) {
+      return array.locate(
+          delinearize(emit.add(skipped, linearize(places, extents)), array.extents));
+    };
+    return dummy;
+  }
+  when(emit.select(isPresent(actual), mismatch, emit.boolean(false)), [&] {
+    fail("'" + actual.name + "' is passed to an explicit-shape argument with other extents");
+  });
+  dummy.origins.truncate(extents.size());
+  dummy.origins[last] = emit.advance(dummy.origins[last], start[last]);
+  dummy.locate = [this, start, outer = array.locate](ArrayRef<Value> places) {
+    Values inArray = start;
+    for (auto [first, place] : llvm::zip(inArray, places))
+      first = emit.advance(first, place);
+    return outer(inArray);
+  };
+  return dummy;
+}
+
+/// Without lower bounds in `shape`, they become 1.
+Symbol Lifter::applyShape(const Symbol &base, Value shape) {
+  const auto *variable = std::get_if<Variable>(&base);
+  if (!variable)
+    return base;
+  Shape bounds;
+  if (shape) {
+    if (!std::holds_alternative<Shape>(get(shape)))
+      return get(shape);
+    bounds = std::get<Shape>(get(shape));
+  }
+
+  Variable result = *variable;
+  if (!bounds.extents.empty() && result.getRank() == 0 && !result.parent)
+    return Opaque{"the scalar '" + result.name + "' is passed where an array is expected"};
+  if (!bounds.extents.empty() && bounds.extents != result.extents)
+    result = reshape(result, bounds.extents);
+  result.lowers = bounds.lowers.empty() ? Values(result.getRank(), emit.index(1)) : bounds.lowers;
+  return result;
+}
+
+void Lifter::describe(fir::BoxDimsOp op) {
+  const Symbol &box = get(op.getVal());
+  Symbol lower = std::holds_alternative<Null>(box) ? Symbol(emit.index(1)) : box;
+  Symbol extent = std::holds_alternative<Null>(box) ? Symbol(emit.index(0)) : box;
+  if (const auto *array = std::get_if<Variable>(&box)) {
+    std::optional<int64_t> dimension = getConstant(getScalar(op.getDim()));
+    if (dimension && *dimension >= 0 && *dimension < array->getRank()) {
+      lower = array->lowers[*dimension];
+      extent = array->extents[*dimension];
+    } else {
+      lower = extent = Opaque{"the DIM in an inquiry about '" + array->name + "' must be constant"};
+    }
+  }
+  set(op.getResult(0), lower);
+  set(op.getResult(1), extent);
+  set(op.getResult(2), Opaque{"the stride of an array is not available"});
+}
