@@ -13,7 +13,7 @@ using llvm::formatv;
 
 // {0} the mark, {1} NAME, {2} the entry, {3} the USE of C's kinds, {4} the type of a value,
 // {5} the signature, {6} the arguments, {7} their declarations, {8} kRunInterface, {9} kRun,
-// {10} kDescribe, {11} a comma after any arguments.
+// {10} kDescribe, {11} kBody.
 static constexpr const char *kModule = R"(! {0} for lib{1}.so. Do not edit.
 module {1}_mod
   {3}
@@ -65,8 +65,7 @@ contains
   recursive subroutine {2}({6})
 {7}    type(@{1}_context@) :: @context@
     integer :: @status@
-    call @{2}_ctx@({6}{11}@context@, @status@)
-    if (@status@ /= 0) call @fail@(@context@)
+{11}    if (@status@ /= 0) call @fail@(@context@)
   end subroutine
 
   ! The status is 0, or a graupel_status of {1}.h.
@@ -142,15 +141,18 @@ static constexpr const char *kRunInterface =
     end function
 )";
 
-// {0} NAME, {1} the procedure, {2} the arguments, {3} their declarations, {4} the calls that
-// describe them, {5} their count, {6} call or reserve.
+// {0} NAME, {1} the procedure, {2} the arguments, {3} their declarations, {4} kBody.
 static constexpr const char *kRun = R"(  recursive subroutine @{1}@({2}@context@, @status@)
 {3}    type(@{0}_context@), intent(in) :: @context@
     integer, intent(out) :: @status@
-    type(@graupel_value@) :: @values@({5})
-{4}    @status@ = @c_match@(@context@%handle, @signature@)
-    if (@status@ == 0) @status@ = @c_{6}@(@context@%handle, @values@, {5}_@c_int32_t@)
-  end subroutine
+{4}  end subroutine
+)";
+
+// {0} the number of arguments, {1} the calls that describe them, {2} call or reserve. The entry has
+// its own copy, because passing the arrays on would cost as much as all the library's checks.
+static constexpr const char *kBody = R"(    type(@graupel_value@) :: @values@({0})
+{1}    @status@ = @c_match@(@context@%handle, @signature@)
+    if (@status@ == 0) @status@ = @c_{2}@(@context@%handle, @values@, {0}_@c_int32_t@)
 )";
 
 // {0} the procedure, {1} the type, {2} the shape, {3} the intrinsics, {4} the statements.
@@ -177,6 +179,7 @@ private:
   std::string intrinsic(StringRef name, ValueRange operands);
   llvm::Error findShapes();
   std::string declarations(bool reserving);
+  std::string body(StringRef action);
   std::string run(StringRef suffix, StringRef action);
 
   const Signature &signature;
@@ -328,14 +331,18 @@ static std::string describer(graupel_type type, unsigned rank) {
                  rank > 0 ? "    intrinsic :: size, transfer\n" : "", body);
 }
 
-std::string ModuleWriter::run(StringRef suffix, StringRef action) {
+std::string ModuleWriter::body(StringRef action) {
   std::string calls;
   for (auto [index, dummy] : llvm::enumerate(signature.dummies))
     calls += formatv("    call {0}(@values@({1}), {2})\n", describerName(dummy.type, dummy.rank),
                      index + 1, text.dummy(index));
+  return formatv(kBody, signature.dummies.size(), calls, action);
+}
+
+std::string ModuleWriter::run(StringRef suffix, StringRef action) {
   return formatv(kRun, signature.library, signature.entry + suffix.str(),
                  text.dummyList() + (signature.dummies.empty() ? "" : ", "),
-                 declarations(action == "reserve"), calls, signature.dummies.size(), action);
+                 declarations(action == "reserve"), body(action));
 }
 
 llvm::Expected<std::string> ModuleWriter::write() {
@@ -359,8 +366,7 @@ llvm::Expected<std::string> ModuleWriter::write() {
       FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"});
   return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry, kindsOfC,
                              FortranText::valueType(), signature.hash(), text.dummyList(),
-                             declarations(false), interfaces, runs, describers,
-                             signature.dummies.empty() ? "" : ", ")
+                             declarations(false), interfaces, runs, describers, body("call"))
                          .str());
 }
 

@@ -1,51 +1,90 @@
 /* Checks each argument by itself, and against what the kernel says that it will access. */
 #include "runtime/guest/guest.h"
 
-/* No address space is larger, and sums of a few such sizes do not overflow. */
-static const int64_t LARGEST_SPAN = INT64_C(1) << 57;
+/* In elements. No address space holds more, and sums of a few such sizes do not overflow. */
+static const int64_t LARGEST_REACH = INT64_C(1) << 54;
 
-static bool check_argument(graupel_context *context, int32_t index) {
+/* The lowest and the highest element's offset from the first. */
+typedef struct reach {
+  int64_t low, high;
+} reach;
+
+/* The usual case: the number of elements if they are contiguous, and otherwise 0. */
+static int64_t count_contiguous(const graupel_value *value, int32_t rank) {
+  int64_t elements = 1;
+  for (int32_t d = 0; d < rank; ++d)
+    if (value->extent[d] < 1 || (value->stride[d] != elements && value->extent[d] > 1) ||
+        __builtin_mul_overflow(elements, value->extent[d], &elements))
+      return 0;
+  return elements <= LARGEST_REACH ? elements : 0;
+}
+
+/* Whether each stride clears all that the smaller ones reach, as in any section of an array. */
+static bool is_nested(const graupel_value *value, int32_t rank) {
+  for (int32_t d = 0; d < rank; ++d) {
+    int64_t smaller = 0;
+    for (int32_t other = 0; value->extent[d] > 1 && other < rank; ++other)
+      if (other != d && value->extent[other] > 1 &&
+          magnitude(value->stride[other]) <= magnitude(value->stride[d]))
+        smaller += magnitude(value->stride[other]) * (value->extent[other] - 1);
+    if (value->extent[d] > 1 && magnitude(value->stride[d]) <= smaller)
+      return false;
+  }
+  return true;
+}
+
+/* An array with no elements gets a `high` of -1. */
+static bool measure_strided(graupel_context *context, int32_t index, reach *result) {
   const graupel_parameter *dummy = parameter(index);
   const graupel_value *value = &context->arguments[index];
-  const int64_t bytes = element_bytes(dummy);
-  const uintptr_t address = (uintptr_t)value->data;
-
-  bool is_empty = false;
-  bool too_large = false;
-  int64_t below = 0;
-  int64_t above = 0;
-  for (int32_t d = 0; d < dummy->rank; ++d) {
+  for (int32_t d = 0; d < dummy->rank; ++d)
     if (value->extent[d] < 0)
       return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
                             "argument '%s' has the negative extent %lld in dimension %d",
                             dummy->name, (long long)value->extent[d], d + 1);
-    is_empty |= value->extent[d] == 0;
-    int64_t reach = 0;
-    if (__builtin_mul_overflow(value->extent[d] - 1, value->stride[d], &reach) ||
-        reach > LARGEST_SPAN / 8 || reach < -LARGEST_SPAN / 8)
-      too_large = true;
-    else if (reach < 0)
-      below -= reach;
-    else
-      above += reach;
+  for (int32_t d = 0; d < dummy->rank; ++d)
+    if (value->extent[d] == 0)
+      return true;
+
+  context->strided = true;
+  *result = (reach){0, 0};
+  for (int32_t d = 0; d < dummy->rank; ++d) {
+    int64_t offset = 0;
+    if (__builtin_mul_overflow(value->extent[d] - 1, value->stride[d], &offset) ||
+        offset > LARGEST_REACH || offset < -LARGEST_REACH)
+      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                            "the extents and strides of argument '%s' reach outside all memory",
+                            dummy->name);
+    *(offset < 0 ? &result->low : &result->high) += offset;
   }
-  if (is_empty) {
+  if (dummy->intent != GRAUPEL_IN && !is_nested(value, dummy->rank))
+    return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                          "argument '%s' is written, but its strides let its elements overlap",
+                          dummy->name);
+  return true;
+}
+
+static bool check_argument(graupel_context *context, int32_t index) {
+  const graupel_parameter *dummy = parameter(index);
+  const graupel_value *value = &context->arguments[index];
+  reach elements = {0, count_contiguous(value, dummy->rank) - 1};
+  if (elements.high < 0 && !measure_strided(context, index, &elements))
+    return false;
+  if (elements.high < 0) {
     context->spans[index] = (span){0, 0};
     return true;
   }
+
+  const int64_t bytes = element_bytes(dummy);
+  const uintptr_t address = (uintptr_t)value->data;
   if (!address)
     return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT, "argument '%s' is a null pointer",
                           dummy->name);
   if (address & (uintptr_t)(bytes - 1))
     return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT, "argument '%s' is not aligned to %d bytes",
                           dummy->name, (int)bytes);
-  const span whole = {address - (uintptr_t)(below * bytes),
-                      address + (uintptr_t)((above + 1) * bytes)};
-  if (too_large || whole.begin > address || whole.end < address)
-    return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
-                          "the extents and strides of argument '%s' reach outside all memory",
-                          dummy->name);
-  context->spans[index] = whole;
+  context->spans[index] = (span){address + (uintptr_t)(elements.low * bytes),
+                                 address + (uintptr_t)((elements.high + 1) * bytes)};
   return true;
 }
 
@@ -56,6 +95,7 @@ bool graupel_check_arguments(graupel_context *context, int32_t count) {
                           library->entry, library->parameter_count, count);
   if (count > 0 && !context->arguments)
     return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT, "the list of arguments is a null pointer");
+  context->strided = false;
   for (int32_t index = 0; index < count; ++index)
     if (!check_argument(context, index))
       return false;

@@ -56,13 +56,16 @@ bool graupel_hire(graupel_context *context, int32_t workers) {
 
 graupel_context *graupel_guest_create(void) {
   const size_t count = (size_t)graupel_kernel_library.parameter_count;
-  graupel_context *context = calloc(
-      1, sizeof *context + (count * (sizeof(span) + sizeof(graupel_value) + sizeof(buffer))));
+  const size_t each = sizeof(span) + sizeof(graupel_value) + sizeof(buffer) + sizeof(int32_t);
+  graupel_context *context = calloc(1, sizeof *context + (count * each));
   if (!context)
     return NULL;
   context->spans = (span *)(context + 1);
   context->packed = (graupel_value *)(context->spans + count);
   context->copies = (buffer *)(context->packed + count);
+  context->order = (int32_t *)(context->copies + count);
+  for (size_t i = 0; i < count; ++i)
+    context->order[i] = (int32_t)i;
   if (graupel_hire(context, 1))
     return context;
   graupel_guest_destroy(context);

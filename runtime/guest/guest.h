@@ -50,6 +50,7 @@ struct graupel_context {
   const graupel_value *arguments;
   int32_t status;
   int32_t team;      /* 0 until a threaded map asks */
+  bool strided;      /* some array is not contiguous */
   bool same_process; /* as first used OpenMP, where that has been checked */
   bool forked;       /* a threaded map is running */
   float_mode host_mode;
@@ -58,6 +59,7 @@ struct graupel_context {
   span *spans;
   graupel_value *packed;
   buffer *copies;
+  int32_t *order; /* of the spans */
 
   char error[512];
 };
@@ -95,7 +97,7 @@ int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
 /* processor.c */
 bool graupel_check_processor(graupel_context *context);
 
-/* arguments.c. Fills in the spans. */
+/* arguments.c. Fills in the spans, and `strided`. */
 bool graupel_check_arguments(graupel_context *context, int32_t count);
 
 /* overlap.c */

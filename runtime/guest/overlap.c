@@ -77,47 +77,35 @@ static bool share_bytes(const graupel_context *context, int32_t a, int32_t b) {
   return reaches(total.terms, total.count, (int64_t)distance, &budget);
 }
 
-/* Whether each stride clears all that the smaller ones reach, as in any section of an array. */
-static bool is_nested(const graupel_context *context, int32_t index) {
-  const graupel_value *value = &context->arguments[index];
-  const int32_t rank = parameter(index)->rank;
-  for (int32_t d = 0; d < rank; ++d) {
-    if (value->extent[d] == 1)
-      continue;
-    int64_t reach = 0;
-    for (int32_t other = 0; other < rank; ++other)
-      if (other != d && value->extent[other] > 1 &&
-          magnitude(value->stride[other]) <= magnitude(value->stride[d]))
-        reach += magnitude(value->stride[other]) * (value->extent[other] - 1);
-    if (magnitude(value->stride[d]) <= reach)
-      return false;
+/* By insertion, from the last call's order, which is usually still right. */
+static void sort_by_address(graupel_context *context, int32_t count) {
+  int32_t *order = context->order;
+  for (int32_t i = 1; i < count; ++i) {
+    const int32_t moved = order[i];
+    int32_t at = i;
+    for (; at > 0 && context->spans[order[at - 1]].begin > context->spans[moved].begin; --at)
+      order[at] = order[at - 1];
+    order[at] = moved;
   }
-  return true;
+}
+
+static bool check_pair(graupel_context *context, int32_t a, int32_t b) {
+  const int32_t written = parameter(a)->intent != GRAUPEL_IN ? a : b;
+  if (parameter(written)->intent == GRAUPEL_IN || !share_bytes(context, a, b))
+    return true;
+  return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                        "argument '%s' is written, but overlaps argument '%s'; pass a copy",
+                        parameter(written)->name, parameter(written == a ? b : a)->name);
 }
 
 bool graupel_check_overlap(graupel_context *context) {
   const span *spans = context->spans;
+  const int32_t *order = context->order;
   const int32_t count = graupel_kernel_library.parameter_count;
-  for (int32_t a = 0; a < count; ++a) {
-    const span written = spans[a];
-    if (parameter(a)->intent == GRAUPEL_IN || written.begin == written.end)
-      continue;
-    if (!is_nested(context, a))
-      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
-                            "argument '%s' is written, but its strides let its elements overlap",
-                            parameter(a)->name);
-    for (int32_t b = 0; b < count; ++b) {
-      /* One comparison, which is rarely true, for begin < other.end && other.begin < end. */
-      const uintptr_t lengths = written.end - written.begin + spans[b].end - spans[b].begin;
-      if (spans[b].end - 1 - written.begin >= lengths - 1)
-        continue;
-      if (b == a || (b < a && parameter(b)->intent != GRAUPEL_IN))
-        continue;
-      if (share_bytes(context, a, b))
-        return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
-                              "argument '%s' is written, but overlaps argument '%s'; pass a copy",
-                              parameter(a)->name, parameter(b)->name);
-    }
-  }
+  sort_by_address(context, count);
+  for (int32_t i = 0; i < count; ++i)
+    for (int32_t j = i + 1; j < count && spans[order[j]].begin < spans[order[i]].end; ++j)
+      if (!check_pair(context, order[i], order[j]))
+        return false;
   return true;
 }

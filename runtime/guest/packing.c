@@ -38,7 +38,7 @@ static bool plan_copy(graupel_context *context, int32_t index) {
 const graupel_value *graupel_plan_packing(graupel_context *context) {
   const int32_t count = graupel_kernel_library.parameter_count;
   const graupel_value *result = context->arguments;
-  for (int32_t index = 0; index < count; ++index) {
+  for (int32_t index = 0; context->strided && index < count; ++index) {
     if (!needs_copy(context, index))
       continue;
     if (result != context->packed)
