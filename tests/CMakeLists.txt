@@ -4,3 +4,19 @@ find_program(GRAUPEL_PYTHON python3 HINTS /usr/bin REQUIRED)
 if(GRAUPEL_ENABLE_COMPILER)
   include(Lit.cmake)
 endif()
+
+# One CTest test for each pytest file. Those of the runner do not need the compiler.
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+if(NOT GRAUPEL_ENABLE_COMPILER)
+  list(FILTER suites INCLUDE REGEX "/test_runner_[^/]*$")
+endif()
+foreach(suite ${suites})
+  get_filename_component(name ${suite} NAME_WE)
+  string(REGEX REPLACE "^test_" "e2e." name ${name})
+  add_test(NAME ${name} COMMAND ${GRAUPEL_PYTHON} -m pytest -q -rs -p no:cacheprovider ${suite})
+  set(environment GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+      GRAUPEL_LLVM_BIN=${LLVM_TOOLS_BINARY_DIR})
+  # A file whose tests were all skipped shows as skipped.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}"
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+endforeach()

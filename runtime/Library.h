@@ -1,0 +1,56 @@
+// Loads a library that graupel built, and calls it.
+#ifndef GRAUPEL_RUNTIME_LIBRARY_H
+#define GRAUPEL_RUNTIME_LIBRARY_H
+
+#include "runtime/graupel_abi.h"
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace graupel::runtime {
+
+class Library {
+public:
+  /// Opens the file, whatever its name, by the one `*_graupel_library` that it exports.
+  explicit Library(const std::string &path);
+
+  const std::string &path() const { return file; }
+  const graupel_library *operator->() const { return description; }
+  std::span<const graupel_parameter> parameters() const;
+  bool isBaseline() const;
+
+  /// "f32" if it writes 32-bit reals, or has no others; else "f64".
+  std::string precision() const;
+
+private:
+  std::string file;
+  std::shared_ptr<void> handle;
+  const graupel_library *description;
+};
+
+/// One caller's scratch memory in a library.
+class Context {
+public:
+  explicit Context(const Library &library);
+
+  /// Checks the processor and the arguments, and allocates scratch memory.
+  void reserve(std::span<const graupel_value> arguments);
+  void call(std::span<const graupel_value> arguments);
+  int64_t scratchBytes() const { return library->scratch_bytes(context.get()); }
+
+private:
+  void check(int32_t status) const;
+
+  Library library;
+  std::unique_ptr<graupel_context, void (*)(graupel_context *)> context;
+};
+
+const char *typeName(int32_t type);
+
+/// The largest magnitude that the type holds, and that a double passes on unchanged.
+double largestValue(int32_t type);
+
+} // namespace graupel::runtime
+
+#endif

@@ -1,0 +1,47 @@
+// What graupel-run does. Each command prints to standard output, and refuses with an Error.
+#ifndef GRAUPEL_RUNTIME_COMMANDS_COMMANDS_H
+#define GRAUPEL_RUNTIME_COMMANDS_COMMANDS_H
+
+#include "runtime/Binding.h"
+#include "runtime/support/Team.h"
+
+namespace graupel::runtime {
+
+/// The data, and how a library's arguments are bound to it.
+struct DataOptions {
+  InputOptions input;
+  BindingOptions binding;
+};
+
+struct RunOptions {
+  std::string library, output, commandLine;
+  int64_t steps = 1;
+  std::optional<int64_t> memory; ///< In bytes, for each rank.
+  int64_t chunkColumns = 0;      ///< 0 lets the memory decide.
+};
+
+struct VerifyOptions {
+  std::string library, reference, referenceF32, against, againstF32;
+  bool exact = false;
+};
+
+struct BenchOptions {
+  std::vector<std::string> libraries;
+  int64_t columns = 0; ///< 0 for the input's own.
+  int64_t repeats = 100, warmup = 5, nproma = 32;
+  bool blocks = false; ///< Call generated libraries block by block too.
+  std::string json;
+};
+
+void run(const RunOptions &options, const DataOptions &data, Team &team);
+void verify(const VerifyOptions &options, const DataOptions &data);
+void bench(const BenchOptions &options, const DataOptions &data);
+void info(const std::string &path);
+void generate(const CloudOptions &options, const std::string &output);
+
+/// The number of columns of an ICON grid RnBk, such as R2B6.
+int64_t gridColumns(const std::string &name);
+
+} // namespace graupel::runtime
+
+#endif

@@ -1,0 +1,30 @@
+// Works out which dimensions of a variable are time, levels and columns.
+#ifndef GRAUPEL_RUNTIME_FILES_AXES_H
+#define GRAUPEL_RUNTIME_FILES_AXES_H
+
+#include "runtime/files/Layout.h"
+
+namespace graupel::runtime {
+
+/// Whether a name or a coordinate variable marks one of the dimensions as vertical.
+bool hasVerticalAxis(const Variable &variable);
+
+/// The grid that `variable` spans, at time index `time`. The vertical is `levelDimension` if that
+/// is given, else what the metadata says, else the one dimension along which one of `profiles`
+/// (heights or pressure) is monotonic.
+Layout findGrid(const Variable &variable, const std::string &levelDimension,
+                const std::vector<Variable> &profiles, int64_t time);
+
+/// The layout of a variable that has the grid's columns, with any number of levels or with none.
+std::optional<Layout> fitColumns(const Variable &variable, const Layout &grid, bool withLevels,
+                                 int64_t time);
+
+/// The layout of a variable of this rank, time aside, in the order in which it is stored.
+std::optional<Layout> fitAsStored(const Variable &variable, int rank, int64_t time);
+
+/// The last level's value less the first one's, in the first column and in the file's order.
+double verticalChange(const Variable &variable, Layout layout);
+
+} // namespace graupel::runtime
+
+#endif

@@ -1,0 +1,143 @@
+#include "runtime/files/Field.h"
+
+#include "runtime/Library.h"
+#include "runtime/support/Error.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace graupel::runtime {
+namespace {
+
+/// Turns stored values into SI values, and says what is wrong with them.
+class Decoder {
+public:
+  explicit Decoder(const Field &field)
+      : field(field), fills(field.variable.fillValues()), wrap(field.variable.unsignedOffset()),
+        scale(attribute("scale_factor", 1)), offset(attribute("add_offset", 0)) {
+    highest = largestValue(field.type);
+    lowest = !field.positive ? -highest : field.type == GRAUPEL_F32 ? FLT_MIN : DBL_MIN;
+  }
+
+  /// Decodes in place. Returns whether all values are good.
+  bool decodeAll(std::span<double> values) const {
+    auto [times, over, plus] = field.conversion;
+    bool plain = wrap == 0 && scale == 1 && offset == 0 && times == 1 && over == 1 && plus == 0;
+    // Each loop vectorises, and a batch stays in the first-level cache between them.
+    int64_t bad = 0;
+    forEachRange(std::ssize(values), 2048, [&](Range range) {
+      std::span<double> batch = values.subspan(range.first, range.count);
+      for (double fill : fills)
+        for (double value : batch)
+          bad |= value == fill ? -1 : 0;
+      if (!plain)
+        for (double &value : batch)
+          value = decode(value);
+      for (double value : batch)
+        bad |= isInRange(value) ? 0 : -1;
+    });
+    return bad == 0;
+  }
+
+  /// Refuses the variable for its first bad value, in the file's order.
+  [[noreturn]] void refuse() const {
+    Layout all = Layout::flat(field.layout.dimensions, field.layout.timeAxis, field.layout.time);
+    forEachRange(all.columns(), 1 << 20, [&](Range range) {
+      std::vector<double> stored(range.count);
+      all.read(field.variable, range, stored.data());
+      for (int64_t i = 0; i < range.count; ++i)
+        if (std::string what = fault(stored[i]); !what.empty())
+          throw Error(field.variable.label(), " ", what, " at (", all.position(0, range.first + i),
+                      ")");
+    });
+    throw Error(field.variable.label(), " changed while it was being read");
+  }
+
+private:
+  double attribute(const char *name, double otherwise) const {
+    std::vector<double> values = field.variable.numbers(name);
+    return values.empty() ? otherwise : values.front();
+  }
+
+  double decode(double stored) const {
+    auto [times, over, plus] = field.conversion;
+    return ((stored < 0 ? stored + wrap : stored) * scale + offset) * times / over + plus;
+  }
+
+  bool isInRange(double value) const { return value >= lowest && value <= highest; }
+
+  std::string fault(double stored) const {
+    if (std::ranges::count(fills, stored) > 0)
+      return concat("holds the fill value ", stored);
+    double value = decode(stored);
+    if (isInRange(value))
+      return "";
+    if (!std::isfinite(value))
+      return std::isnan(value) ? "holds NaN" : "holds an infinite value";
+    if (field.positive && value <= 0)
+      return concat("must be positive, but is ", value);
+    return concat("does not fit in ", typeName(field.type), ": it is ", value);
+  }
+
+  const Field &field;
+  std::vector<double> fills;
+  double wrap, scale, offset, lowest, highest;
+};
+
+} // namespace
+
+static void readValues(const Field &field, Range range, double *values) {
+  // A profile has one column, which serves for all.
+  bool profile = field.layout.columnAxes.empty();
+  int64_t levels = field.layout.levels(), count = profile ? 1 : range.count;
+  field.layout.read(field.variable, {range.first, count}, values);
+  if (Decoder decoder(field); !decoder.decodeAll({values, static_cast<size_t>(levels * count)}))
+    decoder.refuse();
+  if (profile)
+    for (int64_t level = levels - 1; level >= 0; --level)
+      std::fill_n(values + level * range.count, range.count, double{values[level]});
+}
+
+/// Replaces full-level heights by thicknesses. Half levels are built from the bottom up, with each
+/// full level midway between two of them.
+static void thicknessFromFullLevels(int64_t levels, int64_t count, double *values) {
+  const double *lowest = values + (levels - 1) * count;
+  std::vector<double> below(count);
+  for (int64_t column = 0; column < count; ++column)
+    below[column] = (3 * lowest[column] - lowest[column - count]) / 2;
+  for (int64_t level = levels - 1; level >= 0; --level) {
+    double *row = values + level * count;
+    for (int64_t column = 0; column < count; ++column) {
+      double above = 2 * row[column] - below[column];
+      row[column] = above - below[column];
+      below[column] = above;
+    }
+  }
+}
+
+void Field::read(Range range, double *values) const {
+  int64_t size = levels() * range.count;
+  if (size == 0)
+    return;
+  if (kind == Kind::HalfLevelHeights) {
+    std::vector<double> half(size + range.count);
+    readValues(*this, range, half.data());
+    for (int64_t i = 0; i < size; ++i)
+      values[i] = half[i] - half[i + range.count];
+  } else {
+    readValues(*this, range, values);
+  }
+  if (kind == Kind::Values)
+    return;
+  if (kind == Kind::FullLevelHeights)
+    thicknessFromFullLevels(levels(), range.count, values);
+
+  int64_t bad = std::find_if(values, values + size, [](double dz) { return !(dz > 0); }) - values;
+  if (bad < size)
+    throw Error("the layer thickness dz from ", variable.label(), " must be positive, but is ",
+                values[bad], " at (",
+                layout.position(bad / range.count, range.first + bad % range.count), ")");
+}
+
+} // namespace graupel::runtime

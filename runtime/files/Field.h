@@ -1,0 +1,30 @@
+// A variable as a kernel needs it: unpacked, in SI units, top down and checked.
+#ifndef GRAUPEL_RUNTIME_FILES_FIELD_H
+#define GRAUPEL_RUNTIME_FILES_FIELD_H
+
+#include "runtime/files/Layout.h"
+#include "runtime/files/Units.h"
+
+namespace graupel::runtime {
+
+struct Field {
+  /// Heights are read as the thickness of each layer.
+  enum class Kind { Values, FullLevelHeights, HalfLevelHeights };
+
+  Variable variable;
+  Layout layout;
+  Conversion conversion = {};
+  bool positive = false;
+  graupel_type type = GRAUPEL_F64; ///< What the values must fit in.
+  Kind kind = Kind::Values;
+
+  int64_t levels() const { return layout.levels() - (kind == Kind::HalfLevelHeights); }
+
+  /// Fills `values[level * range.count + column]`. A bad value is refused by name, with the index
+  /// of the variable's first one.
+  void read(Range range, double *values) const;
+};
+
+} // namespace graupel::runtime
+
+#endif

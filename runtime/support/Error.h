@@ -1,0 +1,26 @@
+// How the runtime refuses: one exception, with one message for the user.
+#ifndef GRAUPEL_RUNTIME_SUPPORT_ERROR_H
+#define GRAUPEL_RUNTIME_SUPPORT_ERROR_H
+
+#include "runtime/support/Text.h"
+
+#include <stdexcept>
+
+namespace graupel::runtime {
+
+/// A refusal. The message is made of the parts, and names the cause and a remedy.
+class Error : public std::runtime_error {
+public:
+  template <typename... Parts>
+  explicit Error(const Parts &...parts) : std::runtime_error(concat(parts...)) {}
+};
+
+/// A mistake on the command line.
+class UsageError : public Error {
+public:
+  using Error::Error;
+};
+
+} // namespace graupel::runtime
+
+#endif

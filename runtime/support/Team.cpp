@@ -1,0 +1,129 @@
+#include "runtime/support/Team.h"
+
+#include "runtime/support/Error.h"
+
+#include <algorithm>
+#include <netcdf.h>
+
+#ifdef GRAUPEL_HAVE_MPI
+#include <mpi.h>
+#include <netcdf_par.h>
+#endif
+
+namespace graupel::runtime {
+
+/// The first of these environment variables that is set, as a number; else 0.
+static int fromLauncher(std::initializer_list<const char *> names) {
+  for (const char *name : names)
+    if (const char *value = std::getenv(name))
+      return static_cast<int>(parseNumber(value).value_or(0));
+  return 0;
+}
+
+static bool launchedAmongOthers() {
+  return fromLauncher({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) > 1;
+}
+
+#ifdef GRAUPEL_HAVE_MPI
+
+constexpr int failureTag = 1;
+
+Team::Team() {
+  if (!launchedAmongOthers())
+    return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &ownRank);
+  MPI_Comm_size(MPI_COMM_WORLD, &rankCount);
+}
+
+void Team::finish() {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+  }
+}
+
+void Team::together(const std::function<void()> &work) {
+  if (rankCount == 1)
+    return work();
+
+  std::exception_ptr error;
+  std::vector<MPI_Request> notices;
+  try {
+    work();
+  } catch (...) {
+    error = std::current_exception();
+    notices.resize(rankCount);
+    for (int rank = 0; rank < rankCount; ++rank)
+      MPI_Isend(nullptr, 0, MPI_BYTE, rank, failureTag, MPI_COMM_WORLD, &notices[rank]);
+  }
+
+  int failed = error ? 1 : 0;
+  std::vector<int> failures(rankCount);
+  MPI_Allgather(&failed, 1, MPI_INT, failures.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  for (int rank = 0; rank < rankCount; ++rank)
+    if (failures[rank])
+      MPI_Recv(nullptr, 0, MPI_BYTE, rank, failureTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Waitall(static_cast<int>(notices.size()), notices.data(), MPI_STATUSES_IGNORE);
+
+  auto lowest = std::ranges::find(failures, 1) - failures.begin();
+  if (lowest == ownRank)
+    std::rethrow_exception(error);
+  if (lowest < rankCount)
+    throw ReportedElsewhere();
+}
+
+bool Team::anotherFailed() const {
+  int notified = 0;
+  if (rankCount > 1)
+    MPI_Iprobe(MPI_ANY_SOURCE, failureTag, MPI_COMM_WORLD, &notified, MPI_STATUS_IGNORE);
+  return notified != 0;
+}
+
+std::string Team::broadcast(std::string text) const {
+  if (rankCount > 1) {
+    text.resize(sum(ownRank == 0 ? std::ssize(text) : 0));
+    MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+  }
+  return text;
+}
+
+int64_t Team::sum(int64_t value) const {
+  if (rankCount > 1)
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return value;
+}
+
+int Team::openForWriting(const std::string &path, int *id) const {
+  if (rankCount == 1)
+    return nc_open(path.c_str(), NC_WRITE, id);
+  return nc_open_par(path.c_str(), NC_WRITE, MPI_COMM_WORLD, MPI_INFO_NULL, id);
+}
+
+#else
+
+Team::Team() {
+  if (!launchedAmongOthers())
+    return;
+  if (fromLauncher({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) > 0)
+    throw ReportedElsewhere();
+  throw Error("this graupel-run was built without MPI; install libopenmpi-dev and "
+              "libnetcdf-mpi-dev, and configure with -DGRAUPEL_ENABLE_MPI=ON");
+}
+
+void Team::finish() {}
+void Team::together(const std::function<void()> &work) { work(); }
+bool Team::anotherFailed() const { return false; }
+std::string Team::broadcast(std::string text) const { return text; }
+int64_t Team::sum(int64_t value) const { return value; }
+
+int Team::openForWriting(const std::string &path, int *id) const {
+  return nc_open(path.c_str(), NC_WRITE, id);
+}
+
+#endif
+
+} // namespace graupel::runtime

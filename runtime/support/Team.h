@@ -1,0 +1,45 @@
+// The processes that share a run: the MPI ranks, or this process alone.
+#ifndef GRAUPEL_RUNTIME_SUPPORT_TEAM_H
+#define GRAUPEL_RUNTIME_SUPPORT_TEAM_H
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace graupel::runtime {
+
+/// Ends a rank in silence, because another one reports the error.
+struct ReportedElsewhere : std::exception {};
+
+class Team {
+public:
+  /// Starts MPI only under a launcher such as mpirun or srun.
+  Team();
+
+  /// Waits for all ranks and ends MPI. Call it last, after any error has been printed.
+  void finish();
+
+  int rank() const { return ownRank; }
+  int size() const { return rankCount; }
+
+  /// Runs `work` on every rank. If any of them throws, all do: the lowest one its own exception,
+  /// and the others ReportedElsewhere. So no rank is left waiting in a later collective call.
+  void together(const std::function<void()> &work);
+
+  /// Whether another rank has already failed in the current `together`. Does not wait.
+  bool anotherFailed() const;
+
+  /// Rank 0's text.
+  std::string broadcast(std::string text) const;
+  int64_t sum(int64_t value) const;
+
+  /// Opens a NetCDF-4 file for all ranks to write. Returns a NetCDF status.
+  int openForWriting(const std::string &path, int *id) const;
+
+private:
+  int ownRank = 0, rankCount = 1;
+};
+
+} // namespace graupel::runtime
+
+#endif

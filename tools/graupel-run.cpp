@@ -1,0 +1,220 @@
+// The command line of graupel-run. docs/running.md is its manual.
+#include "runtime/commands/Commands.h"
+#include "runtime/support/Error.h"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+using namespace graupel::runtime;
+
+static CLI::Range atLeast(int64_t least, int64_t most = INT32_MAX) {
+  CLI::Range range(least, most);
+  range.description("");
+  return range;
+}
+
+/// Adds a repeatable option whose values are NAME=TEXT.
+static void addPairs(CLI::App &command, const std::string &option, const std::string &form,
+                     std::map<std::string, std::string> &pairs, const std::string &help) {
+  auto store = [=, &pairs](const std::vector<std::string> &items) {
+    for (const std::string &item : items) {
+      size_t equals = item.find('=');
+      if (equals == 0 || equals == std::string::npos || equals + 1 == item.size())
+        throw UsageError(option, " takes ", form, ", not '", item, "'");
+      pairs[lowerCase(item.substr(0, equals))] = item.substr(equals + 1);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(option, store, help)
+      ->type_name(form)
+      ->allow_extra_args(false);
+}
+
+static CLI::Option *addPath(CLI::App &command, const std::string &option, std::string &path,
+                            const std::string &help) {
+  return command.add_option(option, path, help)->type_name("FILE")->check([](const auto &text) {
+    return text.empty() ? "the file name is empty" : "";
+  });
+}
+
+/// The options of the generated field, which exclude `input`.
+static void addCloudOptions(CLI::App &command, CloudOptions &clouds, CLI::Option *input,
+                            bool withColumns) {
+  std::vector options{
+      command.add_option("--levels", clouds.levels, "Levels (90)")->check(atLeast(2, 10000)),
+      command.add_option("--cloud-cover", clouds.cover, "The share of cloudy columns (0.5)")
+          ->check([](const std::string &text) {
+            double cover = parseNumber(text).value_or(-1);
+            return cover >= 0 && cover <= 1 ? "" : "must lie between 0 and 1";
+          }),
+      command.add_flag("--scattered", clouds.scattered, "Scatter the clouds, in place of clumps"),
+      command.add_option("--seed", clouds.seed, "The seed (1)")};
+  if (withColumns)
+    options.push_back(
+        command.add_option("--columns", clouds.columns, "Columns (2048)")->check(atLeast(1)));
+  for (CLI::Option *option : options) {
+    option->group("Generated clouds");
+    if (input)
+      option->excludes(input);
+  }
+}
+
+static void addDataOptions(CLI::App &command, DataOptions &data, bool withColumns) {
+  InputOptions &input = data.input;
+  BindingOptions &binding = data.binding;
+  command.option_defaults()->group("Input");
+  CLI::Option *file = addPath(command, "--input", input.path, "NetCDF (default: generated clouds)");
+  addPath(command, "--heights", input.heights, "A second file, with the heights")->needs(file);
+  command.add_option("--time", input.time, "The time index, from 0 (0)");
+  command.add_option("--level-dim", input.levelDimension, "The vertical dimension's name");
+  command
+      .add_option_function<std::string>(
+          "--level-order", [&](const auto &order) { input.bottomUp = order == "bottom-up"; },
+          "How the file stores its levels (default: as its heights say)")
+      ->check(CLI::IsMember({"top-down", "bottom-up"}));
+
+  command.option_defaults()->group("Arguments");
+  command.add_option("--dt", binding.dt, "The time step in seconds (30)");
+  command.add_option("--qnc", binding.qnc, "Cloud droplets per cubic metre (100)");
+  addPairs(command, "--map", "NAME=VARIABLE", input.names, "Read an argument from this variable");
+  addPairs(command, "--set", "NAME=VALUE", binding.settings,
+           "A number, true, false, columns, levels or levels+1");
+  addPairs(command, "--shape", "NAME=N,M", binding.shapes,
+           "The extents of an array not in the file");
+  command.add_flag("--independent-columns", binding.independentColumns,
+                   "The kernel may be called on any part of the columns (implied for Graupel)");
+  command.add_flag("--levels-first", binding.levelsFirst,
+                   "The kernel's arrays are (levels, columns)");
+  addCloudOptions(command, input.clouds, file, withColumns);
+}
+
+static void addRun(CLI::App &app, RunOptions &options, DataOptions &data) {
+  CLI::App &command = *app.add_subcommand("run", "Run a library, and write its results");
+  addPath(command, "LIB", options.library, "The library")->required();
+  addPath(command, "--output", options.output, "The results, as NetCDF")->required();
+  command.add_option("--steps", options.steps, "Time steps (1)")->check(atLeast(1));
+  command.add_option("--memory", options.memory, "The memory budget of each rank (512M)")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  command
+      .add_option("--chunk-columns", options.chunkColumns,
+                  "Columns in each call, whatever the budget")
+      ->check(atLeast(1));
+  addDataOptions(command, data, true);
+}
+
+static void addVerify(CLI::App &app, VerifyOptions &options, DataOptions &data) {
+  CLI::App &command = *app.add_subcommand("verify", "Check a library's results");
+  addPath(command, "LIB", options.library, "The library")->required();
+  auto *reference = addPath(command, "--reference", options.reference, "The expected results");
+  auto *single = addPath(command, "--reference-f32", options.referenceF32,
+                         "The reference's own f32 results, which set the f32 tolerance");
+  addPath(command, "--against", options.against, "Another library")->excludes(reference);
+  addPath(command, "--against-f32", options.againstF32, "Its f32 build, to set the f32 tolerance")
+      ->excludes(single);
+  command.add_flag("--exact", options.exact, "Demand equal bits");
+  addDataOptions(command, data, true);
+}
+
+static void addBench(CLI::App &app, BenchOptions &options, DataOptions &data) {
+  CLI::App &command = *app.add_subcommand("bench", "Time libraries side by side");
+  command.add_option("LIB", options.libraries, "The libraries")->required()->type_name("FILE");
+  auto *columns = command.add_option("--columns", options.columns, "Repeat the input to this size")
+                      ->check(atLeast(1));
+  command
+      .add_option_function<std::string>(
+          "--grid", [&](const auto &name) { options.columns = gridColumns(name); },
+          "Repeat the input to the size of an ICON grid, such as R2B6")
+      ->excludes(columns);
+  command.add_option("--repeats", options.repeats, "Timed calls (100)")->check(atLeast(1));
+  command.add_option("--warmup", options.warmup, "Calls discarded first (5)")->check(atLeast(0));
+  command.add_option("--nproma", options.nproma, "Columns in a block (32)")->check(atLeast(1));
+  command.add_flag("--blocks", options.blocks, "Call generated libraries block by block too");
+  addPath(command, "--json", options.json, "Also write the figures here");
+  addDataOptions(command, data, false);
+}
+
+static void execute(int argc, char **argv, Team &team) {
+  DataOptions data;
+  RunOptions runOptions;
+  VerifyOptions verifyOptions;
+  BenchOptions benchOptions;
+  std::string path;
+  runOptions.commandLine = join(std::span(argv, argc), " ");
+
+  CLI::App app("Runs, checks and times the libraries that graupel-opt builds.", "graupel-run");
+  app.set_version_flag("--version", "graupel-run " GRAUPEL_VERSION);
+  app.require_subcommand(0, 1);
+  addRun(app, runOptions, data);
+  addVerify(app, verifyOptions, data);
+  addBench(app, benchOptions, data);
+  addPath(*app.add_subcommand("info", "Describe a library"), "LIB", path, "The library")
+      ->required();
+  CLI::App &generator = *app.add_subcommand("generate", "Write a synthetic cloud field");
+  addPath(generator, "--output", path, "The field, as NetCDF")->required();
+  addCloudOptions(generator, data.input.clouds, nullptr, true);
+
+  bool answered = false;
+  team.together([&] {
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success &request) {
+      answered = team.rank() > 0 || app.exit(request) == 0;
+      return;
+    } catch (const CLI::ParseError &mistake) {
+      throw UsageError(mistake.what());
+    }
+    if (app.get_subcommands().empty())
+      throw UsageError("give a command: run, verify, bench, info or generate");
+    if (app.got_subcommand("verify") && verifyOptions.reference.empty() &&
+        verifyOptions.against.empty())
+      throw UsageError("verify needs --reference FILE or --against LIB");
+    if (team.size() > 1 && !app.got_subcommand("run"))
+      throw UsageError("only 'run' works on several MPI ranks");
+    if (data.input.time < 0)
+      throw Error("time index ", data.input.time, " is out of range: --time counts from 0");
+  });
+
+  if (answered)
+    return;
+  if (app.got_subcommand("run"))
+    run(runOptions, data, team);
+  else if (app.got_subcommand("verify"))
+    verify(verifyOptions, data);
+  else if (app.got_subcommand("bench"))
+    bench(benchOptions, data);
+  else if (app.got_subcommand("info"))
+    info(path);
+  else
+    generate(data.input.clouds, path);
+  if (!std::cout.flush())
+    throw Error("cannot write to standard output");
+}
+
+static int fail(int status, const char *message, const char *hint = "") {
+  std::cout.flush();
+  std::cerr << concat("graupel-run: error: ", message, hint, "\n");
+  return status;
+}
+
+int main(int argc, char **argv) {
+  std::optional<Team> team;
+  std::optional<int> failure;
+  try {
+    execute(argc, argv, team.emplace());
+  } catch (const ReportedElsewhere &) {
+    // The rank that prints the message also gives the launcher its exit status.
+    failure = 0;
+  } catch (const UsageError &error) {
+    failure = fail(2, error.what(), " (see --help)");
+  } catch (const std::bad_alloc &) {
+    failure = fail(1, "out of memory; use fewer columns, or lower --memory");
+  } catch (const std::exception &error) {
+    failure = fail(1, error.what());
+  }
+  if (team)
+    team->finish();
+  // After a failed write, HDF5's exit handler can crash on the file that it could not close.
+  if (failure)
+    std::_Exit(*failure);
+  return 0;
+}
