@@ -2,6 +2,7 @@
 
 #include "codegen/cpu/Avx512Math.h"
 #include "codegen/math/Elementary.h"
+#include "ir/Dependence.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/MapVector.h"
@@ -77,15 +78,23 @@ static auto findAccumulations(sdf::MapOp map) {
   return sites;
 }
 
-/// Whether each site has `index` as the same one of its subscripts, so that iterations that differ
-/// in it never meet.
-static bool areSeparatedBy(ArrayRef<Operation *> sites, Value index) {
-  auto first = dyn_cast<sdf::WriteOp>(sites.front());
-  return first && llvm::any_of(llvm::seq(first.getIndices().size()), [&](size_t dimension) {
-           return llvm::all_of(sites, [&](Operation *site) {
-             return cast<sdf::WriteOp>(site).getIndices()[dimension] == index;
-           });
-         });
+/// Whether two iterations that first differ in this dimension never update the same element.
+static bool areSeparatedBy(ArrayRef<Operation *> sites, sdf::MapOp map, unsigned dimension) {
+  if (!llvm::all_of(sites, llvm::IsaPred<sdf::WriteOp>))
+    return false;
+  sdf::Accesses accesses = sdf::getAccesses(sites);
+  if (llvm::all_of(accesses, [](const sdf::Access &one) { return hasOrderedReduction(one); })) {
+    SmallVector<sdf::Order> orders;
+    for (unsigned d = 0; d <= dimension; ++d)
+      orders.push_back({{map, d}, {map, d}, d < dimension ? sdf::Order::Same : sdf::Order::Later});
+    return !findHazard(accesses, accesses, map->getBlock(), orders);
+  }
+  // The analysis sees no hazard in updates that commute, but these are not atomic.
+  return llvm::any_of(llvm::seq(cast<sdf::WriteOp>(sites.front()).getIndices().size()), [&](size_t position) {
+    return llvm::all_of(sites, [&](Operation *site) {
+      return cast<sdf::WriteOp>(site).getIndices()[position] == map.getIndices()[dimension];
+    });
+  });
 }
 
 /// Lanes take their turns at each site, which is the order of the iterations only if an iteration
@@ -98,7 +107,7 @@ static bool keepsOrderInLanes(sdf::MapOp map, Value container, ArrayRef<Operatio
   Operation *parent = sites.front()->getParentOp();
   while (isa<scf::IfOp>(parent))
     parent = parent->getParentOp();
-  return (sites.size() == 1 && parent == map) || areSeparatedBy(sites, map.getIndices().back());
+  return (sites.size() == 1 && parent == map) || areSeparatedBy(sites, map, map.getRank() - 1);
 }
 
 static void settleSchedule(sdf::MapOp map) {
@@ -115,8 +124,8 @@ static void settleSchedule(sdf::MapOp map) {
                                << ", to keep the order in which its iterations update '"
                                << sdf::getName(entry.first) << "'";
     };
-    auto separates = [&](Value index) { return areSeparatedBy(entry.second, index); };
-    if (map.getThreads() && !llvm::all_of(map.getIndices(), separates)) {
+    auto separates = [&](unsigned d) { return areSeparatedBy(entry.second, map, d); };
+    if (map.getThreads() && !llvm::all_of(llvm::seq(map.getRank()), separates)) {
       explain("threads");
       map.removeThreadsAttr();
     }
