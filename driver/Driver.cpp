@@ -2,9 +2,10 @@
 
 #include "driver/Input.h"
 #include "driver/Libraries.h"
-#include "ir/Ops.h"
+#include "driver/Transform.h"
+#include "driver/Views.h"
+#include "transforms/Schedules.h"
 
-#include "mlir/Pass/PassRegistry.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
@@ -12,10 +13,6 @@ using namespace graupel;
 
 static InFlightDiagnostic error(MLIRContext *context) {
   return emitError(UnknownLoc::get(context));
-}
-
-static bool isMachineCode(Emit emit) {
-  return emit == Emit::Llvm || emit == Emit::Asm || emit == Emit::Shared;
 }
 
 static LogicalResult checkOutput(const Request &request, MLIRContext *context) {
@@ -45,28 +42,6 @@ static LogicalResult writeText(const Request &request, MLIRContext *context,
   return success();
 }
 
-static LogicalResult setMath(ModuleOp module, StringRef asked) {
-  auto stored = module->getAttrOfType<StringAttr>(sdf::kMathAttr);
-  if (stored && stored == "fast" && asked == "strict")
-    return error(module.getContext()) << "this IR was transformed under --math=fast, so it cannot "
-                                         "give strict results; start from the lifted source";
-  if (!asked.empty() || !stored)
-    module->setAttr(sdf::kMathAttr,
-                    StringAttr::get(module.getContext(), asked.empty() ? "fast" : asked));
-  return success();
-}
-
-static LogicalResult transform(ModuleOp module, const Request &request) {
-  if (request.passes.empty() && !isMachineCode(request.emit))
-    return success();
-  if (failed(setMath(module, request.math)))
-    return failure();
-  PassManager passes(module.getContext());
-  if (failed(parsePassPipeline(request.passes, passes)))
-    return failure();
-  return passes.run(module);
-}
-
 static void printIr(ModuleOp module, bool locations, raw_ostream &out) {
   module->setAttr(sdf::kVersionAttr, Builder(module).getI64IntegerAttr(sdf::kFormatVersion));
   module.print(out,
@@ -88,9 +63,10 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   if (request.emit == Emit::Baseline)
     return emitBaseline(*target, request, context);
   OwningOpRef<ModuleOp> module = loadInput(request.input, context);
-  if (!module || failed(transform(*module, request)))
+  if (!module || failed(transform(*module, request, *target)))
     return failure();
 
+  sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();
   switch (request.emit) {
   case Emit::Mlir:
     return writeText(request, &context,
@@ -104,7 +80,16 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   }
   case Emit::Shared:
     return emitShared(*module, *target, request);
-  default:
-    return error(&context) << "this output is not available";
+  case Emit::Loops:
+    return writeText(request, &context, [&](raw_ostream &out) { printLoops(program, request.remarks, out); });
+  case Emit::Dot:
+    return writeText(request, &context, [&](raw_ostream &out) { printDataflow(program, out); });
+  case Emit::Schedule: {
+    auto schedule = (*module)->getAttrOfType<StringAttr>(sdf::kScheduleAttr);
+    return writeText(request, &context, [&](raw_ostream &out) { out << sdf::formatSchedule(schedule ? schedule.getValue() : ""); });
   }
+  case Emit::Baseline:
+    break;
+  }
+  llvm_unreachable("a baseline is not made from IR");
 }

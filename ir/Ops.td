@@ -6,6 +6,7 @@ include "ir/Dialect.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Sdf_Op<string mnemonic, list<Trait> traits = []> : Op<Sdf_Dialect, mnemonic, traits>;

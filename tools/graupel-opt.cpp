@@ -1,5 +1,6 @@
 // graupel-opt: the compiler's command line.
 #include "driver/Driver.h"
+#include "transforms/Passes.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/PassManager.h"
@@ -69,7 +70,7 @@ struct Options {
                               cl::cat(category)};
   cl::opt<bool> locations{"locations", cl::init(true),
                           cl::desc("Print source lines in the IR (default)"), cl::cat(category)};
-  cl::opt<bool> remarks{"remarks", cl::desc("Say what the built-in schedules could not do"),
+  cl::opt<bool> remarks{"remarks", cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
                         cl::cat(category)};
   mlir::PassPipelineCLParser passes{"", "Passes, applied in order"};
 };
@@ -121,6 +122,7 @@ static mlir::FailureOr<std::string> getPasses(const Options &options) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  sdf::registerSdfPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
   // LLVM's own options would bury ours in --help.

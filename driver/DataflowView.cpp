@@ -1,0 +1,73 @@
+// --emit=dot.
+#include "driver/Views.h"
+#include "ir/Dependence.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace graupel::sdf;
+
+namespace {
+/// Each write gives its container a new node, so that the graph has no cycles.
+class GraphPrinter {
+public:
+  explicit GraphPrinter(raw_ostream &out) : out(out) {}
+
+  void printState(Operation *op) {
+    llvm::SetVector<Value> read;
+    llvm::SetVector<Value> written;
+    for (const Access &access : getAccesses(op)) {
+      if (access.reads)
+        read.insert(access.container);
+      if (access.writes)
+        written.insert(access.container);
+    }
+    if (written.empty() && !Loop(op))
+      return;
+    std::string text;
+    for (Loop loop : getLoops(op))
+      text += std::string(2 * getEnclosingLoops(*loop).size(), ' ') + escape(graupel::describeLoop(*loop)) + "\\l";
+    unsigned state = addNode(text.empty() ? "scalar code" : text, "shape=box");
+    for (Value container : read) {
+      unsigned from = latest.contains(container) ? latest[container] : addContainer(container);
+      out << "  n" << from << " -> n" << state << ";\n";
+    }
+    for (Value container : written) {
+      unsigned to = addContainer(container);
+      out << "  n" << state << " -> n" << to << ";\n";
+    }
+  }
+
+  static std::string escape(StringRef text) {
+    std::string escaped;
+    for (char c : text) {
+      if (c == '"' || c == '\\')
+        escaped += '\\';
+      escaped += c;
+    }
+    return escaped;
+  }
+
+private:
+  unsigned addNode(StringRef label, StringRef style) {
+    out << "  n" << nodes << " [label=\"" << label << "\", " << style << "];\n";
+    return nodes++;
+  }
+
+  unsigned addContainer(Value container) {
+    return latest[container] = addNode(escape(getName(container)), isa<BlockArgument>(container) ? "style=solid" : "style=dashed");
+  }
+
+  raw_ostream &out;
+  unsigned nodes = 0;
+  DenseMap<Value, unsigned> latest;
+};
+} // namespace
+
+void graupel::printDataflow(ProgramOp program, raw_ostream &out) {
+  out << "digraph \"" << GraphPrinter::escape(program.getSymName()) << "\" {\n";
+  GraphPrinter printer(out);
+  for (Operation &op : *program.getBody())
+    printer.printState(&op);
+  out << "}\n";
+}

@@ -1,0 +1,248 @@
+// Every sdf-to-sdf pass. The reference in the docs is generated from this file.
+#ifndef GRAUPEL_TRANSFORMS_PASSES_TD
+#define GRAUPEL_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class SdfPass<string flag> : Pass<"sdf-" # flag, "::mlir::ModuleOp">;
+
+def LoopOption : Option<"label", "loop", "std::string", "",
+                        "The label of one loop; by default, every loop that qualifies">;
+
+//===----------------------------------------------------------------------===//
+// Preparation
+//===----------------------------------------------------------------------===//
+
+def InlinePass : SdfPass<"inline"> {
+  let summary = "Inline every function";
+  let description = [{ Recursion is refused. }];
+}
+
+def NormalizePass : SdfPass<"normalize"> {
+  let summary = "Bring hand-written IR into the normal form";
+  let description = [{
+    Privatises transients, turns scalar transients into values, removes what is dead or repeated,
+    and turns scans with independent iterations into maps. Every other pass ends with these steps.
+  }];
+}
+
+def PrecisionPass : SdfPass<"precision"> {
+  let summary = "Change the precision of all reals, arguments included";
+  let description = [{
+    Constants are rounded; `huge`, `tiny` and `epsilon` become those of the new type. A constant
+    that would overflow or vanish is refused.
+  }];
+  let options = [Option<"type", "type", "std::string", "\"f32\"", "f32 or f64">];
+}
+
+def SpecializePass : SdfPass<"specialize"> {
+  let summary = "Compile a scalar argument in as a constant";
+  let description = [{
+    The argument stays in the interface. A call with any other value fails before it does any work.
+  }];
+  let options = [Option<"argument", "argument", "std::string", "", "The argument's name">,
+                 Option<"value", "value", "std::string", "", "A number, true or false">];
+}
+
+def GuardPass : SdfPass<"guard"> {
+  let summary = "Choose how a named guard is used";
+  let description = [{
+    - `branch` skips the guarded work, as the source does.
+    - `off` makes the guard true at every use (false, if it was named with `!`). This may change
+      results, and the library records it.
+    - `gather` lists the iterations of a map at which the guard holds, and runs the guarded work
+      over that list. The branch must stand directly in a map, and have no ELSE and no results.
+  }];
+  let options = [Option<"guardName", "name", "std::string", "", "The guard's name">,
+                 Option<"mode", "mode", "std::string", "\"branch\"", "branch, off or gather">,
+                 Option<"fingerprint", "fingerprint", "std::string", "",
+                        "Refuse a guard with another condition; saved schedules have it set">];
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+def UnrollPass : SdfPass<"unroll"> {
+  let summary = "Unroll loops with a constant number of iterations";
+  let options = [LoopOption,
+                 Option<"most", "most", "int64_t", "8",
+                        "Without a label, the most iterations to unroll">];
+}
+
+def PeelPass : SdfPass<"peel"> {
+  let summary = "Move initialisation out of a scan's first iteration";
+  let description = [{
+    A carried value that the first iteration replaces with an invariant starts with it instead.
+  }];
+  let options = [LoopOption];
+}
+
+def FlipPass : SdfPass<"flip"> {
+  let summary = "Exchange the last scan that encloses a map with that map";
+  let description = [{
+    The paper's FLIP. Array elements that the scan then updates in every iteration become carried
+    values. Refused if iterations of the map depend on each other across iterations of the scan.
+  }];
+}
+
+def InterchangePass : SdfPass<"interchange"> {
+  let summary = "Exchange a loop with the loop directly inside it";
+  let description = [{
+    What stands before or after the inner loop is split off first. Refused if a dependence would
+    be reversed, or if the inner range depends on the outer index.
+  }];
+  let options = [LoopOption];
+}
+
+def HoistMapsPass : SdfPass<"hoist-maps"> {
+  let summary = "Make the maps over columns outermost";
+  let description = [{
+    A map over columns runs along the first dimension of its containers, over a range that some
+    such map inside a scan has too.
+  }];
+}
+
+def SinkMapsPass : SdfPass<"sink-maps"> {
+  let summary = "Make a map along the first dimension innermost";
+  let description = [{
+    Moves the map into each loop that it holds. Carried values become arrays over the map's range,
+    so tile the map first; an array is then written only where its value changes.
+  }];
+  let options = [LoopOption];
+}
+
+def TilePass : SdfPass<"tile"> {
+  let summary = "Split a loop into tiles and the iterations of a tile";
+  let description = [{
+    The outer loop's label ends in `.tile`. Without a label, this tiles each outermost map that runs
+    along the first dimension and holds other loops.
+  }];
+  let options = [LoopOption, Option<"size", "size", "int64_t", "256", "Iterations in a tile">];
+}
+
+def CollapsePass : SdfPass<"collapse"> {
+  let summary = "Join directly nested maps into one map of higher rank";
+  let options = [LoopOption];
+}
+
+def FissionPass : SdfPass<"fission"> {
+  let summary = "Split a loop in two";
+  let description = [{
+    Values that cross the split are recomputed or kept in new transients. A scan is refused if its
+    second part feeds a later iteration of its first.
+  }];
+  let options = [LoopOption,
+                 Option<"after", "after", "unsigned", "1",
+                        "How many statements that write, at the top of the body, go first">];
+}
+
+def FusePass : SdfPass<"fuse"> {
+  let summary = "Fuse a loop with the next one over the same range";
+  let description = [{
+    If the second loop needs what the first produces a few iterations later, it lags by the
+    smallest shift that is legal. Ranges may differ by constants. Without a label, a map is given
+    up for a scan only inside another map, and never along the first dimension.
+  }];
+  let options = [LoopOption, Option<"mostShift", "most-shift", "int64_t", "2", "The largest lag">];
+}
+
+def SearchToFlagsPass : SdfPass<"search-to-flags"> {
+  let summary = "Turn a search for the first index into a carried flag";
+  let description = [{
+    If a scan finds the lowest index at which a condition holds, and that index is only ever tested
+    by `k >= first`, the scan records "seen so far" at each index instead. It then runs upwards, and
+    can be fused with its consumer. Likewise for the highest index and `k <= last`.
+  }];
+  let options = [LoopOption];
+}
+
+//===----------------------------------------------------------------------===//
+// Storage
+//===----------------------------------------------------------------------===//
+
+def ScalarizePass : SdfPass<"scalarize"> {
+  let summary = "Split transients along dimensions that have only constant subscripts";
+  let description = [{
+    A small array becomes scalars. Its structural zeros then propagate; in fast math the sums and
+    products that they enter go too.
+  }];
+}
+
+def ShrinkPass : SdfPass<"shrink"> {
+  let summary = "Drop the dimensions of transients that hold one element, or a rolling window";
+  let options = [Option<"mostWindow", "most-window", "int64_t", "4", "The widest rolling window">];
+}
+
+def CarryPass : SdfPass<"carry"> {
+  let summary = "Carry the array elements that every iteration of a scan may update";
+  let options = [LoopOption];
+}
+
+//===----------------------------------------------------------------------===//
+// Arithmetic
+//===----------------------------------------------------------------------===//
+
+def AlgebraPass : SdfPass<"algebra"> {
+  let summary = "Fast math: remove zeros and merge constants";
+}
+
+def PowersPass : SdfPass<"powers"> {
+  let summary = "Fast math: compute powers through shared logarithms";
+  let description = [{
+    `x**b` becomes `exp2(b*log2(x))`. Logarithms are taken through products, quotients, minima,
+    maxima and branches of values that are positive by construction, and such values are computed
+    in the logarithm's domain where that saves an exponential.
+  }];
+}
+
+def ReciprocalsPass : SdfPass<"reciprocals"> {
+  let summary = "Fast math: multiply by the reciprocal of a constant, invariant or shared divisor";
+  let description = [{
+    A quotient that feeds a subtraction, a rounding or a test against a constant stays exact.
+  }];
+}
+
+def ContractPass : SdfPass<"contract"> {
+  let summary = "Fast math: fuse multiplications with additions";
+}
+
+def SharePass : SdfPass<"share"> {
+  let summary = "Compute once what is costly and stands in several branches";
+  let description = [{ It is computed ahead of them, and only if one of them may be taken. }];
+}
+
+def DeferPass : SdfPass<"defer"> {
+  let summary = "Compute values only in the branches that need them";
+  let description = [{ A costly operand of `.and.` or `.or.` gets a branch of its own. }];
+}
+
+def BlendPass : SdfPass<"blend"> {
+  let summary = "Replace cheap branches with selections";
+  let description = [{ A branch on a guard is kept. }];
+  let options = [Option<"most", "most", "int64_t", "12",
+                        "The most that both sides may cost, in multiplications">];
+}
+
+//===----------------------------------------------------------------------===//
+// Mapping to a processor
+//===----------------------------------------------------------------------===//
+
+def VectorizePass : SdfPass<"vectorize"> {
+  let summary = "Run the iterations of a map in vector lanes";
+  let description = [{
+    Without a label, one map of each nest is chosen, along the first dimension if possible. A nest
+    that already has a vector map is left as it is.
+  }];
+  let options = [LoopOption, Option<"width", "width", "int64_t", "8", "Lanes: 1, 2, 4 ... 64">];
+}
+
+def ThreadPass : SdfPass<"thread"> {
+  let summary = "Deal the iterations of a map to threads";
+  let description = [{ Without a label, the outermost map of each nest is chosen. }];
+  let options = [LoopOption,
+                 Option<"grain", "grain", "int64_t", "0",
+                        "The fewest iterations dealt at once; by default, from their cost">];
+}
+
+#endif

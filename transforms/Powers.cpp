@@ -1,0 +1,72 @@
+// sdf-powers.
+#include "transforms/Apply.h"
+#include "transforms/Logarithms.h"
+#include "transforms/Reals.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+#define GEN_PASS_DEF_POWERSPASS
+#include "transforms/Passes.h.inc"
+
+/// Integer powers up to this one become products.
+static constexpr double kMostFactors = 16;
+
+/// Powers that need no logarithm.
+static bool simplifyPower(math::PowFOp power) {
+  std::optional<double> exponent = matchReal(power.getRhs());
+  OpBuilder builder(power);
+  Location loc = power.getLoc();
+  Value simpler;
+  if (exponent == 0.5)
+    simpler = math::SqrtOp::create(builder, loc, power.getLhs());
+  else if (exponent && *exponent == std::trunc(*exponent) && std::abs(*exponent) <= kMostFactors)
+    simpler = math::FPowIOp::create(builder, loc, power.getLhs(),
+                                    arith::ConstantIntOp::create(builder, loc, static_cast<int64_t>(*exponent), 32));
+  else
+    return false;
+  power.replaceAllUsesWith(simpler);
+  power.erase();
+  return true;
+}
+
+/// The values to compute as the exponential of their logarithm.
+static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarithms) {
+  SmallVector<Value> found;
+  module.walk([&](Operation *op) {
+    if (op->getNumResults() != 1 || op->getNumRegions() != 0 || !isa<FloatType>(op->getResult(0).getType()))
+      return;
+    auto power = dyn_cast<math::PowFOp>(op);
+    if (power ? isExponential(power) || logarithms.isPositive(power.getLhs())
+              : logarithms.countReplaceable(op->getResult(0)) >= 2)
+      found.push_back(op->getResult(0));
+  });
+  return found;
+}
+
+namespace {
+struct Powers : impl::PowersPassBase<Powers> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!checkFastMath(module, getArgument()))
+      return;
+    bool changed = false;
+    module.walk([&](math::PowFOp power) { changed |= simplifyPower(power); });
+
+    // All logarithms are derived from the expressions as they stand; only then does anything change.
+    // What a larger replacement makes needless is dead afterwards.
+    Logarithms logarithms;
+    SmallVector<std::pair<Value, Value>> replacements;
+    for (Value value : findExponentials(module, logarithms)) {
+      OpBuilder builder(value.getDefiningOp());
+      replacements.emplace_back(value, math::Exp2Op::create(builder, value.getLoc(), logarithms.build(builder, value)));
+    }
+    for (auto [value, replacement] : replacements)
+      value.replaceAllUsesWith(replacement);
+    finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
+  }
+};
+} // namespace
+
+} // namespace graupel::sdf

@@ -1,0 +1,29 @@
+// Small helpers for rewriting floating-point expressions.
+#ifndef GRAUPEL_TRANSFORMS_REALS_H
+#define GRAUPEL_TRANSFORMS_REALS_H
+
+#include "ir/Ops.h"
+
+#include "mlir/IR/Matchers.h"
+
+namespace graupel::sdf {
+
+inline std::optional<double> matchReal(mlir::Value value) {
+  mlir::FloatAttr number;
+  if (!matchPattern(value, m_Constant(&number)))
+    return std::nullopt;
+  return number.getValueAsDouble();
+}
+
+/// Whether `number` keeps its full precision in `type`.
+inline bool isNormalIn(double number, mlir::Type type) {
+  return type.isF32() ? std::isnormal(static_cast<float>(number)) : std::isnormal(number);
+}
+
+inline mlir::Value buildReal(mlir::OpBuilder &builder, mlir::Location loc, mlir::Type type, double number) {
+  return mlir::arith::ConstantOp::create(builder, loc, builder.getFloatAttr(type, number));
+}
+
+} // namespace graupel::sdf
+
+#endif

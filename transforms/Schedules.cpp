@@ -1,0 +1,77 @@
+// The named schedules, top to bottom, with the reasons for their order.
+#include "transforms/Schedules.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+
+using Pipeline = SmallVector<std::string>;
+
+/// As many of the widest reals that the program uses as fill a vector register.
+static unsigned countLanes(ModuleOp module, const Processor &processor) {
+  bool usesDouble = false;
+  module.walk([&](Operation *op) {
+    usesDouble |= llvm::any_of(op->getResultTypes(), [](Type type) { return type.isF64(); });
+  });
+  return processor.vectorBits / (usesDouble ? 64 : 32);
+}
+
+/// Unrolling gives small arrays constant subscripts, which lets them become scalars.
+static void flatten(Pipeline &passes) {
+  passes.append({"sdf-inline", "sdf-normalize", "sdf-unroll", "sdf-scalarize"});
+}
+
+static void reduceArithmetic(Pipeline &passes, ModuleOp module) {
+  bool isFast = isFastMath(module);
+  // Zeros go first, so that what is left is counted and shared. Powers come before sharing, since
+  // it is their logarithms that different branches have in common.
+  if (isFast)
+    passes.append({"sdf-algebra", "sdf-powers", "sdf-reciprocals", "sdf-algebra"});
+  // Costs are final only once everything is in its branch.
+  passes.append({"sdf-share", "sdf-defer", "sdf-blend"});
+  // Last, because it hides products and sums from the others.
+  if (isFast)
+    passes.push_back("sdf-contract");
+}
+
+static void mapToProcessor(Pipeline &passes, unsigned lanes) {
+  passes.append({"sdf-vectorize{width=" + std::to_string(lanes) + "}", "sdf-thread"});
+}
+
+std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
+  Pipeline passes;
+  flatten(passes);
+  reduceArithmetic(passes, module);
+  mapToProcessor(passes, countLanes(module, processor));
+  return llvm::join(passes, ",");
+}
+
+std::string getAutoSchedule(ModuleOp module, const Processor &processor) {
+  Pipeline passes;
+  flatten(passes);
+  // One map over the columns, around everything: arrays over columns become scalars.
+  passes.append({"sdf-hoist-maps", "sdf-fuse", "sdf-shrink", "sdf-carry", "sdf-peel"});
+  // One sweep over the levels: a search no longer has to end before its consumer starts, and
+  // arrays over levels become scalars.
+  passes.append({"sdf-search-to-flags", "sdf-fuse", "sdf-shrink"});
+  reduceArithmetic(passes, module);
+  // A column at a time would stride through memory. A tile of columns goes level by level instead,
+  // and what its columns carry stays in the cache.
+  passes.append({"sdf-tile{size=256}", "sdf-sink-maps"});
+  mapToProcessor(passes, countLanes(module, processor));
+  return llvm::join(passes, ",");
+}
+
+std::string getVariant(char variant) {
+  unsigned toggles = variant - 'A';
+  auto guard = [](StringRef name, bool isOff) {
+    return ("sdf-guard{name=" + name + " mode=" + (isOff ? "off" : "branch") + "}").str();
+  };
+  Pipeline passes = {guard("MASK", toggles & 4), guard("SIG", toggles & 1)};
+  if (toggles & 2)
+    passes.push_back("sdf-flip");
+  return llvm::join(passes, ",");
+}
+
+} // namespace graupel::sdf

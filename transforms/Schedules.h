@@ -1,0 +1,36 @@
+// The named schedules, and schedules as files. A schedule is a pass pipeline.
+#ifndef GRAUPEL_TRANSFORMS_SCHEDULES_H
+#define GRAUPEL_TRANSFORMS_SCHEDULES_H
+
+#include "ir/Ops.h"
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace graupel::sdf {
+
+/// What the named schedules need to know about the target.
+struct Processor {
+  unsigned vectorBits;
+};
+
+/// The source's loop order, threaded and vectorised.
+std::string getReferenceSchedule(mlir::ModuleOp module, const Processor &processor);
+
+/// The fastest schedule known for kernels in general. It drops no guard.
+std::string getAutoSchedule(mlir::ModuleOp module, const Processor &processor);
+
+/// The toggles of one of the paper's variants, 'A' to 'H'.
+std::string getVariant(char variant);
+
+/// A schedule file: a header with the format's version, and one pass on each line.
+std::string formatSchedule(llvm::StringRef pipeline);
+llvm::Expected<std::string> parseSchedule(llvm::StringRef text);
+
+/// Runs a pipeline, and adds it to the schedule that the module records.
+mlir::LogicalResult applySchedule(mlir::ModuleOp module, llvm::StringRef pipeline);
+
+} // namespace graupel::sdf
+
+#endif

@@ -1,0 +1,185 @@
+// sdf-search-to-flags.
+#include "ir/Constraints.h"
+#include "transforms/LoopRewrites.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+#define GEN_PASS_DEF_SEARCHTOFLAGSPASS
+#include "transforms/Passes.h.inc"
+
+namespace {
+/// A carried value that ends as the lowest, or the highest, index at which a condition held.
+struct Search {
+  Value condition;
+  bool findsLowest;
+};
+
+/// A test that the search has got to `index`, or the opposite.
+struct Test {
+  arith::CmpIOp op;
+  unsigned position; ///< Of the operand that the search gives.
+  Linear index;
+  bool isNegated;
+};
+} // namespace
+
+/// Matches `c ? k : carried`, where the last hit wins, and `c ? min(carried, k) : carried`.
+static std::optional<Search> matchSearch(ScanOp scan, unsigned position) {
+  Value carried = scan.getCarried()[position];
+  auto select = scan.getYield()->getOperand(position).getDefiningOp<arith::SelectOp>();
+  if (!select || select.getFalseValue() != carried || !select->hasOneUse())
+    return std::nullopt;
+  auto isIndex = [&](Value value) { return constantDifference(value, scan.getIndex()) == 0; };
+  Search search{select.getCondition(), Loop(scan).constantStep() == -1};
+  if (isIndex(select.getTrueValue()))
+    return carried.hasOneUse() ? std::optional(search) : std::nullopt;
+
+  Operation *extreme = select.getTrueValue().getDefiningOp();
+  if (!isa_and_present<arith::MinSIOp, arith::MaxSIOp>(extreme) || !extreme->hasOneUse() ||
+      !llvm::is_contained(extreme->getOperands(), carried) || !carried.hasNUses(2) ||
+      llvm::none_of(extreme->getOperands(), isIndex))
+    return std::nullopt;
+  search.findsLowest = isa<arith::MinSIOp>(extreme);
+  return search;
+}
+
+static bool isCast(Operation *op) { return isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op); }
+
+static bool combines(Operation *op, bool findsLowest) {
+  return findsLowest ? isa_and_present<arith::MinSIOp>(op) : isa_and_present<arith::MaxSIOp>(op);
+}
+
+/// Collects the tests of `found`, and fails if it has any other use.
+static bool collectTests(Value found, bool findsLowest, llvm::MapVector<Operation *, Test> &tests) {
+  using Predicate = arith::CmpIPredicate;
+  return llvm::all_of(found.getUses(), [&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isCast(user) || combines(user, findsLowest))
+      return collectTests(user->getResult(0), findsLowest, tests);
+    auto comparison = dyn_cast<arith::CmpIOp>(user);
+    Predicate predicate = comparison ? comparison.getPredicate() : Predicate::eq;
+    bool isGreater = predicate == Predicate::sge || predicate == Predicate::sgt;
+    if (!isGreater && predicate != Predicate::sle && predicate != Predicate::slt)
+      return false;
+    // Whether the test holds when the other operand lies beyond what was found.
+    bool holdsBeyond = (isGreater == (use.getOperandNumber() == 1)) == findsLowest;
+    bool holdsAt = predicate == Predicate::sge || predicate == Predicate::sle;
+    Linear index = Linear::of(user->getOperand(1 - use.getOperandNumber()));
+    if (holdsAt != holdsBeyond)
+      index = index - (findsLowest ? 1 : -1);
+    auto [entry, isNew] = tests.insert({user, Test{comparison, use.getOperandNumber(), index, !holdsBeyond}});
+    return isNew || entry->second.position == use.getOperandNumber();
+  });
+}
+
+/// Whether the search for `found` has ended by `index`.
+static Value buildReached(OpBuilder &builder, Value found, Value index, bool findsLowest,
+                          function_ref<Value(Value)> readFlag) {
+  Location loc = index.getLoc();
+  Operation *op = found.getDefiningOp();
+  auto operand = [&](unsigned n) { return buildReached(builder, op->getOperand(n), index, findsLowest, readFlag); };
+  if (Value flag = readFlag(found))
+    return flag;
+  if (isCast(op))
+    return operand(0);
+  if (combines(op, findsLowest)) {
+    Value left = operand(0);
+    return arith::OrIOp::create(builder, loc, left, operand(1));
+  }
+  return arith::CmpIOp::create(builder, loc, findsLowest ? arith::CmpIPredicate::sge : arith::CmpIPredicate::sle,
+                               index, Linear::of(found).build(builder, loc));
+}
+
+/// Makes the scan carry and record flags in place of indices, and the tests read them.
+static void rewrite(ScanOp scan, ArrayRef<Search> searches, llvm::MapVector<Operation *, Test> &tests) {
+  Loop loop(scan);
+  bool findsLowest = searches.front().findsLowest;
+  if (findsLowest != (loop.constantStep() == 1))
+    reverseLoop(loop);
+  OpBuilder builder(scan);
+  Location loc = scan.getLoc();
+  Type flagType = builder.getI1Type();
+  Value none = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(false));
+  size_t count = searches.size();
+  scan.getInitsMutable().append(SmallVector<Value>(count, none));
+  scan = cast<ScanOp>(appendResults(scan, SmallVector<Type>(count, flagType)));
+  loop = Loop(scan);
+
+  DenseMap<Value, Value> arrays;
+  builder.setInsertionPoint(scan.getYield());
+  for (auto [position, search] : llvm::enumerate(searches)) {
+    StringAttr name = builder.getStringAttr(getName(scan.getCarried()[position]) + "_reached");
+    Value before = scan.getBody()->addArgument(flagType, NameLoc::get(name, loc));
+    Value now = arith::OrIOp::create(builder, loc, before, search.condition);
+    Value array = createIterationArray(loop, name, ArrayType::get(builder.getContext(), {}, flagType), {});
+    WriteOp::create(builder, loc, now, array, buildIterationNumber(builder, loop, loop.index()));
+    scan.getYield()->insertOperands(count + position, now);
+    arrays[scan.getResult(position)] = array;
+  }
+  for (Test &test : llvm::make_second_range(tests)) {
+    builder.setInsertionPoint(test.op);
+    Value index = test.index.build(builder, test.op.getLoc());
+    auto readFlag = [&](Value found) -> Value {
+      if (!arrays.contains(found))
+        return {};
+      return ReadOp::create(builder, loc, arrays[found], buildIterationNumber(builder, loop, index));
+    };
+    Value reached = buildReached(builder, test.op->getOperand(test.position), index, findsLowest, readFlag);
+    Value flip = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(test.isNegated));
+    test.op.replaceAllUsesWith(builder.createOrFold<arith::XOrIOp>(loc, reached, flip));
+    test.op.erase();
+  }
+}
+
+static Attempt searchToFlags(Loop loop) {
+  auto scan = dyn_cast<ScanOp>(*loop);
+  if (!scan || scan.getNumResults() == 0 || !loop.hasUnitStep())
+    return Attempt::unsuited("it is not a scan that carries an index");
+  SmallVector<Search> searches;
+  for (unsigned position : llvm::seq(scan.getNumResults())) {
+    std::optional<Search> search = matchSearch(scan, position);
+    if (!search || (position != 0 && search->findsLowest != searches.front().findsLowest))
+      return Attempt::unsuited("it carries more than searches for an index from one end");
+    searches.push_back(*search);
+  }
+  bool findsLowest = searches.front().findsLowest;
+  bool ascends = loop.constantStep() == 1;
+  Linear lowest = Linear::of(ascends ? loop.lower() : loop.upper());
+  Linear highest = Linear::of(ascends ? loop.upper() : loop.lower());
+
+  llvm::MapVector<Operation *, Test> tests;
+  for (auto [init, result, carried] : llvm::zip(scan.getInits(), scan.getResults(), scan.getCarried())) {
+    std::string name = "'" + getName(carried).str() + "'";
+    Linear beyond = findsLowest ? Linear::of(init) - highest : lowest - Linear::of(init);
+    if (!provesNonNegative(beyond - 1, scan.getYield()))
+      return Attempt::illegal(name + " does not start beyond the end of the search");
+    if (!collectTests(result, findsLowest, tests))
+      return Attempt::illegal(name + " is used as a number, not only to test whether it has been reached");
+  }
+  for (Test &test : llvm::make_second_range(tests))
+    if (!provesNonNegative(test.index - lowest, test.op) || !provesNonNegative(highest - test.index, test.op))
+      return Attempt::illegal("its result is tested at an index that may lie outside the search");
+  if (findsLowest != ascends) {
+    if (std::optional<Hazard> hazard = findCarriedHazard(loop))
+      return Attempt::illegal("it cannot run the other way: " + hazard->describe());
+    if (mayFail(scan) || hasOrderedReduction(getAccesses(scan)))
+      return Attempt::illegal("it cannot run the other way: it holds an error path or a sum");
+  }
+  rewrite(scan, searches, tests);
+  return Attempt::done();
+}
+
+namespace {
+struct SearchToFlags : impl::SearchToFlagsPassBase<SearchToFlags> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(applyToLoops(getOperation(), label, "find a search in", searchToFlags)))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace graupel::sdf
