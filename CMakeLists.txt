@@ -37,6 +37,7 @@ if(GRAUPEL_ENABLE_COMPILER)
   add_subdirectory(driver)
 endif()
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 if(GRAUPEL_ENABLE_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+integer, parameter :: factor = 2

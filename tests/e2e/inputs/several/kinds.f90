@@ -1,0 +1,7 @@
+module kinds
+#ifdef SINGLE
+  integer, parameter :: wp = kind(1.0)
+#else
+  integer, parameter :: wp = kind(1.0d0)
+#endif
+end module
