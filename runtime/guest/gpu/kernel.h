@@ -1,0 +1,38 @@
+/* The contract between the host code generated for a GPU and the guest runtime around it.
+ *
+ * That code defines graupel_kernel_slots, _plan and _run of runtime/guest/kernel.h, and may call
+ * graupel_rt_shape, _expect, _scratch and _fail from there. What differs on a GPU:
+ *
+ * - The `data` of every container, of rank 0 too, is a device address. A scalar's is a host one.
+ * - A call runs graupel_kernel_run twice. In the first run launches are only checked, and scratch
+ *   is allocated, so that a call that cannot be made changes nothing. Both runs must do the same:
+ *   they depend on scalars and extents alone, and never wait for the device.
+ * - graupel_rt_scratch gives device memory, aligned to 256 bytes. The plan need not reserve it. */
+#ifndef GRAUPEL_RUNTIME_GUEST_GPU_KERNEL_H
+#define GRAUPEL_RUNTIME_GUEST_GPU_KERNEL_H
+
+#include "runtime/guest/kernel.h"
+
+/* Queues kernel number `kernel` on the caller's stream, with the block shape in its description.
+ * `parameters` holds the address of each parameter's value. A grid without blocks does nothing,
+ * and one beyond the limits below is an error. If it returns non-zero, the caller must return. */
+int32_t graupel_rt_launch(graupel_worker *worker, int32_t kernel, int64_t blocks_x,
+                          int64_t blocks_y, int64_t blocks_z, void **parameters);
+
+/* On HIP the limit along x is lower: at most 2^32 - 1 threads. */
+enum { GRAUPEL_MOST_BLOCKS_X = 0x7fffffff, GRAUPEL_MOST_BLOCKS_YZ = 0xffff };
+
+/* The device address of a word that has all bits set until a kernel fails. A thread fails by
+ * lowering it, with an atomic unsigned minimum, to
+ *
+ *     launch << 44 | (iteration + 2^31) << 12 | message
+ *
+ * `launch` counts the call's launches, up to 2^20 - 2, so that the earliest failure is kept.
+ * `iteration` has 32 bits, and is -2^31 outside any map. `message` numbers the library's failures.
+ * Later launches still run: they can tell from the word that an earlier one failed.
+ * Out of memory it returns null, and the caller must return. */
+uint64_t *graupel_rt_failure_word(graupel_worker *worker);
+
+enum { GRAUPEL_FAILURE_MESSAGE_BITS = 12, GRAUPEL_FAILURE_LAUNCH_SHIFT = 44 };
+
+#endif
