@@ -99,9 +99,11 @@ private:
   /// Scalar code is left out, and so is a branch that only writes a little.
   static bool isShown(Operation *op) {
     constexpr int64_t kLargeBranch = 100;
-    if (auto branch = dyn_cast<scf::IfOp>(op))
-      return holdsLoops(op) || branch.getCondition().getDefiningOp<GuardOp>() ||
-             (!wouldOpBeTriviallyDead(op) && estimateCost(op) >= kLargeBranch);
+    if (isa<scf::IfOp>(op)) {
+  auto stop = [](func::CallOp) { return WalkResult::interrupt(); };
+  return holdsLoops(op) || op->walk(stop).wasInterrupted() ||
+         (!wouldOpBeTriviallyDead(op) && (estimateCost(op) >= kLargeBranch || op->getOperand(0).getDefiningOp<GuardOp>()));
+}
     return isa<MapOp, ScanOp, scf::WhileOp, TransientOp, func::CallOp>(op);
   }
 

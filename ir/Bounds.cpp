@@ -130,10 +130,12 @@ public:
     Reach reach(access.op);
     SmallVector<Value> first;
     SmallVector<Value> last;
-    for (Value subscript : *access.indices)
-      for (bool highest : {false, true})
-        (highest ? last : first)
-            .push_back(reach.reaches(subscript, highest) ? end(subscript, highest) : number(1));
+    for (Value subscript : *access.indices) {
+  Value low = reach.reaches(subscript, false) ? end(subscript, false) : Value();
+  Value high = reach.reaches(subscript, true) ? end(subscript, true) : Value();
+  first.push_back(low ? low : high ? high : number(1));
+  last.push_back(high ? high : first.back());
+}
     Value runs = truth(true);
     for (Literal literal : reach.entryConditions)
       runs = make<arith::AndIOp>(
@@ -258,24 +260,37 @@ static void dropRepeatedTerms(scf::IfOp branch) {
   branch.getConditionMutable().assign(any);
 }
 
+/// Whether passing one check of a container means passing another. Subscript 1 is in any dimension
+/// that has an element.
+static bool implies(ExpectOp stronger, ExpectOp weaker) {
+  auto isCovered = [&](Value subscript, size_t dimension) {
+    return subscript == stronger.getFirst()[dimension] || subscript == stronger.getLast()[dimension] ||
+           Linear::of(subscript) == 1;
+  };
+  return stronger.getCondition() == weaker.getCondition() &&
+         llvm::all_of(llvm::seq(weaker.getFirst().size()), [&](size_t dimension) {
+           return isCovered(weaker.getFirst()[dimension], dimension) && isCovered(weaker.getLast()[dimension], dimension);
+         });
+}
+
 void declareBounds(ProgramOp program) {
-  Accesses accesses = getAccesses(llvm::to_vector(llvm::make_pointer_range(*program.getBody())));
+  Accesses accesses;
+program.walk([&](Operation *op) {
+  if (isa<ReadOp, WriteOp>(op))
+    accesses.append(getAccesses(op));
+});
   Declarer declarer(program);
   for (const Access &access : accesses)
-    if (access.indices && !access.indices->empty())
+    if (!access.indices->empty())
       declarer.declare(access);
   declarer.finish();
   simplify(program);
 
-  SmallVector<ExpectOp> kept;
-  for (ExpectOp expect : llvm::make_early_inc_range(program.getOps<ExpectOp>())) {
-    if (llvm::any_of(kept, [&](ExpectOp other) {
-          return llvm::equal(other->getOperands(), expect->getOperands());
+  for (ExpectOp expect : llvm::make_early_inc_range(program.getOps<ExpectOp>()))
+    if (llvm::any_of(expect.getContainer().getUsers(), [&](Operation *other) {
+          return other != expect && isa<ExpectOp>(other) && implies(cast<ExpectOp>(other), expect);
         }))
       expect.erase();
-    else
-      kept.push_back(expect);
-  }
   for (auto branch : program.getOps<scf::IfOp>())
     if (isa<FailOp>(branch.thenBlock()->front()))
       dropRepeatedTerms(branch);

@@ -43,6 +43,24 @@ static LogicalResult foldComparison(arith::CmpIOp op, PatternRewriter &rewriter)
   return success();
 }
 
+/// Lifts a little index arithmetic out of a branch, which then becomes selections.
+static LogicalResult flattenIndexBranch(scf::IfOp op, PatternRewriter &rewriter) {
+  constexpr size_t kMostOperations = 4;
+  SmallVector<Operation *> inner;
+  for (Region &side : op->getRegions())
+    for (Operation &candidate : side.getOps())
+      if (isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp, arith::MinSIOp, arith::MaxSIOp>(candidate))
+        inner.push_back(&candidate);
+      else if (!isa<scf::YieldOp>(candidate))
+        return failure();
+  if (inner.empty() || inner.size() > kMostOperations)
+    return failure();
+  for (Operation *moved : inner)
+    rewriter.moveOpBefore(moved, op);
+  rewriter.modifyOpInPlace(op, [] {});
+  return success();
+}
+
 /// A loop that never runs.
 template <typename LoopOp>
 static LogicalResult eraseEmptyLoop(LoopOp op, PatternRewriter &rewriter) {
@@ -95,7 +113,7 @@ void simplify(Operation *root) {
     if (llvm::is_contained({"arith", "math", "scf", "sdf"}, name.getDialectNamespace()))
       name.getCanonicalizationPatterns(patterns, context);
   patterns.add(selectToMinMax).add(foldComparison).add(mergeIfResults).add(mergeCarried);
-  patterns.add(eraseEmptyLoop<MapOp>).add(eraseEmptyLoop<ScanOp>);
+  patterns.add(flattenIndexBranch).add(eraseEmptyLoop<MapOp>).add(eraseEmptyLoop<ScanOp>);
   FrozenRewritePatternSet frozen(std::move(patterns));
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);

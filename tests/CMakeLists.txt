@@ -3,6 +3,8 @@ find_program(GRAUPEL_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 if(GRAUPEL_ENABLE_COMPILER)
   include(Lit.cmake)
+  add_test(NAME fuzz COMMAND ${GRAUPEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py --count 25)
+  set_tests_properties(fuzz PROPERTIES ENVIRONMENT GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
 
 # One CTest test for each pytest file. Those of the runner do not need the compiler.

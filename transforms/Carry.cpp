@@ -47,7 +47,11 @@ static void carryElement(ArrayRef<Access> accesses, Loop scan) {
   OpBuilder builder(*scan);
   Location loc = scan->getLoc();
   auto type = ArrayType::get(builder.getContext(), {}, getArrayType(container).getElementType());
-  Value scalar = TransientOp::create(builder, loc, type, getName(container), ValueRange());
+  std::string name = getName(container).str();
+for (Value index : indices)
+  if (std::optional<int64_t> position = Linear::of(index).asConstant())
+    name += "_" + std::to_string(*position);
+Value scalar = TransientOp::create(builder, loc, type, name, ValueRange());
   Value runs = buildIsNonEmpty(builder, loc, scan.lower(), scan.upper(), scan.step());
   auto copy = [&](Value from, ValueRange fromIndices, Value to, ValueRange toIndices) {
     OpBuilder inside = scf::IfOp::create(builder, loc, runs, /*withElseRegion=*/false).getThenBodyBuilder();

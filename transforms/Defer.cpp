@@ -12,14 +12,21 @@ namespace graupel::sdf {
 /// An operand of `and` or `or` gets a branch from this cost on.
 static constexpr int64_t kWorthABranch = 16;
 
+/// Whether the operation does no more than read and compute.
+static bool onlyComputes(Operation *op) { return !isa<TransientOp>(op) && wouldOpBeTriviallyDead(op); }
+
 /// Moves an operation into the one side of a branch that holds all its users.
 static bool deferIntoBranch(Operation *op) {
-  if (op->use_empty() || op->hasTrait<OpTrait::ConstantLike>() || !isPure(op))
-    return false;
+  if (op->use_empty() || op->hasTrait<OpTrait::ConstantLike>() || !onlyComputes(op))
+  return false;
   Operation *user = *op->user_begin();
   auto branch = dyn_cast<scf::IfOp>(op->getBlock()->findAncestorOpInBlock(*user));
   if (!branch)
-    return false;
+  return false;
+for (const Access &read : getAccesses(op))
+  for (Operation *between = op; between != branch; between = between->getNextNode())
+    if (!isMovable(between) && writesTo(between, read.container))
+      return false;
   for (Region &side : branch->getRegions())
     if (llvm::all_of(op->getUsers(), [&](Operation *other) { return side.findAncestorOpInRegion(*other); })) {
       op->moveBefore(&side.front().front());
@@ -35,7 +42,7 @@ static int64_t getExclusiveCost(OpOperand &use) {
     return 0;
   llvm::SetVector<Operation *> exclusive;
   auto consider = [&](Operation *op) {
-    if (op && op->getBlock() == use.getOwner()->getBlock() && isPure(op) &&
+    if (op && op->getBlock() == use.getOwner()->getBlock() && onlyComputes(op) &&
         (op == root || llvm::all_of(op->getUsers(), [&](Operation *user) { return exclusive.contains(user); })))
       exclusive.insert(op);
   };

@@ -106,8 +106,10 @@ static void fuse(Loop first, Loop second, int64_t shift, bool isMap) {
 
   SmallVector<Value> inits(first->getOperands().drop_front(3));
   llvm::append_range(inits, second->getOperands().drop_front(3));
-  auto scan = ScanOp::create(builder, loc, first.label(), lower, upper, first.step(), inits);
-  SmallVector<Location> names = {first.index().getLoc()};
+  // The fused loop is known by the one that does more work.
+Loop main = estimateCost(*second) > estimateCost(*first) ? second : first;
+auto scan = ScanOp::create(builder, main->getLoc(), main.label(), lower, upper, first.step(), inits);
+SmallVector<Location> names = {main.index().getLoc()};
   for (Loop loop : {first, second})
     for (Value carried : loop.body()->getArguments().drop_front())
       names.push_back(carried.getLoc());

@@ -59,9 +59,11 @@ Attempt interchange(Loop &inner, bool keepMap) {
   builder.setInsertionPoint(*inner);
   moveBody(inner.body(), builder);
   inner->erase();
-  for (Loop part : {outer, rest})
-    if (wouldOpBeTriviallyDead(*part))
-      part->erase();
+  for (auto [part, suffix] : {std::pair(outer, ".before"), std::pair(rest, ".after")}) {
+  part->setAttr("label", builder.getStringAttr(middle.label() + suffix));
+  if (wouldOpBeTriviallyDead(*part))
+    part->erase();
+}
   inner = middle;
   return Attempt::done();
 }

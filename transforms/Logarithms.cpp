@@ -82,9 +82,9 @@ Logarithms::Parts Logarithms::getParts(Value value) {
 }
 
 bool Logarithms::isTakenApart(Value value) {
-  // The logarithm of `constant/x` is that of x, which others may share, and needs no division.
+  // Those of `constant/x` and `sqrt(x)` follow from that of x, which others may share.
   auto quotient = value.getDefiningOp<arith::DivFOp>();
-  return getParts(value).hasExponential || (quotient && isPositiveConstant(quotient.getLhs()));
+  return getParts(value).hasExponential || value.getDefiningOp<math::SqrtOp>() || (quotient && isPositiveConstant(quotient.getLhs()));
 }
 
 Value Logarithms::build(OpBuilder &builder, Value value) {

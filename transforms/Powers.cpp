@@ -43,6 +43,36 @@ static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarith
   return found;
 }
 
+/// Follows the products that `factor` enters, and collects the exponentials at which they end.
+static bool findAbsorbers(Value factor, SmallVectorImpl<OpOperand *> &absorbers, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 4;
+  return depth < kDeepest && llvm::all_of(factor.getUses(), [&](OpOperand &use) {
+    auto product = dyn_cast<arith::MulFOp>(use.getOwner());
+    if (!product)
+      return false;
+    OpOperand &other = product->getOpOperand(1 - use.getOperandNumber());
+    if (!other.get().getDefiningOp<math::Exp2Op>() || !other.get().hasOneUse())
+      return findAbsorbers(product, absorbers, depth + 1);
+    absorbers.push_back(&other);
+    return true;
+  });
+}
+
+/// An exponential that is only ever multiplied with others goes into their exponents.
+static void mergeExponential(math::Exp2Op exponential) {
+  SmallVector<OpOperand *> absorbers;
+  if (!findAbsorbers(exponential, absorbers))
+    return;
+  OpBuilder builder(exponential);
+  Location loc = exponential.getLoc();
+  exponential.replaceAllUsesWith(buildReal(builder, loc, exponential.getType(), 1));
+  for (OpOperand *absorber : absorbers) {
+    builder.setInsertionPoint(absorber->getOwner());
+    Value sum = arith::AddFOp::create(builder, loc, exponential.getOperand(), absorber->get().getDefiningOp()->getOperand(0));
+    absorber->set(math::Exp2Op::create(builder, loc, sum));
+  }
+}
+
 namespace {
 struct Powers : impl::PowersPassBase<Powers> {
   using Base::Base;
@@ -64,7 +94,11 @@ struct Powers : impl::PowersPassBase<Powers> {
     }
     for (auto [value, replacement] : replacements)
       value.replaceAllUsesWith(replacement);
-    finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
+    if (!replacements.empty()) {
+  normalize(module);
+  module.walk(mergeExponential);
+}
+finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
   }
 };
 } // namespace

@@ -31,10 +31,18 @@ static bool mustBeExact(Value quotient) {
   });
 }
 
-/// Whether the divisor is computed outside the innermost loop around the division.
-static bool isInvariant(arith::DivFOp division) {
-  SmallVector<Loop> loops = getEnclosingLoops(division);
-  return !loops.empty() && canMakeAvailable(division.getRhs(), *loops.back());
+/// Whether the value can be computed outside the innermost loop around `op`.
+static bool isInvariant(Value value, Operation *op) {
+  SmallVector<Loop> loops = getEnclosingLoops(op);
+  return !loops.empty() && canMakeAvailable(value, *loops.back());
+}
+
+/// The reciprocal of `a/b` is `b/a`, which needs no division at all if `a` is invariant.
+static Value buildReciprocal(OpBuilder &builder, Location loc, Value divisor) {
+  auto quotient = divisor.getDefiningOp<arith::DivFOp>();
+  if (quotient && isInvariant(quotient.getLhs(), quotient) && matchReal(quotient.getLhs()) != 0.0)
+    return builder.createOrFold<arith::MulFOp>(loc, quotient.getRhs(), buildReciprocal(builder, loc, quotient.getLhs()));
+  return builder.createOrFold<arith::DivFOp>(loc, buildReal(builder, loc, divisor.getType(), 1), divisor);
 }
 
 namespace {
@@ -57,11 +65,11 @@ struct Reciprocals : impl::ReciprocalsPassBase<Reciprocals> {
     for (auto &[divisor, divisions] : byDivisor)
       for (arith::DivFOp division : divisions) {
         if (matchReal(division.getLhs()) == 1.0 ||
-            (divisions.size() < 2 && !matchReal(divisor) && !isInvariant(division)))
+            (divisions.size() < 2 && !matchReal(divisor) && !isInvariant(division.getRhs(), division)))
           continue;
         OpBuilder builder(division);
         Location loc = division.getLoc();
-        Value reciprocal = builder.createOrFold<arith::DivFOp>(loc, buildReal(builder, loc, divisor.getType(), 1), division.getRhs());
+        Value reciprocal = buildReciprocal(builder, loc, division.getRhs());
         division.replaceAllUsesWith(Value(arith::MulFOp::create(builder, loc, division.getLhs(), reciprocal)));
         changed = true;
       }

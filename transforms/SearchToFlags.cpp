@@ -77,7 +77,7 @@ static bool collectTests(Value found, bool findsLowest, llvm::MapVector<Operatio
 /// Whether the search for `found` has ended by `index`.
 static Value buildReached(OpBuilder &builder, Value found, Value index, bool findsLowest,
                           function_ref<Value(Value)> readFlag) {
-  Location loc = index.getLoc();
+  Location loc = builder.getInsertionPoint()->getLoc();
   Operation *op = found.getDefiningOp();
   auto operand = [&](unsigned n) { return buildReached(builder, op->getOperand(n), index, findsLowest, readFlag); };
   if (Value flag = readFlag(found))

@@ -61,8 +61,9 @@ static Operation *findMeetingPoint(ArrayRef<Operation *> copies) {
   return point;
 }
 
-/// A condition, computed at `point`, that holds if any copy may run. Null if none is cheap.
-static Value buildNeed(ArrayRef<Operation *> copies, Operation *point, Numbering &numbering) {
+/// A condition, computed at `point`, that holds if any copy may run. Null if one always runs, and
+/// absent if it takes too much to tell.
+static std::optional<Value> buildNeed(ArrayRef<Operation *> copies, Operation *point, Numbering &numbering) {
   auto same = [&](Literal a, Literal b) { return a.holds == b.holds && numbering.of(a.value) == numbering.of(b.value); };
   auto has = [&](ArrayRef<Literal> path, Literal literal) {
     return llvm::any_of(path, [&](Literal other) { return same(literal, other); });
@@ -72,7 +73,7 @@ static Value buildNeed(ArrayRef<Operation *> copies, Operation *point, Numbering
     SmallVector<Literal> &path = paths.emplace_back(getPathLiterals(copy->getBlock(), point->getBlock()));
     llvm::erase_if(path, [&](Literal literal) { return !canMakeAvailable(literal.value, point, kConditionBudget); });
     if (path.empty())
-      return {};
+ return std::nullopt;
   }
   // What all paths have in common is the cheapest test, if there is any.
   SmallVector<Literal> common = paths.front();
@@ -104,7 +105,11 @@ static bool share(ArrayRef<Operation *> copies, Numbering &numbering) {
     return false;
   Value shared = kept->getResult(0);
   if (kept != point) {
-    Value need = buildNeed(copies, point, numbering);
+    // Two branches that are both skipped most of the time would lose by computing it always.
+std::optional<Value> tested = buildNeed(copies, point, numbering);
+if (!tested && copies.size() == 2)
+  return false;
+Value need = tested.value_or(Value());
     for (Value operand : kept->getOperands())
       makeAvailable(operand, point);
     OpBuilder builder(point);

@@ -1,0 +1,19 @@
+! RUN: %opt %s --sdf-carry --emit=loops | FileCheck %s
+! RUN: %same %s n=13 m=7 -- --sdf-carry
+! RUN: not %opt %s --sdf-carry=loop=k.2 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+
+! CHECK: scan "k.1" k = 1 .. m carry s_1, s_2
+! The element that the second scan updates is also read through a subscript that moves.
+! UNKNOWN: error: cannot carry elements through loop 'k.2': it updates no element at fixed subscripts
+subroutine sums(n, m, a, s)
+  real(8) :: a(n, m), s(n, 2)
+  do i = 1, n
+    do k = 1, m
+      s(i,1) = s(i,1) + a(i,k)
+      if (a(i,k) > 0) s(i,2) = s(i,2)*s(i,1)
+    end do
+    do k = 1, m
+      a(i,3) = a(i,3) + a(i,k)
+    end do
+  end do
+end subroutine
