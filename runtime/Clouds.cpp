@@ -123,15 +123,19 @@ private:
     double inside = ramp(height, base, base + 0.2 * (top - base));
     double falling = ramp(height, top, base) * ramp(height, base - 2500, base);
     // A system's flanks are young: their droplets have not yet frozen, nor has ice formed.
-    double mature = ramp(strength, 0.3, 0.6), theta = t - t0;
+    double theta = t - t0, mature = std::max(ramp(strength, 0.3, 0.6), ramp(theta, -38, -42));
     std::array<double, SpeciesCount> q = system.most;
     q[Cloud] *= inside * ramp(theta, -42, -10);
     q[Ice] *= inside * mature * ramp(theta, 2, -30);
     q[Rain] *= falling * std::max(ramp(theta, -8, 3), 0.02 * ramp(theta, -42, -20));
-    q[Snow] *= falling * mature * ramp(theta, 6, -3);
+    q[Snow] *= falling * mature * ramp(theta, 2.5, -2);
     q[Graupel] *= falling * mature * ramp(theta, 12, 0);
     for (double &each : q)
       each *= strength * random.between(0.6, 1);
+    // Snow that melts away within a step leaves a rounding residue that may count as present, and
+    // then changes the fall speed. A field with such points could not judge an f32 build.
+    if (theta > 0 && q[Snow] < 2e-5 * (1 + theta * theta * theta))
+      q[Snow] = 0;
     return q;
   }
 

@@ -7,6 +7,8 @@ if(GRAUPEL_ENABLE_COMPILER)
   set_tests_properties(fuzz PROPERTIES ENVIRONMENT GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
 
+add_subdirectory(unit)
+
 # One CTest test for each pytest file. Those of the runner do not need the compiler.
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
 if(NOT GRAUPEL_ENABLE_COMPILER)

@@ -151,3 +151,16 @@ def gfortran_graupel(*defines, then="", kind="baseline"):
     signature = ",".join(f"{name} {rest}" for name, rest in parameters.items())
     body = f"graupel_by_address({', '.join(parameters)}); {then}"
     return handmade(signature, body, *_graupel_objects(*defines), entry="graupel_run", kind=kind)
+
+
+def graupel_arguments(fields, dtype=np.float64):
+    """The arguments of graupel_run, as (columns, levels), from fields in the standard format."""
+    levels, columns = fields["zg"].shape
+    names = dict(
+        zip(("t", "qv", "qc", "qi", "qr", "qs", "qg", "p", "rho"), (*STATE, "pfull", "rho"))
+    )
+    arrays = {name: fields[variable].reshape(levels, columns).T for name, variable in names.items()}
+    arrays |= {"dz": thickness(fields["zg"]).T, "qnc": np.full(columns, 2e8)}
+    arrays |= {"pflx": np.zeros((columns, levels))} | dict.fromkeys(RESULTS[-5:], np.zeros(columns))
+    scalars = {"nvec": columns, "ke": levels, "ivstart": 1, "ivend": columns, "kstart": 1, "dt": 30}
+    return scalars | {name: np.array(array, dtype, order="F") for name, array in arrays.items()}

@@ -1,0 +1,51 @@
+#include "runtime/Tolerance.h"
+
+#include <cmath>
+#include <gtest/gtest.h>
+
+using namespace graupel::runtime;
+
+namespace {
+
+using Values = std::vector<double>;
+
+TEST(Tolerance, ThePeakAndEachPointsSizeIncludeTheInput) {
+  Comparison result = compareF64(Values{0, 5e-12, 0}, Values{0, 0, 0}, Values{-100, 0.0009, 0});
+  EXPECT_DOUBLE_EQ(result.shares[0], 5e-12 / (1e-11 * 100));
+  EXPECT_DOUBLE_EQ(result.shares[1], 5e-12 / (1e-8 * 0.001));
+  EXPECT_EQ(result.where, 1);
+  EXPECT_DOUBLE_EQ(result.equalShare, 2.0 / 3);
+}
+
+TEST(Tolerance, AFieldOfZerosAllowsNoError) {
+  Values zero{0};
+  EXPECT_TRUE(compareF64(zero, zero, zero).passes());
+  EXPECT_FALSE(compareF64(Values{1e-300}, zero, zero).passes());
+  EXPECT_TRUE(compareF32(zero, zero, 0).passes());
+  EXPECT_FALSE(compareF32(Values{1e-300}, zero, 0).passes());
+}
+
+TEST(Tolerance, F32AllowsThreeEnvelopes) {
+  EXPECT_TRUE(compareF32(Values{1, 4}, Values{1, 1}, 1).passes());
+  EXPECT_FALSE(compareF32(Values{1, 4.01}, Values{1, 1}, 1).passes());
+}
+
+TEST(Tolerance, ExactSeesTheSignOfZero) {
+  EXPECT_TRUE(compareExactly(Values{-0.0}, Values{-0.0}).passes());
+  EXPECT_FALSE(compareExactly(Values{0.0}, Values{-0.0}).passes());
+}
+
+TEST(Tolerance, WhatIsNotFiniteNeverPasses) {
+  Values good{1, 2, 3};
+  for (double value : {NAN, INFINITY}) {
+    Values bad{1, value, 3};
+    EXPECT_FALSE(compareF64(bad, good, good).passes());
+    EXPECT_FALSE(compareF64(good, bad, good).passes());
+    EXPECT_FALSE(compareF64(good, good, bad).passes());
+    EXPECT_FALSE(compareF32(bad, bad, 1).passes());
+    EXPECT_FALSE(compareF32(good, good, value).passes());
+    EXPECT_FALSE(compareExactly(bad, bad).passes());
+  }
+}
+
+} // namespace
