@@ -21,4 +21,5 @@ config.substitutions += [
     ("%python", f'"{config.python}"'),
     ("%opt", "graupel-opt --locations=false"),
     ("%root", f'"{tests.parent}"'),
+    ("%build", f'"{Path(config.bin).parent}"'),
 ]
