@@ -1,10 +1,14 @@
 #include "codegen/MachineCode.h"
 
 #include "codegen/cpu/Lowering.h"
+#include "codegen/cpu/PoolConstants.h"
 #include "codegen/cpu/WidenMasks.h"
 
 #include "llvm-c/Error.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 
 using namespace llvm;
@@ -46,6 +50,7 @@ std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Targ
   optimise(*code, *target.createMachine());
   for (Function &function : *code)
     widenMasks(function, target);
+  poolConstants(*code, target);
   return code;
 }
 
@@ -54,8 +59,21 @@ std::string graupel::generateCode(Module &module, const Target &target, CodeGenF
   SmallString<0> bytes;
   raw_svector_ostream out(bytes);
   legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, out, nullptr, type))
+  TargetPassConfig *config = machine->createPassConfig(passes);
+  auto *info = new MachineModuleInfoWrapperPass(machine.get());
+  passes.add(config);
+  passes.add(info);
+  config->setDisableVerify(true);
+  // All that is left to hoist is constants, which x86 reads from memory for nothing. In a large
+  // loop, hoisting them causes spills and takes quadratic time.
+  if (target.triple.isX86())
+    config->disablePass(&EarlyMachineLICMID);
+  bool failed = config->addISelPasses();
+  config->addMachinePasses();
+  config->setInitialized();
+  if (failed || machine->addAsmPrinter(passes, out, nullptr, type, info->getMMI().getContext()))
     reportFatalInternalError("the back end cannot write this kind of file");
+  passes.add(createFreeMachineFunctionPass());
   passes.run(module);
   return bytes.str().str();
 }

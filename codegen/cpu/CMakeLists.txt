@@ -9,6 +9,8 @@ graupel_compiler_library(graupel_codegen_cpu
   Lowering.cpp
   Maps.cpp
   Memory.cpp
+  PoolConstants.cpp
+  Prefetch.cpp
   Prepare.cpp
   WidenMasks.cpp)
 target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_math graupel_ir)

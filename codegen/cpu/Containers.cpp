@@ -18,7 +18,24 @@ static unsigned countCopies(sdf::TransientOp op) {
   return map ? map.getVector().value_or(0) : 0;
 }
 
-static unsigned getStoredBytes(Type element) {
+/// The largest number there is, if the count overflows or is not known until run time.
+static uint64_t countElements(sdf::TransientOp op) {
+  if (!op.getExtents().empty())
+    return UINT64_MAX;
+  uint64_t count = 1;
+  for (int64_t extent : op.getType().getShape())
+    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
+  return count;
+}
+
+/// Without mask registers, a few flags are best kept as the lanes of a mask are: as wide as the
+/// data.
+static unsigned getStoredBytes(const Kernel &kernel, sdf::TransientOp op) {
+  constexpr uint64_t kFewFlags = 4096;
+  Type element = op.getType().getElementType();
+  if (element.isInteger(1) && kernel.widest != 0 && !kernel.target.has("avx512f") &&
+      countElements(op) <= kFewFlags)
+    return kernel.usesDouble ? 8 : 4;
   return element.isIndex() ? 8 : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
 }
 
@@ -26,20 +43,18 @@ static unsigned getStoredBytes(Type element) {
 static uint64_t getMargin(const Kernel &kernel, sdf::TransientOp op) {
   if (countCopies(op) != 0 || op.getType().getRank() == 0)
     return 0;
-  uint64_t bytes = getStoredBytes(op.getType().getElementType());
+  uint64_t bytes = getStoredBytes(kernel, op);
   return llvm::alignTo(bytes * kernel.widest, kAlignment);
 }
 
 void assignSlots(Kernel &kernel) {
   llvm::DenseMap<Operation *, uint64_t> stackUsed;
   kernel.program.walk([&](sdf::TransientOp op) {
-    uint64_t bytes = getStoredBytes(op.getType().getElementType());
+    uint64_t bytes = getStoredBytes(kernel, op);
     bytes *= std::max(countCopies(op), 1U);
-    for (int64_t extent : op.getType().getShape())
-      bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
-    bytes = llvm::SaturatingAdd(bytes, 2 * getMargin(kernel, op));
+    bytes = llvm::SaturatingMultiplyAdd(bytes, countElements(op), 2 * getMargin(kernel, op));
     uint64_t &used = stackUsed[getThreadedMap(op)];
-    if (op.getExtents().empty() && bytes <= kStackBytes - used)
+    if (bytes <= kStackBytes - used)
       used += bytes;
     else
       kernel.slots.insert({op, static_cast<int32_t>(kernel.slots.size())});
@@ -58,7 +73,7 @@ static llvm::Value *multiplySizes(Builder &b, llvm::Value *x, llvm::Value *y) {
 /// Fills in all but the address, and returns the size in bytes, margins included.
 llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
   Type element = op.getType().getElementType();
-  unsigned bytes = getStoredBytes(element);
+  unsigned bytes = getStoredBytes(kernel, op);
   container.element = b.convert(element);
   container.stored = element.isInteger(1) ? b.getIntNTy(8 * bytes) : container.element;
   container.copies = countCopies(op);
@@ -130,9 +145,12 @@ void Emitter::emitTable(sdf::TableOp op) {
   containers[op] = container;
 }
 
-Access Emitter::access(Value container, ValueRange subscripts) {
+Access Emitter::access(Operation *op, Value container, ValueRange subscripts) {
   auto known = llvm::map_to_vector(subscripts, [&](Value value) { return scalars.at(value); });
-  return {b, containers.at(container), known, mask};
+  Access place(b, containers.at(container), known, mask);
+  if (auto found = kernel.prefetches.find(op); found != kernel.prefetches.end())
+    place.prefetch(found->second.dimension, found->second.step);
+  return place;
 }
 
 static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *old,
@@ -147,7 +165,7 @@ static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *o
 }
 
 void Emitter::emitWrite(sdf::WriteOp op) {
-  Access place = access(op.getContainer(), op.getIndices());
+  Access place = access(op, op.getContainer(), op.getIndices());
   llvm::Value *value = get(op.getValue());
   std::optional<sdf::Reduction> reduction = op.getReduction();
   if (!reduction)
@@ -162,7 +180,7 @@ void Emitter::emitWrite(sdf::WriteOp op) {
 
 void Emitter::emitAppend(sdf::AppendOp op) {
   const Container &list = containers.at(op.getList());
-  Access count = access(op.getCount(), {});
+  Access count = access(op, op.getCount(), {});
   llvm::Value *value = get(op.getValue());
   value = b.CreateTrunc(value, shapedLike(list.element, value));
   auto advance = [&](Access counter) {

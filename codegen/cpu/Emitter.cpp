@@ -14,10 +14,11 @@ namespace graupel::cpu {
 
 Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module)
     : program(program), target(target), module(module), fastMath(sdf::isFastMath(program)),
-      divergence(program) {
+      divergence(program), prefetches(choosePrefetches(program)) {
   program.walk([&](Operation *op) {
     if (auto map = dyn_cast<sdf::MapOp>(op))
       widest = std::max<unsigned>(widest, map.getVector().value_or(0));
+    usesDouble |= llvm::any_of(op->getResultTypes(), llvm::IsaPred<Float64Type>);
     if (isa<sdf::FailOp>(op) || mayFail.contains(op))
       mayFail.insert_range(ArrayRef{op, op->getParentOp()});
   });
@@ -67,7 +68,7 @@ void Emitter::emit(Operation *op) {
       .Case([&](sdf::WriteOp write) { emitWrite(write); })
       .Case([&](sdf::AppendOp append) { emitAppend(append); })
       .Case([&](sdf::ReadOp read) {
-        bind(read.getResult(), {access(read.getContainer(), read.getIndices()).load()});
+        bind(read.getResult(), {access(read, read.getContainer(), read.getIndices()).load()});
       })
       .Case([&](sdf::ExtentOp extent) {
         bind(extent.getResult(),

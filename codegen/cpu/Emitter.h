@@ -8,6 +8,7 @@
 
 #include "codegen/cpu/Divergence.h"
 #include "codegen/cpu/Memory.h"
+#include "codegen/cpu/Prefetch.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -22,8 +23,10 @@ struct Kernel {
   llvm::Module &module;
   bool fastMath;
   Divergence divergence;
+  llvm::DenseMap<mlir::Operation *, Prefetch> prefetches;
   /// The lanes of the widest vector.
   unsigned widest = 0;
+  bool usesDouble = false;
   /// The scratch slot of each transient that is not on the stack.
   llvm::MapVector<mlir::Operation *, int32_t> slots;
   /// The operations that are or that hold an sdf.fail.
@@ -100,7 +103,7 @@ private:
   void emitTransient(sdf::TransientOp op);
   void emitReserve(sdf::TransientOp op, int32_t slot);
   void emitTable(sdf::TableOp op);
-  Access access(mlir::Value container, mlir::ValueRange subscripts);
+  Access access(mlir::Operation *op, mlir::Value container, mlir::ValueRange subscripts);
   void emitWrite(sdf::WriteOp op);
   void emitAppend(sdf::AppendOp op);
 

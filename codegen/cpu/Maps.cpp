@@ -76,8 +76,10 @@ void Emitter::emitRow(sdf::MapOp op, const Range &range, llvm::Value *begin, llv
   }
 
   auto emitMasked = [&](llvm::Value *counter) {
-    llvm::Value *left = b.smin(b.CreateSub(end, counter), b.getInt64(width));
-    llvm::Value *limit = b.spread(b.CreateTrunc(left, b.getInt32Ty()), width);
+    llvm::Value *left = b.CreateSub(end, counter);
+    if (64 * width > kernel.target.vectorBits())
+      left = b.CreateTrunc(b.smin(left, b.getInt64(width)), b.getInt32Ty());
+    llvm::Value *limit = b.spread(left, width);
     llvm::Value *numbers = b.CreateTrunc(b.laneNumbers(width), limit->getType());
     emitVector(op, range, counter, b.CreateICmpSLT(numbers, limit));
     return Values();

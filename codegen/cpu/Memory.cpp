@@ -47,6 +47,19 @@ Access Access::ofLane(Value *number) const {
   return one;
 }
 
+void Access::prefetch(unsigned dimension, int64_t step) {
+  constexpr uint64_t kLineBytes = 64;
+  constexpr unsigned kKeepInL2 = 2;
+  if (form != Form::Contiguous)
+    return;
+  Value *distance = b.CreateMul(container.strides[dimension], b.getInt64(step));
+  Value *ahead = b.CreateGEP(container.stored, address, distance);
+  for (uint64_t offset = 0; offset < countLanes(mask) * alignment().value(); offset += kLineBytes)
+    b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
+                      {b.CreatePtrAdd(ahead, b.getInt64(offset)), /*write=*/b.getInt32(0),
+                       b.getInt32(kKeepInL2), /*data=*/b.getInt32(1)});
+}
+
 Align Access::alignment() const { return Align(container.stored->getScalarSizeInBits() / 8); }
 
 Value *Access::loadContiguous(Type *type) {
@@ -93,8 +106,9 @@ void Access::storeContiguous(Value *value) {
   bool isFast = hasFastMasks(b.target, value->getType());
   if (isFull(mask)) {
     whole();
-  } else if (container.copies != 0 || (!isFast && !container.isShared)) {
-    // Nobody can see the inactive lanes being rewritten. This form can also live in registers.
+  } else if (!container.isShared) {
+    // Nobody can see the inactive lanes being rewritten. A plain store is forwarded to later loads,
+    // and lets a small container live in registers.
     Value *old = b.CreateFreeze(b.CreateAlignedLoad(value->getType(), address, alignment()));
     value = b.CreateSelect(mask, value, old);
     whole();

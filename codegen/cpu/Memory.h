@@ -48,6 +48,8 @@ public:
   llvm::Value *load();
   /// If lanes name the same element, the last one wins.
   void store(llvm::Value *value);
+  /// If the access is contiguous, starts to fetch what lies `step` further in `dimension`.
+  void prefetch(unsigned dimension, int64_t step);
 
 private:
   enum class Form : uint8_t { Uniform, Contiguous, Scattered };

@@ -90,11 +90,12 @@ static bool areSeparatedBy(ArrayRef<Operation *> sites, sdf::MapOp map, unsigned
     return !findHazard(accesses, accesses, map->getBlock(), orders);
   }
   // The analysis sees no hazard in updates that commute, but these are not atomic.
-  return llvm::any_of(llvm::seq(cast<sdf::WriteOp>(sites.front()).getIndices().size()), [&](size_t position) {
-    return llvm::all_of(sites, [&](Operation *site) {
-      return cast<sdf::WriteOp>(site).getIndices()[position] == map.getIndices()[dimension];
-    });
-  });
+  return llvm::any_of(
+      llvm::seq(cast<sdf::WriteOp>(sites.front()).getIndices().size()), [&](size_t position) {
+        return llvm::all_of(sites, [&](Operation *site) {
+          return cast<sdf::WriteOp>(site).getIndices()[position] == map.getIndices()[dimension];
+        });
+      });
 }
 
 /// Lanes take their turns at each site, which is the order of the iterations only if an iteration

@@ -1,0 +1,22 @@
+// Chooses the accesses that fetch their successors ahead of time.
+#ifndef GRAUPEL_CODEGEN_CPU_PREFETCH_H
+#define GRAUPEL_CODEGEN_CPU_PREFETCH_H
+
+#include "ir/Ops.h"
+
+namespace graupel::cpu {
+
+/// The next iteration of a scan will access the element that lies `step` further in `dimension`.
+struct Prefetch {
+  unsigned dimension;
+  int64_t step;
+};
+
+/// A scan that sweeps a tile or a vector of columns jumps a whole row at each step, and the
+/// processor does not foresee that. In each vector map under or around such a scan, this picks the
+/// first access to each argument that the scan moves through.
+llvm::DenseMap<mlir::Operation *, Prefetch> choosePrefetches(sdf::ProgramOp program);
+
+} // namespace graupel::cpu
+
+#endif
