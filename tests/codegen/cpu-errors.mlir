@@ -5,13 +5,12 @@
 // RUN: not %opt %t/external.mlir --schedule=none --emit=llvm 2>&1 | FileCheck %t/external.mlir
 
 //--- unknown.mlir
-sdf.program @f(%y: !sdf.array<i64> {sdf.name = "y", sdf.intent = "out"}) {
-  // CHECK: unknown.mlir:[[@LINE+1]]:{{.*}} error: cannot compile 'scf.execute_region': use sdf,
-  %value = scf.execute_region -> i64 {
-    %one = arith.constant 1 : i64
-    scf.yield %one : i64
+sdf.program @f(%n: i64 {sdf.name = "n"}, %y: !sdf.array<i64> {sdf.name = "y", sdf.intent = "out"}) {
+  %one = arith.constant 1 : i64
+  // CHECK: unknown.mlir:[[@LINE+1]]:{{.*}} error: cannot compile 'scf.for': use sdf,
+  scf.for %i = %one to %n step %one : i64 {
+    sdf.write add %i, %y[] : <i64>
   }
-  sdf.write %value, %y[] : <i64>
 }
 
 //--- half.mlir
