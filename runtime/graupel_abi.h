@@ -69,7 +69,7 @@ typedef struct graupel_library {
   uint64_t signature;         /* a hash of the entry's name and parameters */
 
   /* Returns null when out of memory. */
-  graupel_context *(*create)(void);
+  graupel_context *(*create)(void); /* NOLINT(modernize-redundant-void-arg) */
   void (*destroy)(graupel_context *context);
   /* Runs the entry on `count` arguments, and returns a graupel_status. */
   int32_t (*call)(graupel_context *context, const graupel_value *arguments, int32_t count);

@@ -2,8 +2,8 @@
 
 // The assembler finds the files through the include path.
 #define GRAUPEL_EMBED(name, file)                                                                  \
-  asm(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n" #name "End:\n.popsection");        \
-  extern "C" __attribute__((visibility("hidden"))) const char name, name##End
+  asm(".pushsection .rodata\n" #name "Begin: .incbin \"" file "\"\n" #name "End:\n.popsection");   \
+  extern "C" __attribute__((visibility("hidden"))) const char name##Begin, name##End
 
 GRAUPEL_EMBED(graupelAbi, "runtime/graupel_abi.h");
 GRAUPEL_EMBED(graupelGuestX86, "guest-x86_64.o");
@@ -13,9 +13,9 @@ static llvm::StringRef between(const char &begin, const char &end) {
   return {&begin, reinterpret_cast<uintptr_t>(&end) - reinterpret_cast<uintptr_t>(&begin)};
 }
 
-llvm::StringRef graupel::embeddedAbiHeader() { return between(graupelAbi, graupelAbiEnd); }
+llvm::StringRef graupel::embeddedAbiHeader() { return between(graupelAbiBegin, graupelAbiEnd); }
 
 llvm::StringRef graupel::embeddedGuest(const llvm::Triple &triple) {
-  return triple.isX86() ? between(graupelGuestX86, graupelGuestX86End)
-                        : between(graupelGuestArm, graupelGuestArmEnd);
+  return triple.isX86() ? between(graupelGuestX86Begin, graupelGuestX86End)
+                        : between(graupelGuestArmBegin, graupelGuestArmEnd);
 }

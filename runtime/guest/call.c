@@ -39,7 +39,8 @@ static void plan_and_run(graupel_context *context, bool run) {
 
 static int32_t enter(graupel_context *context, const graupel_value *arguments, int32_t count,
                      bool run) {
-  if (!context && !(context = graupel_default_context()))
+  context = context ? context : graupel_default_context();
+  if (!context)
     return GRAUPEL_OUT_OF_MEMORY;
   begin(context);
   context->arguments = arguments;
@@ -71,7 +72,8 @@ int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arg
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature) {
   if (signature == graupel_kernel_library.signature)
     return GRAUPEL_OK;
-  if (!context && !(context = graupel_default_context()))
+  context = context ? context : graupel_default_context();
+  if (!context)
     return GRAUPEL_MISMATCH;
   begin(context);
   const char *name = graupel_kernel_library.name;

@@ -83,7 +83,8 @@ void graupel_guest_destroy(graupel_context *context) {
 }
 
 void graupel_guest_release(graupel_context *context) {
-  if (!context && !(context = graupel_default_context()))
+  context = context ? context : graupel_default_context();
+  if (!context)
     return;
   for (int32_t w = 0; w < context->worker_count; ++w)
     for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
@@ -93,7 +94,8 @@ void graupel_guest_release(graupel_context *context) {
 }
 
 int64_t graupel_guest_scratch_bytes(const graupel_context *context) {
-  if (!context && !(context = graupel_default_context()))
+  context = context ? context : graupel_default_context();
+  if (!context)
     return 0;
   int64_t bytes = 0;
   for (int32_t w = 0; w < context->worker_count; ++w)
@@ -105,7 +107,8 @@ int64_t graupel_guest_scratch_bytes(const graupel_context *context) {
 }
 
 const char *graupel_guest_error(const graupel_context *context) {
-  if (!context && !(context = graupel_default_context()))
+  context = context ? context : graupel_default_context();
+  if (!context)
     return "out of memory for this thread's context";
   return context->error;
 }
