@@ -37,7 +37,7 @@ void normalize(ModuleOp module) {
   bool changed = true;
   while (changed) {
     simplify(module);
-    changed = dropUnobservedCarries(module) || promoteScalars(module) ||
+    changed = promoteScalars(module) || dropUnobservedCarries(module) ||
               privatizeTransients(module) || findMaps(module);
   }
   makeLabelsUnique(module);
