@@ -37,6 +37,7 @@ if(GRAUPEL_ENABLE_COMPILER)
   add_subdirectory(driver)
 endif()
 add_subdirectory(tools)
+add_subdirectory(benchmarks/cuda)
 include(cmake/Install.cmake)
 
 if(GRAUPEL_ENABLE_TESTS)

@@ -8,8 +8,10 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context overlap packing processor threads)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${part}-${architecture}.o)
+  foreach(part arguments call context overlap packing processor threads
+               gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
+    string(REPLACE / - object ${part}-${architecture}.o)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
     add_custom_command(OUTPUT ${object}
       COMMAND ${GRAUPEL_CLANG} --target=${architecture}-linux-gnu -std=c11 -O2 -Wall -Wextra
               -ffreestanding -nostdlibinc -fPIC -ffunction-sections -fdata-sections
@@ -32,6 +34,7 @@ graupel_compiler_library(graupel_codegen
   MachineCode.cpp
   Target.cpp
   library/CHeader.cpp
+  library/Columns.cpp
   library/Description.cpp
   library/Embedded.cpp
   library/FortranBuild.cpp

@@ -17,6 +17,15 @@ int64_t Argument::valuesPerColumn() const {
   return count;
 }
 
+void Argument::describeShape(int64_t columns, graupel_value &value) const {
+  int64_t stride = 1;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    value.extent[axis] = axis == columnAxis ? columns : shape[axis];
+    value.stride[axis] = stride;
+    stride *= value.extent[axis];
+  }
+}
+
 double Binding::bytes(int64_t columnCount) const {
   double total = 0;
   for (const Argument &each : arguments)

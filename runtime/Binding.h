@@ -38,6 +38,8 @@ struct Argument {
   int elementBytes() const { return type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4; }
   /// The number of values in each column, or in all if it has no column axis.
   int64_t valuesPerColumn() const;
+  /// Sets the extents and the contiguous strides of a call on so many columns.
+  void describeShape(int64_t columns, graupel_value &value) const;
 };
 
 /// Refers to the input's files, which must outlive it.

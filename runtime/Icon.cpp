@@ -75,6 +75,8 @@ bool countsColumns(const std::string &argument) {
 
 bool mustBePositive(const std::string &argument) { return isAmong(argument, "dt qnc"); }
 
+bool isReadWhereActive(const std::string &argument) { return isAmong(argument, "p dz"); }
+
 bool isGraupel(const Library &library) {
   std::vector<std::string> names;
   for (const graupel_parameter &parameter : library.parameters())

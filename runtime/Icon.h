@@ -37,6 +37,9 @@ bool countsColumns(const std::string &argument);
 /// Whether the argument is Graupel's time step or droplet number.
 bool mustBePositive(const std::string &argument);
 
+/// Whether Graupel needs the argument only at points where something changes.
+bool isReadWhereActive(const std::string &argument);
+
 /// Whether the entry is Graupel, the full step or the saturation adjustment. Their columns are
 /// independent, and level 1 is the top.
 bool isGraupel(const Library &library);

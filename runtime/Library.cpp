@@ -119,6 +119,10 @@ std::span<const graupel_parameter> Library::parameters() const {
 
 bool Library::isBaseline() const { return std::string(description->kind) == "baseline"; }
 
+const graupel_gpu *Library::gpu() const {
+  return description->abi_version >= 2 ? description->gpu : nullptr;
+}
+
 std::string Library::precision() const {
   bool single = false, onlySingle = true;
   for (const graupel_parameter &parameter : parameters()) {
@@ -131,25 +135,39 @@ std::string Library::precision() const {
 }
 
 Context::Context(const Library &library)
-    : library(library), context(library->create(), library->destroy) {
+    : owner(library), context(library->create(), library->destroy) {
   if (!context)
     throw std::bad_alloc();
 }
 
 void Context::reserve(std::span<const graupel_value> arguments) {
-  check(library->reserve(context.get(), arguments.data(), static_cast<int32_t>(arguments.size())));
+  check(owner->reserve(context.get(), arguments.data(), static_cast<int32_t>(arguments.size())));
 }
 
 void Context::call(std::span<const graupel_value> arguments) {
-  check(library->call(context.get(), arguments.data(), static_cast<int32_t>(arguments.size())));
+  check(owner->call(context.get(), arguments.data(), static_cast<int32_t>(arguments.size())));
+}
+
+void Context::launch(std::span<const graupel_value> arguments) {
+  check(
+      owner.gpu()->launch(context.get(), arguments.data(), static_cast<int32_t>(arguments.size())));
+}
+
+void Context::wait() { check(owner.gpu()->wait(context.get())); }
+
+double Context::occupancy(int32_t kernel) {
+  double share = 0;
+  check(owner.gpu()->occupancy(context.get(), kernel, &share));
+  return share;
 }
 
 void Context::check(int32_t status) const {
   if (status == GRAUPEL_WRONG_MACHINE)
-    throw Error(library.path(),
-                " was built for another processor: ", library->error(context.get()));
+    throw Error(owner.path(),
+                owner.gpu() ? " cannot run here: " : " was built for another processor: ",
+                owner->error(context.get()));
   if (status != GRAUPEL_OK)
-    throw Error(library.path(), " failed: ", library->error(context.get()));
+    throw Error(owner.path(), " failed: ", owner->error(context.get()));
 }
 
 const char *typeName(int32_t type) {

@@ -19,6 +19,8 @@ public:
   const graupel_library *operator->() const { return description; }
   std::span<const graupel_parameter> parameters() const;
   bool isBaseline() const;
+  /// Null unless it runs on a GPU.
+  const graupel_gpu *gpu() const;
 
   /// "f32" if it writes 32-bit reals, or has no others; else "f64".
   std::string precision() const;
@@ -37,12 +39,18 @@ public:
   /// Checks the processor and the arguments, and allocates scratch memory.
   void reserve(std::span<const graupel_value> arguments);
   void call(std::span<const graupel_value> arguments);
-  int64_t scratchBytes() const { return library->scratch_bytes(context.get()); }
+  int64_t scratchBytes() const { return owner->scratch_bytes(context.get()); }
+  const Library &library() const { return owner; }
+
+  /// These three are a GPU library's.
+  void launch(std::span<const graupel_value> arguments);
+  void wait();
+  double occupancy(int32_t kernel);
 
 private:
   void check(int32_t status) const;
 
-  Library library;
+  Library owner;
   std::unique_ptr<graupel_context, void (*)(graupel_context *)> context;
 };
 

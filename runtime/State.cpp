@@ -67,15 +67,11 @@ void State::describe(int64_t block, std::vector<graupel_value> &values) const {
   int64_t first = block * width, count = std::min(width, columnCount - first);
   for (size_t i = 0; i < memory.size(); ++i) {
     const Argument &argument = binding->arguments[i];
-    int64_t offset = argument.isColumnCount && count < width ? 1 : 0, stride = 1;
+    int64_t offset = argument.isColumnCount && count < width ? 1 : 0;
     if (argument.columnAxis >= 0)
       offset = first * argument.valuesPerColumn();
     values[i].data = memory[i].get() + offset * argument.elementBytes();
-    for (int axis = 0; axis < std::ssize(argument.shape); ++axis) {
-      values[i].extent[axis] = axis == argument.columnAxis ? count : argument.shape[axis];
-      values[i].stride[axis] = stride;
-      stride *= values[i].extent[axis];
-    }
+    argument.describeShape(count, values[i]);
   }
 }
 

@@ -2,23 +2,26 @@
 #ifndef GRAUPEL_RUNTIME_TIMING_H
 #define GRAUPEL_RUNTIME_TIMING_H
 
-#include "runtime/State.h"
+#include "runtime/Device.h"
 
 namespace graupel::runtime {
 
 /// The input at its full size, and the means to put it back.
 class Workload {
 public:
-  /// With a `blockWidth`, the data is packed into blocks; with 0 it is one array.
-  Workload(Binding binding, int64_t columns, int64_t blockWidth);
+  /// With a `blockWidth`, the data is packed into blocks; with 0 it is one array. It lies in the
+  /// memory that `library` works on.
+  Workload(const Library &library, Binding binding, int64_t columns, int64_t blockWidth);
   Workload(const Workload &) = delete;
   Workload &operator=(const Workload &) = delete;
 
-  void restore() { state.fillFrom(pristine, true); }
+  void restore(bool writtenOnly = true);
 
   Binding binding;
-  int64_t blockWidth;
-  State pristine, state;
+  int64_t columns, blockWidth;
+  State pristine;
+  std::optional<State> state; ///< One of these two is present.
+  std::optional<DeviceState> resident;
 };
 
 /// One library on a workload, which it may share with others.
@@ -29,13 +32,16 @@ public:
   /// Restores the input, and returns the seconds that one pass over all columns then takes.
   double time();
   int64_t scratchBytes() const;
+  /// What one call must read and write, at the least. It makes a call to see what changes.
+  double leastTraffic() const;
 
   Library library;
   std::shared_ptr<Workload> workload;
   std::vector<double> seconds;
+  double bandwidth = 0, traffic = 0; ///< Of a GPU, in bytes a second, and in bytes.
 
 private:
-  void callBlocks();
+  void callBlocks(const State &state);
 
   struct Caller {
     Context context;

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-#define GRAUPEL_ABI_VERSION 1
+#define GRAUPEL_ABI_VERSION 2
 #define GRAUPEL_MAX_RANK 7
 
 enum graupel_status {
@@ -20,7 +20,8 @@ enum graupel_status {
   GRAUPEL_WRONG_MACHINE = 2, /* nothing was written */
   GRAUPEL_OUT_OF_MEMORY = 3,
   GRAUPEL_KERNEL_FAILED = 4, /* the kernel took an error path; its outputs are unspecified */
-  GRAUPEL_MISMATCH = 5       /* a header or module belongs to another library */
+  GRAUPEL_MISMATCH = 5,      /* a header or module belongs to another library */
+  GRAUPEL_DEVICE_FAILED = 6  /* a GPU's driver reported an error; the outputs are unspecified */
 };
 
 enum graupel_type {
@@ -41,18 +42,54 @@ typedef struct graupel_value {
   int64_t stride[GRAUPEL_MAX_RANK];
 } graupel_value;
 
+/* The parameter's data lies in a GPU's memory: every array there, and every written scalar. */
+#define GRAUPEL_ON_DEVICE 1
+
 /* One dummy argument. */
 typedef struct graupel_parameter {
   const char *name;
   int32_t type;   /* enum graupel_type */
   int32_t intent; /* enum graupel_intent */
   int32_t rank;   /* 0 for a scalar */
-  int32_t flags;  /* reserved: 0 */
+  int32_t flags;  /* GRAUPEL_ON_DEVICE, or 0 */
 } graupel_parameter;
 
 /* Owns scratch memory and the last error. One call at a time may use a context. A null context
  * stands for the calling thread's default one, which lives as long as the thread. */
 typedef struct graupel_context graupel_context;
+
+enum graupel_vendor { GRAUPEL_CUDA = 0, GRAUPEL_HIP = 1 };
+
+/* One kernel of a GPU library, as it was assembled for the library's target. */
+typedef struct graupel_kernel {
+  const char *name;
+  uint32_t block[3];     /* threads along x, y and z */
+  uint32_t registers;    /* for each thread */
+  uint32_t spill_bytes;  /* for each thread */
+  uint32_t shared_bytes; /* for each block */
+} graupel_kernel;
+
+/* What only a GPU library has. Its `call` is `launch` and then `wait`, and its `reserve` also loads
+ * the kernels. It works in the calling thread's device context. Functions that return an int32_t
+ * return a graupel_status. */
+typedef struct graupel_gpu {
+  int32_t vendor; /* enum graupel_vendor */
+  int32_t kernel_count;
+  const graupel_kernel *kernels;
+
+  /* A cudaStream_t or hipStream_t for all later calls. At first it is null: the default stream. */
+  int32_t (*set_stream)(graupel_context *context, void *stream);
+  /* Queues the work on the stream, which may be capturing a graph, and returns at once. */
+  int32_t (*launch)(graupel_context *context, const graupel_value *arguments, int32_t count);
+  /* Waits for the stream, and reports the first kernel that failed since the last wait. */
+  int32_t (*wait)(graupel_context *context);
+  /* Like `call`, for arrays in host memory. They pass through the device in chunks of columns. */
+  int32_t (*call_host)(graupel_context *context, const graupel_value *arguments, int32_t count);
+  /* The most device memory that the context may allocate from now on. 0, as at first, is all. */
+  int32_t (*limit_memory)(graupel_context *context, int64_t bytes);
+  /* The share of the device's threads that a kernel's resources let it fill. */
+  int32_t (*occupancy)(graupel_context *context, int32_t kernel, double *share);
+} graupel_gpu;
 
 typedef struct graupel_library {
   int32_t abi_version;
@@ -80,6 +117,9 @@ typedef struct graupel_library {
   int64_t (*scratch_bytes)(const graupel_context *context);
   /* Why the last call failed, or "". Valid until the context is used again. */
   const char *(*error)(const graupel_context *context);
+
+  /* From version 2. Null in a library for a CPU. */
+  const graupel_gpu *gpu;
 } graupel_library;
 
 #ifdef __cplusplus

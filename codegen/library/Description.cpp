@@ -53,10 +53,10 @@ private:
   }
 
   /// Exports a function of the guest runtime under the library's name, and returns the former.
-  Constant *forward(StringRef name, Type *result, ArrayRef<Type *> parameters) {
+  Constant *forward(StringRef name, Type *result, ArrayRef<Type *> parameters, bool ofGpu = false) {
     FunctionType *type = FunctionType::get(result, parameters, false);
-    Function *guest =
-        Function::Create(type, GlobalValue::ExternalLinkage, "graupel_guest_" + name, module);
+    Function *guest = Function::Create(type, GlobalValue::ExternalLinkage,
+                                       (ofGpu ? "graupel_gpu_" : "graupel_guest_") + name, module);
     guest->setVisibility(GlobalValue::HiddenVisibility);
     Function *exported = startExport(name, type);
     CallInst *call =
@@ -66,20 +66,61 @@ private:
     return guest;
   }
 
+  Constant *null() { return ConstantPointerNull::get(builder.getPtrTy()); }
+
+  Constant *defineGpuCode() {
+    SmallVector<Constant *> images, failures, cuts;
+    for (const std::string &image : description.gpu->images) {
+      images.push_back(text(image));
+      cast<GlobalVariable>(images.back())->setAlignment(Align(16));
+    }
+    images.push_back(null());
+    for (const std::string &message : description.gpu->failures)
+      failures.push_back(text(message));
+    for (graupel_cut cut : description.columns.cuts)
+      cuts.push_back(record({number(cut.role), number(cut.dimension)}));
+    return define(
+        record({define(record(images)), define(record(failures)),
+                cuts.empty() ? null() : define(record(cuts)), number(description.columns.last)}));
+  }
+
+  Constant *defineGpu(graupel_vendor vendor) {
+    SmallVector<Constant *> kernels;
+    for (const GpuKernel &kernel : description.gpu->kernels)
+      kernels.push_back(record({text(kernel.name), number(kernel.block[0]), number(kernel.block[1]),
+                                number(kernel.block[2]), number(kernel.registers),
+                                number(kernel.spillBytes), number(kernel.sharedBytes)}));
+    Type *pointer = builder.getPtrTy();
+    Type *i32 = builder.getInt32Ty();
+    return define(record({
+        number(vendor),
+        number(kernels.size()),
+        define(record(kernels)),
+        forward("set_stream", i32, {pointer, pointer}, true),
+        forward("launch", i32, {pointer, pointer, i32}, true),
+        forward("wait", i32, {pointer}, true),
+        forward("call_host", i32, {pointer, pointer, i32}, true),
+        forward("limit_memory", i32, {pointer, builder.getInt64Ty()}, true),
+        forward("occupancy", i32, {pointer, i32, pointer}, true),
+    }));
+  }
+
   void defineNeeds() {
     SmallVector<Constant *> features;
     for (const ProcessorFeature &feature : description.target.requirements())
       features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
     define(record({define(record(features)), number(features.size()),
-                   number(description.flushSubnormals), number(description.contiguous)}),
+                   number(description.flushSubnormals), number(description.contiguous),
+                   description.gpu ? defineGpuCode() : null()}),
            "graupel_kernel_needs");
   }
 
   Constant *defineLibrary() {
     SmallVector<Constant *> parameters;
     for (const Dummy &dummy : signature.dummies)
-      parameters.push_back(record({text(dummy.name), number(dummy.type), number(dummy.intent),
-                                   number(dummy.rank), number(0)}));
+      parameters.push_back(
+          record({text(dummy.name), number(dummy.type), number(dummy.intent), number(dummy.rank),
+                  number(dummy.onDevice ? GRAUPEL_ON_DEVICE : 0)}));
     Type *pointer = builder.getPtrTy();
     Type *none = builder.getVoidTy();
     Type *i32 = builder.getInt32Ty();
@@ -100,11 +141,12 @@ private:
                       builder.getInt64(signature.hash()),
                       forward("create", pointer, {}),
                       forward("destroy", none, {pointer}),
-                      forward("call", i32, {pointer, pointer, i32}),
-                      forward("reserve", i32, {pointer, pointer, i32}),
+                      forward("call", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
+                      forward("reserve", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
                       forward("release", none, {pointer}),
                       forward("scratch_bytes", i64, {pointer}),
                       forward("error", pointer, {pointer}),
+                      signature.gpu ? defineGpu(*signature.gpu) : null(),
                   }),
                   "graupel_kernel_library");
   }

@@ -3,6 +3,8 @@
 #define GRAUPEL_CODEGEN_LIBRARY_DESCRIPTION_H
 
 #include "codegen/Target.h"
+#include "codegen/library/Columns.h"
+#include "codegen/library/GpuCode.h"
 #include "codegen/library/Signature.h"
 
 namespace graupel {
@@ -16,6 +18,8 @@ struct Description {
   std::string droppedGuards;
   bool flushSubnormals = false;
   bool contiguous = false;
+  const GpuCode *gpu = nullptr; ///< All but its host code.
+  Columns columns;
 };
 
 /// Defines the data of runtime/guest/description.h and the NAME_graupel_* functions, which run on

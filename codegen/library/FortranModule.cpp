@@ -190,28 +190,6 @@ private:
 
 } // namespace
 
-/// Looks through conversions between integer types.
-static Value stripCasts(Value value) {
-  while (
-      isa_and_present<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp>(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value;
-}
-
-/// Fortran itself takes a negative extent as 0.
-static Value stripClamp(Value extent) {
-  extent = stripCasts(extent);
-  if (auto max = extent.getDefiningOp<arith::MaxSIOp>(); max && isZeroInteger(max.getRhs()))
-    return stripClamp(max.getLhs());
-  auto select = extent.getDefiningOp<arith::SelectOp>();
-  auto test = select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
-  if (test && test.getPredicate() == arith::CmpIPredicate::sgt && isZeroInteger(test.getRhs()) &&
-      isZeroInteger(select.getFalseValue()) &&
-      stripCasts(test.getLhs()) == stripCasts(select.getTrueValue()))
-    return stripClamp(select.getTrueValue());
-  return extent;
-}
-
 /// The arguments of an intrinsic must agree in kind, which adding a zero brings about.
 std::string ModuleWriter::intrinsic(StringRef name, ValueRange operands) {
   inexpressible |= text.hides(name);

@@ -27,6 +27,11 @@ static LogicalResult build(sdf::ProgramOp program, const Description &descriptio
   llvm::Expected<Signature> signature = Signature::get(program, *name);
   if (!signature)
     return report(signature.takeError());
+  if (description.gpu) {
+    signature->gpu = description.target.name().starts_with("hip:") ? GRAUPEL_HIP : GRAUPEL_CUDA;
+    for (auto [dummy, type] : llvm::zip(signature->dummies, program.getArgumentTypes()))
+      dummy.onDevice = isa<sdf::ArrayType>(type);
+  }
   llvm::Expected<Outputs> outputs = Outputs::prepare(place.path, *signature, place.inputs);
   if (!outputs)
     return report(outputs.takeError());
@@ -46,13 +51,11 @@ static LogicalResult build(sdf::ProgramOp program, const Description &descriptio
   return report(library ? outputs->publish(std::move(*library)) : library.takeError());
 }
 
-LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
-                                    const LibraryPlace &place) {
+static LogicalResult buildGenerated(ModuleOp module, Description description,
+                                    const LibraryPlace &place, Compile compile) {
   FailureOr<sdf::ProgramOp> program = sdf::getProgram(module);
   if (failed(program))
     return failure();
-  Description description;
-  description.target = target;
   description.kind = "generated";
   description.flushSubnormals = sdf::isFastMath(*program);
   description.math = description.flushSubnormals ? "fast" : "strict";
@@ -60,12 +63,34 @@ LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
     description.schedule = schedule.str();
   if (ArrayAttr guards = program->getDroppedGuardsAttr())
     description.droppedGuards = llvm::join(guards.getAsValueRange<StringAttr>(), ",");
-  return build(
-      *program, description, place,
-      [&](llvm::LLVMContext &context) { return compileKernel(module, target, context); },
-      [](const Workshop &workshop, const LinkJob &job, const Signature &) {
-        return linkAlone(workshop, job);
-      });
+  return build(*program, description, place, compile,
+               [](const Workshop &workshop, const LinkJob &job, const Signature &) {
+                 return linkAlone(workshop, job);
+               });
+}
+
+LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
+                                    const LibraryPlace &place) {
+  Description description;
+  description.target = target;
+  return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {
+    return compileKernel(module, target, context);
+  });
+}
+
+LogicalResult
+graupel::buildGpuLibrary(ModuleOp module, const Target &target, const LibraryPlace &place,
+                         const Columns &columns,
+                         function_ref<FailureOr<GpuCode>(llvm::LLVMContext &)> compile) {
+  GpuCode code;
+  Description description;
+  description.target = target;
+  description.gpu = &code;
+  description.columns = columns;
+  return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {
+    code = compile(context).value_or(GpuCode());
+    return std::move(code.host);
+  });
 }
 
 /// Leaves the checks on the arguments, and what they are computed from.

@@ -3,7 +3,9 @@
 #define GRAUPEL_CODEGEN_LIBRARY_LIBRARY_H
 
 #include "codegen/Target.h"
+#include "codegen/library/Columns.h"
 #include "codegen/library/FortranBuild.h"
+#include "codegen/library/GpuCode.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -17,6 +19,12 @@ struct LibraryPlace {
 /// Compiles the module's program. Reports any error, and then leaves all files as they were.
 mlir::LogicalResult buildLibrary(mlir::ModuleOp module, const Target &target,
                                  const LibraryPlace &place);
+
+/// The same for a GPU. `columns` are those of the program before its schedule.
+mlir::LogicalResult
+buildGpuLibrary(mlir::ModuleOp module, const Target &target, const LibraryPlace &place,
+                const Columns &columns,
+                llvm::function_ref<mlir::FailureOr<GpuCode>(llvm::LLVMContext &)> compile);
 
 /// The same for untouched Fortran. `lifted` gives only its arguments, and the checks on them.
 mlir::LogicalResult buildBaseline(mlir::ModuleOp lifted, const FortranBuild &build,

@@ -1,5 +1,6 @@
 #include "codegen/library/Signature.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -94,4 +95,24 @@ uint64_t Signature::hash() const {
     text += llvm::formatv(" {0}:{1}:{2}:{3}", dummy.name, static_cast<int>(dummy.type),
                           static_cast<int>(dummy.intent), dummy.rank);
   return llvm::xxh3_64bits(text) >> 1;
+}
+
+Value graupel::stripCasts(Value value) {
+  while (
+      isa_and_present<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+Value graupel::stripClamp(Value extent) {
+  extent = stripCasts(extent);
+  if (auto max = extent.getDefiningOp<arith::MaxSIOp>(); max && isZeroInteger(max.getRhs()))
+    return stripClamp(max.getLhs());
+  auto select = extent.getDefiningOp<arith::SelectOp>();
+  auto test = select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  if (test && test.getPredicate() == arith::CmpIPredicate::sgt && isZeroInteger(test.getRhs()) &&
+      isZeroInteger(select.getFalseValue()) &&
+      stripCasts(test.getLhs()) == stripCasts(select.getTrueValue()))
+    return stripClamp(select.getTrueValue());
+  return extent;
 }

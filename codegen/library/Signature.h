@@ -16,6 +16,7 @@ struct Dummy {
   unsigned rank;
   /// One for each dimension of an explicit-shape array, and otherwise none.
   llvm::SmallVector<mlir::OpFoldResult> extents;
+  bool onDevice = false;
 };
 
 struct Signature {
@@ -28,10 +29,17 @@ struct Signature {
   std::string library; ///< NAME
   std::string entry;
   std::vector<Dummy> dummies;
+  std::optional<graupel_vendor> gpu = {};
 };
 
 /// NAME, for the path DIR/libNAME.so. Characters that no identifier may hold become underscores.
 llvm::Expected<std::string> getLibraryName(llvm::StringRef path);
+
+/// Looks through conversions between integer types.
+mlir::Value stripCasts(mlir::Value value);
+
+/// Also looks through a maximum with 0, since a negative extent counts as 0 anyway.
+mlir::Value stripClamp(mlir::Value extent);
 
 } // namespace graupel
 

@@ -29,16 +29,19 @@ int64_t gridColumns(const std::string &name) {
 }
 
 static bool takeTheSameArguments(const Library &a, const Library &b) {
-  return std::ranges::equal(a.parameters(), b.parameters(), [](auto &x, auto &y) {
-    return std::string(x.name) == y.name && x.type == y.type && x.intent == y.intent &&
-           x.rank == y.rank;
-  });
+  auto place = [](const Library &each) { return each.gpu() ? each.gpu()->vendor : -1; };
+  return place(a) == place(b) &&
+         std::ranges::equal(a.parameters(), b.parameters(), [](auto &x, auto &y) {
+           return std::string(x.name) == y.name && x.type == y.type && x.intent == y.intent &&
+                  x.rank == y.rank && x.flags == y.flags;
+         });
 }
 
 /// Libraries that are called alike share their data.
 static std::vector<Contender> prepare(const BenchOptions &options, const Input &input,
                                       const BindingOptions &bindingOptions) {
   std::vector<Contender> contenders;
+  std::map<int32_t, double> bandwidths;
   double bytes = 0;
   for (const std::string &path : options.libraries) {
     Library library(path);
@@ -49,20 +52,28 @@ static std::vector<Contender> prepare(const BenchOptions &options, const Input &
                   " cannot be repeated, as it has no vertical axis; name one with --level-dim");
     if (options.blocks && !binding.splittable)
       throw Error("--blocks needs independent columns; declare them with --independent-columns");
-    bool blocked = binding.splittable && (options.blocks || library.isBaseline());
+    bool blocked = binding.splittable && !library.gpu() && (options.blocks || library.isBaseline());
     int64_t blockWidth = blocked ? options.nproma : 0;
 
     auto alike = std::ranges::find_if(contenders, [&](const Contender &other) {
       return other.workload->blockWidth == blockWidth &&
              takeTheSameArguments(library, other.library);
     });
+    // Before the data takes up the device's memory.
+    if (const graupel_gpu *gpu = library.gpu(); gpu && !bandwidths.contains(gpu->vendor))
+      bandwidths[gpu->vendor] = Device(library).copyBandwidth();
     std::shared_ptr<Workload> workload = alike == contenders.end() ? nullptr : alike->workload;
     if (!workload) {
-      bytes += binding.bytes(columns) + binding.bytes(std::min(columns, binding.columns));
+      bytes += (library.gpu() ? 0 : binding.bytes(columns)) +
+               binding.bytes(std::min(columns, binding.columns));
       requireMemory(bytes, concat("timing ", columns, " columns"));
-      workload = std::make_shared<Workload>(binding, columns, blockWidth);
+      workload = std::make_shared<Workload>(library, binding, columns, blockWidth);
     }
-    contenders.emplace_back(library, workload);
+    Contender &added = contenders.emplace_back(library, workload);
+    if (library.gpu()) {
+      added.bandwidth = bandwidths[library.gpu()->vendor];
+      added.traffic = added.leastTraffic();
+    }
   }
   return contenders;
 }
@@ -72,11 +83,28 @@ static double median(const Contender &contender) { return quantile(contender.sec
 /// Without a grid, the points are those of the largest array.
 static double nanosecondsPerPoint(const Contender &contender) {
   const Binding &binding = contender.workload->binding;
-  int64_t points = contender.workload->state.columns() * binding.levels;
+  int64_t points = contender.workload->columns * binding.levels;
   if (!binding.grid)
     for (const Argument &argument : binding.arguments)
       points = std::max(points, argument.valuesPerColumn());
   return 1e9 * median(contender) / static_cast<double>(points);
+}
+
+static double floorSeconds(const Contender &contender) {
+  return contender.traffic / contender.bandwidth;
+}
+
+static void printFloors(const std::vector<Contender> &contenders) {
+  std::vector<std::vector<std::string>> rows{
+      {"library", "device", "copy GB/s", "must move", "floor ms", "time over floor"}};
+  for (const Contender &each : contenders)
+    if (each.library.gpu())
+      rows.push_back({each.library.path(), Device(each.library).name(),
+                      fixed(1e-9 * each.bandwidth, 0), byteSize(each.traffic),
+                      fixed(1e3 * floorSeconds(each), 3),
+                      fixed(median(each) / floorSeconds(each), 2) + "x"});
+  if (rows.size() > 1)
+    std::cout << "\n" << table(rows);
 }
 
 static void printTable(const std::vector<Contender> &contenders, const Contender &yardstick) {
@@ -93,7 +121,9 @@ static void printTable(const std::vector<Contender> &contenders, const Contender
                     byteSize(static_cast<double>(each.scratchBytes()))});
   }
   std::cout << "\n" << table(rows);
-  if (yardstick.library.isBaseline() && yardstick.workload->blockWidth == 0 && threadCount() > 1)
+  printFloors(contenders);
+  if (yardstick.library.isBaseline() && !yardstick.library.gpu() &&
+      yardstick.workload->blockWidth == 0 && threadCount() > 1)
     std::cout << "\nThe baseline was called once, from one thread. If its columns are independent, "
                  "--independent-columns\nspreads it over the threads as a model would.\n";
 }
@@ -123,6 +153,12 @@ static std::string record(const BenchOptions &options, const Input &input,
     result["ns_per_point"] = nanosecondsPerPoint(each);
     result["speedup"] = median(yardstick) / median(each);
     result["scratch_bytes"] = each.scratchBytes();
+    if (library.gpu()) {
+      result["device"] = Device(library).name();
+      result["copy_bytes_per_s"] = each.bandwidth;
+      result["least_traffic_bytes"] = each.traffic;
+      result["floor_s"] = floorSeconds(each);
+    }
     result["samples_s"] = each.seconds;
   }
   const Workload &workload = *yardstick.workload;
@@ -140,7 +176,7 @@ static std::string record(const BenchOptions &options, const Input &input,
   all["omp_places"] = environment("OMP_PLACES");
   all["input"] =
       input.options().path.empty() ? input.file().globals().text("title") : input.options().path;
-  all["columns"] = workload.state.columns();
+  all["columns"] = workload.columns;
   all["levels"] = workload.binding.levels;
   all["settings"] = settings;
   all["warmup"] = options.warmup;
@@ -164,7 +200,7 @@ void bench(const BenchOptions &options, const DataOptions &data) {
   std::vector<Contender> contenders = prepare(options, input, data.binding);
 
   const Workload &first = *contenders.front().workload;
-  std::cout << first.binding.summary(first.state.columns()) << "\n"
+  std::cout << first.binding.summary(first.columns) << "\n"
             << threadCount() << (threadCount() == 1 ? " thread on " : " threads on ")
             << processorName() << "; median of " << options.repeats << " calls, after "
             << options.warmup << " discarded\n"

@@ -1,9 +1,30 @@
+#include "runtime/Device.h"
 #include "runtime/commands/Commands.h"
-#include "runtime/support/Text.h"
+#include "runtime/support/Error.h"
 
 #include <iostream>
 
 namespace graupel::runtime {
+
+/// Only the occupancy needs a device.
+static void printKernels(const Library &library) {
+  std::span kernels(library.gpu()->kernels, library.gpu()->kernel_count);
+  std::vector<std::vector<std::string>> rows{
+      {"kernel", "block", "registers", "spilled bytes", "shared bytes", "occupancy"}};
+  for (const graupel_kernel &each : kernels)
+    rows.push_back({each.name, join(each.block, "x"), concat(each.registers),
+                    concat(each.spill_bytes), concat(each.shared_bytes), "-"});
+  std::string note;
+  try {
+    Context context(library);
+    for (int32_t i = 0; i < library.gpu()->kernel_count; ++i)
+      rows[i + 1].back() = percent(context.occupancy(i));
+    note = "The occupancy is that on " + Device(library).name();
+  } catch (const Error &error) {
+    note = concat("The occupancy is not known: ", error.what());
+  }
+  std::cout << "\n" << table(rows) << note << "\n";
+}
 
 void info(const std::string &path) {
   Library library(path);
@@ -24,6 +45,8 @@ void info(const std::string &path) {
   for (const graupel_parameter &each : library.parameters())
     rows.push_back({each.name, typeName(each.type), intents[each.intent], concat(each.rank)});
   std::cout << table(rows);
+  if (library.gpu())
+    printKernels(library);
 }
 
 } // namespace graupel::runtime

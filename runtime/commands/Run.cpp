@@ -1,4 +1,5 @@
 // Streams the input through the kernel in chunks of columns, which are dealt to the ranks in turn.
+#include "runtime/Device.h"
 #include "runtime/Results.h"
 #include "runtime/commands/Commands.h"
 #include "runtime/support/Error.h"
@@ -15,7 +16,8 @@ namespace graupel::runtime {
 constexpr int64_t defaultMemory = int64_t{512} << 20;
 
 /// The number of columns in a chunk. Every rank arrives at the same.
-static int64_t chooseWidth(const RunOptions &options, const Binding &binding, const Team &team) {
+static int64_t chooseWidth(const RunOptions &options, const Binding &binding, const Team &team,
+                           bool onGpu) {
   int64_t threads = team.sum(threadCount()) / team.size();
   if (!binding.splittable) {
     if (team.size() > 1 || options.chunkColumns > 0 ||
@@ -40,7 +42,8 @@ static int64_t chooseWidth(const RunOptions &options, const Binding &binding, co
   bool compressed = std::ranges::any_of(binding.arguments, [](const Argument &each) {
     return each.field && each.field->variable.isCompressed();
   });
-  if (!compressed)
+  // A GPU needs wide ones to be busy.
+  if (!compressed && !onGpu)
     width = std::min(width, std::max<int64_t>(8192, 1024 * threads));
   // Clouds come in clumps, so each rank takes chunks from all over the grid.
   if (team.size() > 1)
@@ -82,7 +85,7 @@ public:
         binding(bind(library, input, data.binding)), context(library) {}
 
   void execute() {
-    team.together([&] { width = chooseWidth(options, binding, team); });
+    team.together([&] { width = chooseWidth(options, binding, team, library.gpu() != nullptr); });
     std::optional<PendingFile> pending;
     team.together([&] {
       if (team.rank() == 0)
@@ -139,15 +142,20 @@ private:
     loaded = range.first;
     std::vector<graupel_value> values;
     state->describe(0, values);
-    context.reserve(values);
+    if (library.gpu())
+      static_cast<void>(Device(library));
+    else
+      context.reserve(values);
   }
 
   void advance(Range range, const NetcdfFile &file) {
     load(range);
+    Stepper stepper(*state, binding, context);
     for (int64_t step = 0; step < options.steps && !team.anotherFailed(); ++step) {
       showProgress(range, static_cast<double>(step) / static_cast<double>(options.steps));
-      state->step(context);
+      stepper.step();
     }
+    stepper.finish();
     notFinite += writeResults(file, binding, *state, range.first);
   }
 

@@ -1,5 +1,5 @@
 // Runs a library once, and judges each result against a file or another library.
-#include "runtime/State.h"
+#include "runtime/Device.h"
 #include "runtime/Tolerance.h"
 #include "runtime/commands/Commands.h"
 #include "runtime/files/Axes.h"
@@ -41,7 +41,9 @@ struct Trial {
     }
     after.fillFrom(before, false);
     Context context(library);
-    after.step(context);
+    Stepper stepper(after, binding, context);
+    stepper.step();
+    stepper.finish();
   }
   Trial(const Trial &) = delete;
   Trial &operator=(const Trial &) = delete;

@@ -5,44 +5,31 @@ void graupel_rt_fail(graupel_worker *worker, const char *message, int64_t iterat
   worker->failed = (failure){GRAUPEL_KERNEL_FAILED, message, iteration};
 }
 
-static void report(graupel_context *context, failure failed) {
+bool graupel_report(graupel_context *context, failure failed) {
   const long long number = failed.number;
   if (failed.status == GRAUPEL_OUT_OF_MEMORY)
-    graupel_refuse(context, failed.status, "out of memory for %lld bytes of scratch", number);
-  else if (number == INT64_MIN)
-    graupel_refuse(context, failed.status, "%s", failed.message);
-  else
-    graupel_refuse(context, failed.status, "%.450s (at iteration %lld)", failed.message, number);
+    return graupel_refuse(context, failed.status, "out of memory for %lld bytes of scratch",
+                          number);
+  if (number == INT64_MIN)
+    return graupel_refuse(context, failed.status, "%s", failed.message);
+  return graupel_refuse(context, failed.status, "%.450s (at iteration %lld)", failed.message,
+                        number);
 }
 
-static void begin(graupel_context *context) {
-  context->status = GRAUPEL_OK;
-  context->error[0] = '\0';
-}
-
-static void plan_and_run(graupel_context *context, bool run) {
-  graupel_worker *worker = context->workers[0];
-  graupel_kernel_plan(worker, context->arguments);
-  if (context->status != GRAUPEL_OK || worker->failed.status != GRAUPEL_OK)
-    return;
-  const graupel_value *arguments = graupel_plan_packing(context);
-  if (!arguments || !run)
-    return;
-  if (arguments == context->arguments) {
-    graupel_kernel_run(worker, arguments);
-    return;
-  }
-  graupel_pack(context);
-  graupel_kernel_run(worker, arguments);
-  graupel_unpack(context);
-}
-
-static int32_t enter(graupel_context *context, const graupel_value *arguments, int32_t count,
-                     bool run) {
+graupel_context *graupel_begin(graupel_context *context) {
   context = context ? context : graupel_default_context();
   if (!context)
+    return NULL;
+  context->status = GRAUPEL_OK;
+  context->error[0] = '\0';
+  return context;
+}
+
+int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, int32_t count,
+                      void (*act)(graupel_context *)) {
+  context = graupel_begin(context);
+  if (!context)
     return GRAUPEL_OUT_OF_MEMORY;
-  begin(context);
   context->arguments = arguments;
   context->team = 0;
   if (!graupel_check_processor(context) || !graupel_check_arguments(context, count) ||
@@ -52,30 +39,44 @@ static int32_t enter(graupel_context *context, const graupel_value *arguments, i
   graupel_worker *worker = context->workers[0];
   worker->failed.status = GRAUPEL_OK;
   context->host_mode = enter_float_mode(graupel_kernel_needs.flush_subnormals);
-  plan_and_run(context, run);
+  graupel_kernel_plan(worker, arguments);
+  if (context->status == GRAUPEL_OK && worker->failed.status == GRAUPEL_OK)
+    act(context);
   leave_float_mode(context->host_mode);
   if (worker->failed.status != GRAUPEL_OK)
-    report(context, worker->failed);
+    graupel_report(context, worker->failed);
   return context->status;
 }
 
+static void run(graupel_context *context) {
+  const graupel_value *arguments = graupel_plan_packing(context);
+  if (!arguments)
+    return;
+  if (arguments != context->arguments)
+    graupel_pack(context);
+  graupel_kernel_run(context->workers[0], arguments);
+  if (arguments != context->arguments)
+    graupel_unpack(context);
+}
+
+static void reserve(graupel_context *context) { graupel_plan_packing(context); }
+
 int32_t graupel_guest_call(graupel_context *context, const graupel_value *arguments,
                            int32_t count) {
-  return enter(context, arguments, count, true);
+  return graupel_enter(context, arguments, count, run);
 }
 
 int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arguments,
                               int32_t count) {
-  return enter(context, arguments, count, false);
+  return graupel_enter(context, arguments, count, reserve);
 }
 
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature) {
   if (signature == graupel_kernel_library.signature)
     return GRAUPEL_OK;
-  context = context ? context : graupel_default_context();
+  context = graupel_begin(context);
   if (!context)
     return GRAUPEL_MISMATCH;
-  begin(context);
   const char *name = graupel_kernel_library.name;
   graupel_refuse(context, GRAUPEL_MISMATCH,
                  "the caller was compiled for other arguments than this library's %s takes; "

@@ -34,6 +34,8 @@ bool graupel_grow(graupel_worker *worker, buffer *memory, int64_t bytes) {
 }
 
 void *graupel_rt_scratch(graupel_worker *worker, int32_t slot, int64_t bytes) {
+  if (worker->context->device)
+    return worker->context->on_device.scratch(worker, slot, bytes);
   return graupel_grow(worker, &worker->slots[slot], bytes) ? worker->slots[slot].data : NULL;
 }
 
@@ -86,6 +88,8 @@ void graupel_guest_release(graupel_context *context) {
   context = context ? context : graupel_default_context();
   if (!context)
     return;
+  if (context->device)
+    context->on_device.release(context);
   for (int32_t w = 0; w < context->worker_count; ++w)
     for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
       empty(&context->workers[w]->slots[slot]);
@@ -97,7 +101,7 @@ int64_t graupel_guest_scratch_bytes(const graupel_context *context) {
   context = context ? context : graupel_default_context();
   if (!context)
     return 0;
-  int64_t bytes = 0;
+  int64_t bytes = context->on_device.bytes;
   for (int32_t w = 0; w < context->worker_count; ++w)
     for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
       bytes += context->workers[w]->slots[slot].bytes;
@@ -125,7 +129,9 @@ static void create_key(void) { have_key = pthread_key_create(&default_key, destr
 __attribute__((destructor)) static void delete_key(void) {
   if (!have_key)
     return;
-  graupel_guest_destroy(pthread_getspecific(default_key));
+  /* A GPU's driver may have been shut down by now. */
+  if (!graupel_kernel_needs.gpu)
+    graupel_guest_destroy(pthread_getspecific(default_key));
   have_key = false;
   pthread_key_delete(default_key);
 }

@@ -23,11 +23,34 @@ typedef struct graupel_feature {
   uint32_t bit;
 } graupel_feature;
 
+/* What becomes of an argument when a call is cut into chunks of n columns. */
+enum graupel_role {
+  GRAUPEL_WHOLE,   /* every chunk gets it as it is */
+  GRAUPEL_CUT,     /* an array, of which a chunk gets its own columns */
+  GRAUPEL_LEADING, /* an array, of which only the call's first column is read */
+  GRAUPEL_FIRST,   /* the number of the first column, which becomes 1 */
+  GRAUPEL_COUNT    /* the number of the last column, or of all columns, which becomes n */
+};
+
+typedef struct graupel_cut {
+  int32_t role;      /* enum graupel_role */
+  int32_t dimension; /* of an array's columns, from 0 */
+} graupel_cut;
+
+typedef struct graupel_gpu_code {
+  const void *const *images;   /* in order of preference, up to a null */
+  const char *const *failures; /* the messages that the failure word numbers */
+  /* One for each parameter, or null where columns depend on each other. */
+  const graupel_cut *cuts;
+  int32_t last; /* the argument whose value, or else whose extent, is the last column */
+} graupel_gpu_code;
+
 typedef struct graupel_needs {
   const graupel_feature *features;
   int32_t feature_count;
   int32_t flush_subnormals;
-  int32_t contiguous; /* in every dimension, where others need it in the first only */
+  int32_t contiguous;          /* in every dimension, where others need it in the first only */
+  const graupel_gpu_code *gpu; /* null for a CPU */
 } graupel_needs;
 
 extern const graupel_library graupel_kernel_library;

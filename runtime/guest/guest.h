@@ -42,9 +42,20 @@ typedef struct span {
   uintptr_t begin, end;
 } span;
 
+/* How a context reaches its device memory, without linking the GPU's code into a CPU's library. */
+typedef struct device_memory {
+  void *(*scratch)(graupel_worker *worker, int32_t slot, int64_t bytes);
+  void (*release)(graupel_context *context);
+  int64_t bytes, limit;
+} device_memory;
+
 struct graupel_context {
   graupel_worker **workers; /* the first is the calling thread's */
   int32_t worker_count;
+
+  struct attachment *device; /* null until a GPU is used */
+  device_memory on_device;
+  void *stream;
 
   /* These last for one call. */
   const graupel_value *arguments;
@@ -88,7 +99,12 @@ bool graupel_hire(graupel_context *context, int32_t workers);
 bool graupel_refuse(graupel_context *context, int32_t status, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 
-/* call.c */
+/* call.c. The first forgets the last error, and returns null when out of memory. */
+graupel_context *graupel_begin(graupel_context *context);
+/* Checks the processor and the arguments, plans the call, and then lets `act` make it. */
+int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, int32_t count,
+                      void (*act)(graupel_context *));
+bool graupel_report(graupel_context *context, failure failed);
 int32_t graupel_guest_call(graupel_context *context, const graupel_value *arguments, int32_t count);
 int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arguments,
                               int32_t count);

@@ -1,0 +1,203 @@
+/* The calls that a GPU library exports. */
+#include "runtime/guest/gpu/gpu.h"
+
+static bool has_device_data(const graupel_context *context, int32_t index) {
+  return is_on_device(index) && context->spans[index].begin != context->spans[index].end;
+}
+
+static bool attach_near_arguments(graupel_context *context) {
+  for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index)
+    if (has_device_data(context, index))
+      return graupel_attach(context, context->arguments[index].data);
+  return graupel_attach(context, NULL);
+}
+
+/* Whether the driver knows the address, as one that the device or the host can use as it is. */
+static bool is_known_as(const graupel_driver *driver, int attribute, uintptr_t address) {
+  uintptr_t usable = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up.
+  return driver->pointer_attribute(&usable, attribute, (const void *)address) == 0 &&
+         usable == address;
+}
+
+static bool can_address(const attachment *device, span bytes) {
+  const graupel_driver *driver = device->driver;
+  if (is_known_as(driver, DRIVER_DEVICE_POINTER, bytes.begin))
+    return is_known_as(driver, DRIVER_DEVICE_POINTER, bytes.end - 1);
+  int all = 0;
+  return driver->device_attribute(&all, driver->reaches_all_memory, device->place.device) == 0 &&
+         all;
+}
+
+static bool is_device_only(const graupel_driver *driver, uintptr_t address) {
+  return is_known_as(driver, DRIVER_DEVICE_POINTER, address) &&
+         !is_known_as(driver, DRIVER_HOST_POINTER, address);
+}
+
+static bool check_device_arrays(graupel_context *context) {
+  for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index) {
+    const graupel_parameter *dummy = parameter(index);
+    const graupel_value *value = &context->arguments[index];
+    if (!has_device_data(context, index))
+      continue;
+    if (!can_address(context->device, context->spans[index]))
+      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                            "the device cannot address all of argument '%s' at %p; pass device "
+                            "memory, or call the entry for host arrays",
+                            dummy->name, value->data);
+    if (dummy->rank > 0 && value->extent[0] > 1 && value->stride[0] != 1)
+      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                            "argument '%s' has stride %lld in its first dimension, where a GPU "
+                            "needs 1; pass a contiguous copy",
+                            dummy->name, (long long)value->stride[0]);
+  }
+  return true;
+}
+
+static bool check_host_arrays(graupel_context *context) {
+  for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index)
+    if (has_device_data(context, index) &&
+        is_device_only(context->device->driver, context->spans[index].begin))
+      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                            "argument '%s' is device memory, but this entry takes host arrays",
+                            parameter(index)->name);
+  return true;
+}
+
+static bool ask_capturing(graupel_context *context, int *capturing) {
+  return graupel_succeeded(context,
+                           context->device->driver->is_capturing(context->stream, capturing),
+                           "examining the stream");
+}
+
+static bool check_may_block(graupel_context *context) {
+  int capturing = 0;
+  if (!ask_capturing(context, &capturing))
+    return false;
+  return !capturing || graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
+                                      "the stream is capturing a graph, and cannot be waited for; "
+                                      "use the asynchronous launch");
+}
+
+static bool rehearse(graupel_context *context) {
+  return check_device_arrays(context) &&
+         graupel_run_host_code(context, &context->device->own, RUN_REHEARSE, context->arguments);
+}
+
+/* Launches that share scratch or a failure word must follow each other, on whatever streams. */
+static bool follow_last_launch(graupel_context *context) {
+  const attachment *device = context->device;
+  return !device->pending || context->on_device.bytes == 0 ||
+         graupel_succeeded(context, device->driver->await_event(context->stream, device->done, 0),
+                           "ordering the stream");
+}
+
+static void finish(graupel_context *context) {
+  failure failed;
+  if (graupel_finish_lane(context, &context->device->own, &failed) && failed.status != GRAUPEL_OK)
+    graupel_report(context, failed);
+}
+
+static void reserve(graupel_context *context) {
+  if (attach_near_arguments(context))
+    rehearse(context);
+}
+
+static void call(graupel_context *context) {
+  if (!attach_near_arguments(context) || !check_may_block(context) || !rehearse(context) ||
+      !follow_last_launch(context))
+    return;
+  graupel_run_host_code(context, &context->device->own, RUN_LAUNCH, context->arguments);
+  finish(context);
+}
+
+static void launch(graupel_context *context) {
+  int capturing = 0;
+  if (!attach_near_arguments(context) || !ask_capturing(context, &capturing) ||
+      !rehearse(context) || (!capturing && !follow_last_launch(context)))
+    return;
+  attachment *device = context->device;
+  graupel_run_host_code(context, &device->own, RUN_LAUNCH, context->arguments);
+  if (!capturing)
+    device->pending = graupel_succeeded(
+        context, device->driver->record_event(device->done, context->stream), "recording an event");
+}
+
+static void call_host(graupel_context *context) {
+  if (graupel_attach(context, NULL) && check_may_block(context) && check_host_arrays(context) &&
+      graupel_succeeded(context, context->device->driver->finish_stream(context->stream),
+                        "waiting for the stream"))
+    graupel_run_in_chunks(context);
+}
+
+int32_t graupel_gpu_reserve(graupel_context *context, const graupel_value *arguments,
+                            int32_t count) {
+  return graupel_enter(context, arguments, count, reserve);
+}
+
+int32_t graupel_gpu_call(graupel_context *context, const graupel_value *arguments, int32_t count) {
+  return graupel_enter(context, arguments, count, call);
+}
+
+int32_t graupel_gpu_launch(graupel_context *context, const graupel_value *arguments,
+                           int32_t count) {
+  return graupel_enter(context, arguments, count, launch);
+}
+
+int32_t graupel_gpu_call_host(graupel_context *context, const graupel_value *arguments,
+                              int32_t count) {
+  return graupel_enter(context, arguments, count, call_host);
+}
+
+int32_t graupel_gpu_wait(graupel_context *context) {
+  context = graupel_begin(context);
+  if (!context)
+    return GRAUPEL_OUT_OF_MEMORY;
+  if (graupel_attach(context, NULL) && check_may_block(context) && follow_last_launch(context))
+    finish(context);
+  return context->status;
+}
+
+int32_t graupel_gpu_set_stream(graupel_context *context, void *stream) {
+  context = graupel_begin(context);
+  if (!context)
+    return GRAUPEL_OUT_OF_MEMORY;
+  context->stream = stream;
+  return GRAUPEL_OK;
+}
+
+int32_t graupel_gpu_limit_memory(graupel_context *context, int64_t bytes) {
+  context = graupel_begin(context);
+  if (!context)
+    return GRAUPEL_OUT_OF_MEMORY;
+  if (bytes < 0)
+    graupel_refuse(context, GRAUPEL_BAD_ARGUMENT, "a limit on memory cannot be negative");
+  else
+    context->on_device.limit = bytes;
+  return context->status;
+}
+
+int32_t graupel_gpu_occupancy(graupel_context *context, int32_t kernel, double *share) {
+  const graupel_gpu *gpu = graupel_kernel_library.gpu;
+  context = graupel_begin(context);
+  if (!context)
+    return GRAUPEL_OUT_OF_MEMORY;
+  if (kernel < 0 || kernel >= gpu->kernel_count)
+    graupel_refuse(context, GRAUPEL_BAD_ARGUMENT, "there is no kernel %d", kernel);
+  if (context->status != GRAUPEL_OK || !graupel_attach(context, NULL))
+    return context->status;
+
+  const attachment *device = context->device;
+  const graupel_driver *driver = device->driver;
+  const uint32_t *block = gpu->kernels[kernel].block;
+  const int threads = (int)(block[0] * block[1] * block[2]);
+  int blocks = 0;
+  int room = 0;
+  int code = driver->resident_blocks(&blocks, device->functions[kernel], threads, 0);
+  if (code == 0)
+    code =
+        driver->device_attribute(&room, driver->threads_per_multiprocessor, device->place.device);
+  if (graupel_succeeded(context, code, "finding the occupancy"))
+    *share = (double)blocks * threads / room;
+  return context->status;
+}
