@@ -64,10 +64,9 @@ std::string graupel::generateCode(Module &module, const Target &target, CodeGenF
   passes.add(config);
   passes.add(info);
   config->setDisableVerify(true);
-  // All that is left to hoist is constants, which x86 reads from memory for nothing. In a large
-  // loop, hoisting them causes spills and takes quadratic time.
-  if (target.triple.isX86())
-    config->disablePass(&EarlyMachineLICMID);
+  // All that is left to hoist is constants, which are cheap to read from memory. In a large loop,
+  // hoisting them causes spills and takes quadratic time.
+  config->disablePass(&EarlyMachineLICMID);
   bool failed = config->addISelPasses();
   config->addMachinePasses();
   config->setInitialized();

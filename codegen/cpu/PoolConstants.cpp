@@ -26,7 +26,7 @@ static bool isWorthPooling(Value *value) {
 }
 
 void graupel::poolConstants(Module &module, const Target &target) {
-  if (!target.has("avx") || target.has("avx512f"))
+  if (target.has("avx512f") || !(target.has("avx") || target.has("neon")))
     return;
   DenseMap<Value *, GlobalVariable *> pool;
   for (Function &function : module)

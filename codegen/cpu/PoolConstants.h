@@ -1,4 +1,4 @@
-// Makes vector constants operands in memory, on processors with AVX but not AVX-512.
+// Reads vector constants whole from memory, where that is cheaper than what LLVM does.
 #ifndef GRAUPEL_CODEGEN_CPU_POOLCONSTANTS_H
 #define GRAUPEL_CODEGEN_CPU_POOLCONSTANTS_H
 
@@ -6,8 +6,8 @@
 
 namespace graupel {
 
-/// LLVM broadcasts each constant into one of the 16 registers with an instruction of its own. A
-/// whole vector in memory needs neither. This must follow all other optimisation.
+/// With AVX, LLVM broadcasts each constant into a register, where a memory operand would do. With
+/// NEON it builds each in up to five instructions. This must follow all other optimisation.
 void poolConstants(llvm::Module &module, const Target &target);
 
 } // namespace graupel
