@@ -129,13 +129,18 @@ Value *Expander::log(Base base, Value *x) {
                    Intrinsic::x86_avx512_mask_getexp_ps_512, {x});
   Value *index = fma(m, constant(15), constant(std::ldexp(1.5, fractionBits) - 15));
   Value *r = fma(m, lookUp(Series::Reciprocals, index), constant(-1));
-  Value *head = b.CreateFAdd(e, lookUp(Series::Logarithms, index));
+  // In f32, e is added last, so that there is one rounding at its size: more would spoil the
+  // powers of small numbers. Only -1 must come first, to cancel against the table.
+  Value *early = bits == 32 ? b.CreateSelect(b.CreateFCmpOEQ(e, constant(-1)), e, constant(0)) : e;
+  Value *logOfTwo = constant(getSeries(Series::LogOfTwo, base, bits).front());
+  Value *head = b.CreateFAdd(early, lookUp(Series::Logarithms, index));
   if (base != Base::Two)
-    head = mul(head, constant(getSeries(Series::LogOfTwo, base, bits).front()));
+    head = mul(head, logOfTwo);
 
   ArrayRef<double> series = getSeries(Series::TableLog, base, bits);
   Value *tail = evaluatePolynomial(*this, series.drop_front(), r);
-  return fma(r, constant(series.front()), fma(mul(r, r), tail, head));
+  Value *sum = fma(r, constant(series.front()), fma(mul(r, r), tail, head));
+  return bits == 32 ? fma(b.CreateFSub(e, early), logOfTwo, sum) : sum;
 }
 
 Value *emitAvx512Exp(Builder &builder, Base base, Value *x) {

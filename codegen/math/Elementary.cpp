@@ -132,6 +132,10 @@ Value Expander::log(Base base, Value x) {
   ArrayRef<double> series = getSeries(Series::Log, base, bits);
   Value square = mul(s, s);
   Value tail = evaluatePolynomial(*this, series.drop_front(), square);
+  // Adding e last costs one more operation, but rounds once at its size. In f32 a second rounding
+  // there is enough to spoil the powers of small numbers.
+  if (bits == 32)
+    return make<arith::AddFOp>(e, fma(mul(s, square), tail, mul(s, constant(series.front()))));
   Value sum = fma(mul(s, square), tail, e);
   return fma(s, constant(series.front()), sum);
 }
