@@ -44,7 +44,8 @@ static int64_t chooseWidth(const RunOptions &options, const Binding &binding, co
   });
   // A GPU needs wide ones to be busy.
   if (!compressed && !onGpu)
-    width = std::min(width, std::max<int64_t>(8192, 1024 * threads));
+    // A row of over 64 KiB bypasses a buffer in HDF5.
+    width = std::min(width, std::max<int64_t>(8192, 1024 * threads) + 64);
   // Clouds come in clumps, so each rank takes chunks from all over the grid.
   if (team.size() > 1)
     width = std::min(width, (binding.columns - 1) / (team.size() * (compressed ? 2 : 16)) + 1);
