@@ -26,7 +26,8 @@ public:
       return;
     std::string text;
     for (Loop loop : getLoops(op))
-      text += std::string(2 * getEnclosingLoops(*loop).size(), ' ') + escape(graupel::describeLoop(*loop)) + "\\l";
+      text += std::string(2 * getEnclosingLoops(*loop).size(), ' ') +
+              escape(graupel::describeLoop(*loop)) + "\\l";
     unsigned state = addNode(text.empty() ? "scalar code" : text, "shape=box");
     for (Value container : read) {
       unsigned from = latest.contains(container) ? latest[container] : addContainer(container);
@@ -55,7 +56,9 @@ private:
   }
 
   unsigned addContainer(Value container) {
-    return latest[container] = addNode(escape(getName(container)), isa<BlockArgument>(container) ? "style=solid" : "style=dashed");
+    return latest[container] =
+               addNode(escape(getName(container)),
+                       isa<BlockArgument>(container) ? "style=solid" : "style=dashed");
   }
 
   raw_ostream &out;

@@ -81,12 +81,15 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   case Emit::Shared:
     return emitShared(*module, *target, request);
   case Emit::Loops:
-    return writeText(request, &context, [&](raw_ostream &out) { printLoops(program, request.remarks, out); });
+    return writeText(request, &context,
+                     [&](raw_ostream &out) { printLoops(program, request.remarks, out); });
   case Emit::Dot:
     return writeText(request, &context, [&](raw_ostream &out) { printDataflow(program, out); });
   case Emit::Schedule: {
     auto schedule = (*module)->getAttrOfType<StringAttr>(sdf::kScheduleAttr);
-    return writeText(request, &context, [&](raw_ostream &out) { out << sdf::formatSchedule(schedule ? schedule.getValue() : ""); });
+    return writeText(request, &context, [&](raw_ostream &out) {
+      out << sdf::formatSchedule(schedule ? schedule.getValue() : "");
+    });
   }
   case Emit::Baseline:
     break;

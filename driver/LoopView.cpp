@@ -13,8 +13,10 @@ using namespace graupel::sdf;
 
 static std::string describe(Value value, unsigned depth = 0);
 
-template <typename Range> static std::string describeAll(Range values, unsigned depth = 0) {
-  return llvm::join(llvm::map_range(values, [&](Value value) { return describe(value, depth); }), ", ");
+template <typename Range>
+static std::string describeAll(Range values, unsigned depth = 0) {
+  return llvm::join(llvm::map_range(values, [&](Value value) { return describe(value, depth); }),
+                    ", ");
 }
 
 /// A value that is not a linear expression of others.
@@ -27,13 +29,17 @@ static std::string describeTerm(Value value, unsigned depth) {
     return getName(read.getContainer()).str() +
            (read.getIndices().empty() ? "" : "(" + describeAll(read.getIndices(), depth + 1) + ")");
   if (auto extent = dyn_cast_if_present<ExtentOp>(op))
-    return ("size(" + getName(extent.getContainer()) + ", " + Twine(extent.getDimension() + 1) + ")").str();
+    return ("size(" + getName(extent.getContainer()) + ", " + Twine(extent.getDimension() + 1) +
+            ")")
+        .str();
   if (isa_and_present<arith::MinSIOp, arith::MaxSIOp>(op) && depth < kDeepest)
-    return (isa<arith::MinSIOp>(op) ? "min(" : "max(") + describeAll(op->getOperands(), depth + 1) + ")";
+    return (isa<arith::MinSIOp>(op) ? "min(" : "max(") + describeAll(op->getOperands(), depth + 1) +
+           ")";
   if (auto comparison = dyn_cast_if_present<arith::CmpIOp>(op); comparison && depth < kDeepest) {
     static constexpr std::array kSigns = {"==", "/=", "<", "<=", ">", ">=", "<", "<=", ">", ">="};
-    return describe(comparison.getLhs(), depth + 1) + " " + kSigns[static_cast<size_t>(comparison.getPredicate())] +
-           " " + describe(comparison.getRhs(), depth + 1);
+    return describe(comparison.getLhs(), depth + 1) + " " +
+           kSigns[static_cast<size_t>(comparison.getPredicate())] + " " +
+           describe(comparison.getRhs(), depth + 1);
   }
   if (Loop loop = Loop::ofIndex(value); loop && getName(value).empty())
     return loop.label().str();
@@ -61,7 +67,8 @@ std::string graupel::describeLoop(Operation *op) {
   std::string text = (Twine(first.isMap() ? "map" : "scan") + " \"" + first.label() + "\"").str();
   for (unsigned dimension : llvm::seq(first.rank())) {
     Loop loop(op, dimension);
-    text += (dimension ? ", " : " ") + describe(loop.index()) + " = " + describe(loop.lower()) + " .. " + describe(loop.upper());
+    text += (dimension ? ", " : " ") + describe(loop.index()) + " = " + describe(loop.lower()) +
+            " .. " + describe(loop.upper());
     if (loop.constantStep() != 1)
       text += " step " + describe(loop.step());
   }
@@ -100,10 +107,11 @@ private:
   static bool isShown(Operation *op) {
     constexpr int64_t kLargeBranch = 100;
     if (isa<scf::IfOp>(op)) {
-  auto stop = [](func::CallOp) { return WalkResult::interrupt(); };
-  return holdsLoops(op) || op->walk(stop).wasInterrupted() ||
-         (!wouldOpBeTriviallyDead(op) && (estimateCost(op) >= kLargeBranch || op->getOperand(0).getDefiningOp<GuardOp>()));
-}
+      auto stop = [](func::CallOp) { return WalkResult::interrupt(); };
+      return holdsLoops(op) || op->walk(stop).wasInterrupted() ||
+             (!wouldOpBeTriviallyDead(op) &&
+              (estimateCost(op) >= kLargeBranch || op->getOperand(0).getDefiningOp<GuardOp>()));
+    }
     return isa<MapOp, ScanOp, scf::WhileOp, TransientOp, func::CallOp>(op);
   }
 
@@ -127,7 +135,8 @@ private:
     }
     auto source = op->getLoc()->findInstanceOf<FileLineColLoc>();
     if (explain && source)
-      out << "  ! " << source.getFilename().getValue() << ':' << source.getLine() << explainLoop(op);
+      out << "  ! " << source.getFilename().getValue() << ':' << source.getLine()
+          << explainLoop(op);
     out << '\n';
   }
 

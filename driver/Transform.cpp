@@ -8,7 +8,9 @@
 using namespace mlir;
 using namespace graupel;
 
-static InFlightDiagnostic error(ModuleOp module) { return emitError(UnknownLoc::get(module.getContext())); }
+static InFlightDiagnostic error(ModuleOp module) {
+  return emitError(UnknownLoc::get(module.getContext()));
+}
 
 static bool isMachineCode(Emit emit) {
   return emit == Emit::Llvm || emit == Emit::Asm || emit == Emit::Shared;
@@ -34,7 +36,8 @@ static LogicalResult setMath(ModuleOp module, StringRef asked) {
     return error(module) << "this IR was transformed under --math=fast, so it cannot give strict "
                             "results; start from the lifted source";
   if (!asked.empty() || !stored)
-    module->setAttr(sdf::kMathAttr, StringAttr::get(module.getContext(), asked.empty() ? "fast" : asked));
+    module->setAttr(sdf::kMathAttr,
+                    StringAttr::get(module.getContext(), asked.empty() ? "fast" : asked));
   return success();
 }
 
@@ -45,7 +48,8 @@ static FailureOr<std::string> readSchedule(ModuleOp module, StringRef path) {
                          << "; --schedule takes auto, reference, none or a file";
   llvm::Expected<std::string> pipeline = sdf::parseSchedule((*file)->getBuffer());
   if (!pipeline)
-    return error(module) << "cannot use the schedule " << path << ": " << llvm::toString(pipeline.takeError());
+    return error(module) << "cannot use the schedule " << path << ": "
+                         << llvm::toString(pipeline.takeError());
   return *pipeline;
 }
 
@@ -66,7 +70,8 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
     });
     return sdf::applySchedule(module, pipeline);
   };
-  if (!request.precision.empty() && failed(applyQuietly("sdf-precision{type=" + request.precision + "}")))
+  if (!request.precision.empty() &&
+      failed(applyQuietly("sdf-precision{type=" + request.precision + "}")))
     return failure();
   if (!request.variant.empty() && failed(applyQuietly(sdf::getVariant(request.variant.front()))))
     return failure();

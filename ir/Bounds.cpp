@@ -131,11 +131,11 @@ public:
     SmallVector<Value> first;
     SmallVector<Value> last;
     for (Value subscript : *access.indices) {
-  Value low = reach.reaches(subscript, false) ? end(subscript, false) : Value();
-  Value high = reach.reaches(subscript, true) ? end(subscript, true) : Value();
-  first.push_back(low ? low : high ? high : number(1));
-  last.push_back(high ? high : first.back());
-}
+      Value low = reach.reaches(subscript, false) ? end(subscript, false) : Value();
+      Value high = reach.reaches(subscript, true) ? end(subscript, true) : Value();
+      first.push_back(low ? low : high ? high : number(1));
+      last.push_back(high ? high : first.back());
+    }
     Value runs = truth(true);
     for (Literal literal : reach.entryConditions)
       runs = make<arith::AndIOp>(
@@ -264,21 +264,22 @@ static void dropRepeatedTerms(scf::IfOp branch) {
 /// that has an element.
 static bool implies(ExpectOp stronger, ExpectOp weaker) {
   auto isCovered = [&](Value subscript, size_t dimension) {
-    return subscript == stronger.getFirst()[dimension] || subscript == stronger.getLast()[dimension] ||
-           Linear::of(subscript) == 1;
+    return subscript == stronger.getFirst()[dimension] ||
+           subscript == stronger.getLast()[dimension] || Linear::of(subscript) == 1;
   };
   return stronger.getCondition() == weaker.getCondition() &&
          llvm::all_of(llvm::seq(weaker.getFirst().size()), [&](size_t dimension) {
-           return isCovered(weaker.getFirst()[dimension], dimension) && isCovered(weaker.getLast()[dimension], dimension);
+           return isCovered(weaker.getFirst()[dimension], dimension) &&
+                  isCovered(weaker.getLast()[dimension], dimension);
          });
 }
 
 void declareBounds(ProgramOp program) {
   Accesses accesses;
-program.walk([&](Operation *op) {
-  if (isa<ReadOp, WriteOp>(op))
-    accesses.append(getAccesses(op));
-});
+  program.walk([&](Operation *op) {
+    if (isa<ReadOp, WriteOp>(op))
+      accesses.append(getAccesses(op));
+  });
   Declarer declarer(program);
   for (const Access &access : accesses)
     if (!access.indices->empty())

@@ -115,14 +115,14 @@ private:
       return true;
     Constraints system;
     system.addPath(read);
-// The read stays within the transient.
-auto transient = read.getContainer().getDefiningOp<TransientOp>();
-auto dynamic = transient.getExtents().begin();
-for (auto [size, index] : llvm::zip(transient.getType().getShape(), read.getIndices())) {
-  Linear extent = ShapedType::isStatic(size) ? Linear(size) : Linear::of(*dynamic++);
-  system.addNonNegative(system.row(Linear::of(index) - 1));
-  system.addNonNegative(system.row(extent - Linear::of(index)));
-}
+    // The read stays within the transient.
+    auto transient = read.getContainer().getDefiningOp<TransientOp>();
+    auto dynamic = transient.getExtents().begin();
+    for (auto [size, index] : llvm::zip(transient.getType().getShape(), read.getIndices())) {
+      Linear extent = ShapedType::isStatic(size) ? Linear(size) : Linear::of(*dynamic++);
+      system.addNonNegative(system.row(Linear::of(index) - 1));
+      system.addNonNegative(system.row(extent - Linear::of(index)));
+    }
     for (const Box &box : region)
       system.addAnyOf(llvm::map_to_vector(
           box, [&](const Linear &side) { return Constraints::Case{system.row(side * -1 - 1)}; }));

@@ -49,7 +49,8 @@ static LogicalResult flattenIndexBranch(scf::IfOp op, PatternRewriter &rewriter)
   SmallVector<Operation *> inner;
   for (Region &side : op->getRegions())
     for (Operation &candidate : side.getOps())
-      if (isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp, arith::MinSIOp, arith::MaxSIOp>(candidate))
+      if (isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp, arith::MinSIOp, arith::MaxSIOp>(
+              candidate))
         inner.push_back(&candidate);
       else if (!isa<scf::YieldOp>(candidate))
         return failure();

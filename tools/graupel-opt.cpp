@@ -70,8 +70,10 @@ struct Options {
                               cl::cat(category)};
   cl::opt<bool> locations{"locations", cl::init(true),
                           cl::desc("Print source lines in the IR (default)"), cl::cat(category)};
-  cl::opt<bool> remarks{"remarks", cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
-                        cl::cat(category)};
+  cl::opt<bool> remarks{
+      "remarks",
+      cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
+      cl::cat(category)};
   mlir::PassPipelineCLParser passes{"", "Passes, applied in order"};
 };
 } // namespace

@@ -82,7 +82,8 @@ struct Algebra : impl::AlgebraPassBase<Algebra> {
       simplify(module);
       (void)applyPatternsGreedily(module, frozen, GreedyRewriteConfig(), &changed);
     }
-    finishPass(module, everChanged, getArgument(), "there are no zeros or constant factors to merge");
+    finishPass(module, everChanged, getArgument(),
+               "there are no zeros or constant factors to merge");
   }
 };
 } // namespace

@@ -18,8 +18,10 @@ static void blend(scf::IfOp branch) {
   OpBuilder builder(branch);
   moveBody(branch.thenBlock(), builder);
   moveBody(branch.elseBlock(), builder);
-  for (auto [result, ifTrue, ifFalse] : llvm::zip(branch.getResults(), branch.thenYield().getOperands(), branch.elseYield().getOperands()))
-    result.replaceAllUsesWith(arith::SelectOp::create(builder, branch.getLoc(), branch.getCondition(), ifTrue, ifFalse));
+  for (auto [result, ifTrue, ifFalse] : llvm::zip(
+           branch.getResults(), branch.thenYield().getOperands(), branch.elseYield().getOperands()))
+    result.replaceAllUsesWith(
+        arith::SelectOp::create(builder, branch.getLoc(), branch.getCondition(), ifTrue, ifFalse));
   branch.erase();
 }
 

@@ -12,15 +12,20 @@ namespace graupel::sdf {
 
 /// Whether the accesses name fixed elements, any two of which are the same or surely apart.
 static bool areFixedElements(ArrayRef<Access> accesses, Loop scan) {
-  return llvm::all_of(accesses, [&](const Access &access) {
-    return access.indices && access.reads != access.writes &&
-           llvm::all_of(*access.indices, [&](Value index) { return canMakeAvailable(index, *scan); }) &&
-           llvm::none_of(getEnclosingLoops(access.op, *scan), [](Loop inner) { return inner.isMap(); });
-  }) && llvm::all_of(accesses, [&](const Access &a) {
-    return llvm::none_of(accesses, [&](const Access &b) {
-      return compareSubscripts(*a.indices, *b.indices) == Subscripts::Unknown;
-    });
-  });
+  return llvm::all_of(accesses,
+                      [&](const Access &access) {
+                        return access.indices && access.reads != access.writes &&
+                               llvm::all_of(
+                                   *access.indices,
+                                   [&](Value index) { return canMakeAvailable(index, *scan); }) &&
+                               llvm::none_of(getEnclosingLoops(access.op, *scan),
+                                             [](Loop inner) { return inner.isMap(); });
+                      }) &&
+         llvm::all_of(accesses, [&](const Access &a) {
+           return llvm::none_of(accesses, [&](const Access &b) {
+             return compareSubscripts(*a.indices, *b.indices) == Subscripts::Unknown;
+           });
+         });
 }
 
 /// The element is written back even if it has not changed, so no other iteration of a map around
@@ -34,7 +39,8 @@ static bool isOwned(Access access, Loop scan) {
       return false;
     Accesses others = getAccesses(*map);
     others.push_back(access);
-    return findHazard(access, others, map->getBlock(), Order{map, map, Order::Different}).has_value();
+    return findHazard(access, others, map->getBlock(), Order{map, map, Order::Different})
+        .has_value();
   });
 }
 
@@ -48,13 +54,14 @@ static void carryElement(ArrayRef<Access> accesses, Loop scan) {
   Location loc = scan->getLoc();
   auto type = ArrayType::get(builder.getContext(), {}, getArrayType(container).getElementType());
   std::string name = getName(container).str();
-for (Value index : indices)
-  if (std::optional<int64_t> position = Linear::of(index).asConstant())
-    name += "_" + std::to_string(*position);
-Value scalar = TransientOp::create(builder, loc, type, name, ValueRange());
+  for (Value index : indices)
+    if (std::optional<int64_t> position = Linear::of(index).asConstant())
+      name += "_" + std::to_string(*position);
+  Value scalar = TransientOp::create(builder, loc, type, name, ValueRange());
   Value runs = buildIsNonEmpty(builder, loc, scan.lower(), scan.upper(), scan.step());
   auto copy = [&](Value from, ValueRange fromIndices, Value to, ValueRange toIndices) {
-    OpBuilder inside = scf::IfOp::create(builder, loc, runs, /*withElseRegion=*/false).getThenBodyBuilder();
+    OpBuilder inside =
+        scf::IfOp::create(builder, loc, runs, /*withElseRegion=*/false).getThenBodyBuilder();
     WriteOp::create(inside, loc, ReadOp::create(inside, loc, from, fromIndices), to, toIndices);
   };
   copy(container, indices, scalar, {});
@@ -78,9 +85,10 @@ Attempt carryElements(Loop scan) {
     if (isScalarTransient || !areFixedElements(accesses, scan))
       continue;
     while (!accesses.empty()) {
-      auto *others = std::partition(accesses.begin(), accesses.end(), [&, first = accesses.front()](const Access &access) {
-        return compareSubscripts(*access.indices, *first.indices) == Subscripts::Same;
-      });
+      auto *others = std::partition(
+          accesses.begin(), accesses.end(), [&, first = accesses.front()](const Access &access) {
+            return compareSubscripts(*access.indices, *first.indices) == Subscripts::Same;
+          });
       ArrayRef<Access> element(accesses.begin(), others);
       auto surelyExists = [&](const Access &access) {
         return access.op->getBlock() == scan.body() || isCheckedAtEntry(access, scan);

@@ -14,7 +14,8 @@ static Attempt collapse(Loop loop) {
     return Attempt::unsuited("it is not a map with a map directly inside");
   if (outer.getVector())
     return Attempt::illegal("it is vectorised");
-  if (!llvm::all_of(inner->getOperands(), [&](Value bound) { return canMakeAvailable(bound, outer); }))
+  if (!llvm::all_of(inner->getOperands(),
+                    [&](Value bound) { return canMakeAvailable(bound, outer); }))
     return Attempt::illegal("the inner range depends on the outer iteration");
   for (Operation &op : outer.getBody()->without_terminator()) {
     auto read = dyn_cast<ReadOp>(op);
@@ -26,10 +27,12 @@ static Attempt collapse(Loop loop) {
 
   OpBuilder builder(outer);
   auto join = [](ValueRange a, ValueRange b) { return llvm::to_vector(llvm::concat<Value>(a, b)); };
-  auto map = MapOp::create(builder, outer.getLoc(), outer.getLabel(), join(outer.getLowers(), inner.getLowers()),
-                           join(outer.getUppers(), inner.getUppers()), join(outer.getSteps(), inner.getSteps()));
+  auto map = MapOp::create(
+      builder, outer.getLoc(), outer.getLabel(), join(outer.getLowers(), inner.getLowers()),
+      join(outer.getUppers(), inner.getUppers()), join(outer.getSteps(), inner.getSteps()));
   map.setVector(inner.getVector());
-  for (auto [old, index] : llvm::zip(join(outer.getIndices(), inner.getIndices()), map.getIndices())) {
+  for (auto [old, index] :
+       llvm::zip(join(outer.getIndices(), inner.getIndices()), map.getIndices())) {
     old.replaceAllUsesWith(index);
     index.setLoc(old.getLoc());
   }

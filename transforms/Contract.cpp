@@ -10,7 +10,8 @@ namespace graupel::sdf {
 /// and they would then disagree with this one.
 static arith::MulFOp matchProduct(Value value, Operation *user) {
   auto product = value.getDefiningOp<arith::MulFOp>();
-  return product && value.hasOneUse() && product->getBlock() == user->getBlock() ? product : nullptr;
+  return product && value.hasOneUse() && product->getBlock() == user->getBlock() ? product
+                                                                                 : nullptr;
 }
 
 static bool contract(Operation *sum) {
@@ -25,8 +26,10 @@ static bool contract(Operation *sum) {
   auto negate = [&](Value value) {
     return subtracts ? builder.createOrFold<arith::NegFOp>(loc, value) : value;
   };
-  Value fused = right ? math::FmaOp::create(builder, loc, right.getLhs(), negate(right.getRhs()), sum->getOperand(0))
-                      : math::FmaOp::create(builder, loc, left.getLhs(), left.getRhs(), negate(sum->getOperand(1)));
+  Value fused = right ? math::FmaOp::create(builder, loc, right.getLhs(), negate(right.getRhs()),
+                                            sum->getOperand(0))
+                      : math::FmaOp::create(builder, loc, left.getLhs(), left.getRhs(),
+                                            negate(sum->getOperand(1)));
   sum->getResult(0).replaceAllUsesWith(fused);
   sum->erase();
   return true;
@@ -41,7 +44,8 @@ struct Contract : impl::ContractPassBase<Contract> {
     if (!checkFastMath(module, getArgument()))
       return;
     bool changed = false;
-    module.walk([&](Operation *op) { changed |= isa<arith::AddFOp, arith::SubFOp>(op) && contract(op); });
+    module.walk(
+        [&](Operation *op) { changed |= isa<arith::AddFOp, arith::SubFOp>(op) && contract(op); });
     finishPass(module, changed, getArgument(), "no product feeds only a sum");
   }
 };

@@ -13,22 +13,25 @@ namespace graupel::sdf {
 static constexpr int64_t kWorthABranch = 16;
 
 /// Whether the operation does no more than read and compute.
-static bool onlyComputes(Operation *op) { return !isa<TransientOp>(op) && wouldOpBeTriviallyDead(op); }
+static bool onlyComputes(Operation *op) {
+  return !isa<TransientOp>(op) && wouldOpBeTriviallyDead(op);
+}
 
 /// Moves an operation into the one side of a branch that holds all its users.
 static bool deferIntoBranch(Operation *op) {
   if (op->use_empty() || op->hasTrait<OpTrait::ConstantLike>() || !onlyComputes(op))
-  return false;
+    return false;
   Operation *user = *op->user_begin();
   auto branch = dyn_cast<scf::IfOp>(op->getBlock()->findAncestorOpInBlock(*user));
   if (!branch)
-  return false;
-for (const Access &read : getAccesses(op))
-  for (Operation *between = op; between != branch; between = between->getNextNode())
-    if (!isMovable(between) && writesTo(between, read.container))
-      return false;
+    return false;
+  for (const Access &read : getAccesses(op))
+    for (Operation *between = op; between != branch; between = between->getNextNode())
+      if (!isMovable(between) && writesTo(between, read.container))
+        return false;
   for (Region &side : branch->getRegions())
-    if (llvm::all_of(op->getUsers(), [&](Operation *other) { return side.findAncestorOpInRegion(*other); })) {
+    if (llvm::all_of(op->getUsers(),
+                     [&](Operation *other) { return side.findAncestorOpInRegion(*other); })) {
       op->moveBefore(&side.front().front());
       return true;
     }
@@ -43,7 +46,8 @@ static int64_t getExclusiveCost(OpOperand &use) {
   llvm::SetVector<Operation *> exclusive;
   auto consider = [&](Operation *op) {
     if (op && op->getBlock() == use.getOwner()->getBlock() && onlyComputes(op) &&
-        (op == root || llvm::all_of(op->getUsers(), [&](Operation *user) { return exclusive.contains(user); })))
+        (op == root ||
+         llvm::all_of(op->getUsers(), [&](Operation *user) { return exclusive.contains(user); })))
       exclusive.insert(op);
   };
   consider(root);
@@ -60,7 +64,8 @@ static int64_t getExclusiveCost(OpOperand &use) {
 static bool shortCircuit(Operation *op) {
   if (!isa<arith::AndIOp, arith::OrIOp>(op) || !op->getResult(0).getType().isInteger(1))
     return false;
-  std::array<int64_t, 2> costs = {getExclusiveCost(op->getOpOperand(0)), getExclusiveCost(op->getOpOperand(1))};
+  std::array<int64_t, 2> costs = {getExclusiveCost(op->getOpOperand(0)),
+                                  getExclusiveCost(op->getOpOperand(1))};
   unsigned costly = costs[1] >= costs[0] ? 1 : 0;
   if (costs[costly] < kWorthABranch)
     return false;
@@ -72,7 +77,8 @@ static bool shortCircuit(Operation *op) {
   };
   Value other = op->getOperand(costly);
   op->replaceAllUsesWith(scf::IfOp::create(builder, op->getLoc(), op->getOperand(1 - costly),
-                                           give(isAnd ? other : decided), give(isAnd ? decided : other)));
+                                           give(isAnd ? other : decided),
+                                           give(isAnd ? decided : other)));
   op->erase();
   return true;
 }

@@ -12,16 +12,19 @@ SmallVector<Subscript> getSubscripts(TransientOp transient, unsigned dimension) 
   for (Operation *user : transient->getUsers()) {
     if (!isa<ReadOp, WriteOp>(user))
       return {};
-    subscripts.push_back({user, Linear::of(user->getOperand(getContainerPosition(user) + 1 + dimension))});
+    subscripts.push_back(
+        {user, Linear::of(user->getOperand(getContainerPosition(user) + 1 + dimension))});
   }
   return subscripts;
 }
 
-TransientOp createSlice(OpBuilder &builder, TransientOp transient, unsigned dimension, const Twine &name) {
+TransientOp createSlice(OpBuilder &builder, TransientOp transient, unsigned dimension,
+                        const Twine &name) {
   SmallVector<int64_t> shape(transient.getType().getShape());
   SmallVector<Value> extents(transient.getExtents());
   if (ShapedType::isDynamic(shape[dimension]))
-    extents.erase(extents.begin() + llvm::count(ArrayRef(shape).take_front(dimension), ShapedType::kDynamic));
+    extents.erase(extents.begin() +
+                  llvm::count(ArrayRef(shape).take_front(dimension), ShapedType::kDynamic));
   shape.erase(shape.begin() + dimension);
   auto type = ArrayType::get(builder.getContext(), shape, transient.getType().getElementType());
   return TransientOp::create(builder, transient.getLoc(), type, name.str(), extents);

@@ -24,7 +24,8 @@ void redirect(mlir::Operation *access, TransientOp slice, unsigned dimension);
 
 /// Calls `reduce` on each dimension of each transient until it returns false for all. When it
 /// returns true, it has erased the transient. Returns whether it ever did.
-bool reduceDimensions(mlir::ModuleOp module, llvm::function_ref<bool(TransientOp, unsigned)> reduce);
+bool reduceDimensions(mlir::ModuleOp module,
+                      llvm::function_ref<bool(TransientOp, unsigned)> reduce);
 
 } // namespace graupel::sdf
 

@@ -59,7 +59,8 @@ static bool isUsedFrom(Value value, Operation *first) {
 }
 
 static bool canExpand(TransientOp transient, Loop loop) {
-  return llvm::all_of(transient.getExtents(), [&](Value n) { return canMakeAvailable(n, *loop); }) &&
+  return llvm::all_of(transient.getExtents(),
+                      [&](Value n) { return canMakeAvailable(n, *loop); }) &&
          llvm::all_of(transient->getUsers(), llvm::IsaPred<ReadOp, WriteOp>);
 }
 
@@ -73,7 +74,8 @@ Attempt checkSplit(Loop loop, Operation *first) {
   for (Operation *op : before)
     if (auto transient = dyn_cast<TransientOp>(op))
       if (isUsedFrom(transient, first) && !canExpand(transient, loop))
-        return Attempt::illegal("the size of '" + transient.getName() + "' varies between iterations");
+        return Attempt::illegal("the size of '" + transient.getName() +
+                                "' varies between iterations");
 
   auto shared = [&](ArrayRef<Operation *> ops) {
     Accesses accesses = getAccesses(ops);
@@ -125,8 +127,10 @@ public:
     auto type = ArrayType::get(builder.getContext(), {}, value.getType());
     Value array = createIterationArray(from, getName(value), type, {});
     OpBuilder store(op->getNextNode());
-    WriteOp::create(store, op->getLoc(), value, array, buildIterationNumber(store, from, from.index()));
-    Value copy = ReadOp::create(builder, op->getLoc(), array, buildIterationNumber(builder, to, to.index()));
+    WriteOp::create(store, op->getLoc(), value, array,
+                    buildIterationNumber(store, from, from.index()));
+    Value copy =
+        ReadOp::create(builder, op->getLoc(), array, buildIterationNumber(builder, to, to.index()));
     copies.map(value, copy);
     return copy;
   }
@@ -175,8 +179,9 @@ struct Fission : impl::FissionPassBase<Fission> {
       if (!wouldOpBeTriviallyDead(&op))
         writers.push_back(&op);
     if (after == 0 || after >= writers.size())
-      return Attempt::unsuited("'after' must lie between 1 and the number of its statements that write, which is " +
-                               Twine(writers.size()));
+      return Attempt::unsuited(
+          "'after' must lie between 1 and the number of its statements that write, which is " +
+          Twine(writers.size()));
     Operation *first = writers[after - 1]->getNextNode();
     Attempt attempt = checkSplit(loop, first);
     if (attempt)

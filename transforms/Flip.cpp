@@ -29,9 +29,8 @@ struct Flip : impl::FlipPassBase<Flip> {
     std::string label;
     for (Loop loop : getLoops(module))
       if (!loop.isMap() && !loop.body()->getOps<MapOp>().empty() &&
-          (label.empty() || llvm::any_of(loop.body()->getOps<MapOp>(), [](MapOp map) {
-             return !Loop(map).constantTripCount();
-           })))
+          (label.empty() || llvm::any_of(loop.body()->getOps<MapOp>(),
+                                         [](MapOp map) { return !Loop(map).constantTripCount(); })))
         label = loop.label();
     if (label.empty())
       emitError(UnknownLoc::get(&getContext()))

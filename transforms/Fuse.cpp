@@ -56,13 +56,14 @@ static Attempt planMoves(Loop first, Loop second, SmallVector<Operation *> &abov
     return Attempt::illegal("'" + second.label() + "' needs a value that it has only at its end");
   for (Operation *op : llvm::drop_begin(staying))
     if (std::string reason = explainOrder(op, *second); !reason.empty())
-      return Attempt::illegal("what stands between it and '" + second.label() + "' cannot move: " + reason);
+      return Attempt::illegal("what stands between it and '" + second.label() +
+                              "' cannot move: " + reason);
   return Attempt::done();
 }
 
 /// Copies a loop's body for the iteration `index`, under a test if that may lie outside its range.
-static ValueRange place(OpBuilder &builder, Loop loop, Value index, ValueRange carried, bool testLower,
-                        bool testUpper) {
+static ValueRange place(OpBuilder &builder, Loop loop, Value index, ValueRange carried,
+                        bool testLower, bool testUpper) {
   Location loc = loop->getLoc();
   loop.index().replaceAllUsesWith(index);
   for (auto [argument, value] : llvm::zip(loop.body()->getArguments().drop_front(), carried))
@@ -74,7 +75,8 @@ static ValueRange place(OpBuilder &builder, Loop loop, Value index, ValueRange c
   }
   Value inRange = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true));
   auto require = [&](Value from, Value to) {
-    inRange = builder.createOrFold<arith::AndIOp>(loc, buildIsNonEmpty(builder, loc, from, to, loop.step()), inRange);
+    inRange = builder.createOrFold<arith::AndIOp>(
+        loc, buildIsNonEmpty(builder, loc, from, to, loop.step()), inRange);
   };
   if (testLower)
     require(loop.lower(), index);
@@ -98,18 +100,23 @@ static void fuse(Loop first, Loop second, int64_t shift, bool isMap) {
   int64_t direction = first.constantStep() == -1 ? -1 : 1;
   Linear lag = Linear::of(first.step()) * shift;
   // By how many iterations the second loop starts and ends later than the first.
-  auto gap = [&](Value of, Value from) { return constantDifference(of, from).value_or(0) * direction + shift; };
+  auto gap = [&](Value of, Value from) {
+    return constantDifference(of, from).value_or(0) * direction + shift;
+  };
   int64_t lowerGap = gap(second.lower(), first.lower());
   int64_t upperGap = gap(second.upper(), first.upper());
-  Value lower = lowerGap >= 0 ? first.lower() : (Linear::of(second.lower()) + lag).build(builder, loc);
-  Value upper = upperGap <= 0 ? first.upper() : (Linear::of(second.upper()) + lag).build(builder, loc);
+  Value lower =
+      lowerGap >= 0 ? first.lower() : (Linear::of(second.lower()) + lag).build(builder, loc);
+  Value upper =
+      upperGap <= 0 ? first.upper() : (Linear::of(second.upper()) + lag).build(builder, loc);
 
   SmallVector<Value> inits(first->getOperands().drop_front(3));
   llvm::append_range(inits, second->getOperands().drop_front(3));
   // The fused loop is known by the one that does more work.
-Loop main = estimateCost(*second) > estimateCost(*first) ? second : first;
-auto scan = ScanOp::create(builder, main->getLoc(), main.label(), lower, upper, first.step(), inits);
-SmallVector<Location> names = {main.index().getLoc()};
+  Loop main = estimateCost(*second) > estimateCost(*first) ? second : first;
+  auto scan =
+      ScanOp::create(builder, main->getLoc(), main.label(), lower, upper, first.step(), inits);
+  SmallVector<Location> names = {main.index().getLoc()};
   for (Loop loop : {first, second})
     for (Value carried : loop.body()->getArguments().drop_front())
       names.push_back(carried.getLoc());
@@ -118,8 +125,8 @@ SmallVector<Location> names = {main.index().getLoc()};
 
   builder.setInsertionPointToStart(scan.getBody());
   unsigned ofFirst = first->getNumResults();
-  SmallVector<Value> next(place(builder, first, scan.getIndex(), scan.getCarried().take_front(ofFirst),
-                                lowerGap < 0, upperGap > 0));
+  SmallVector<Value> next(place(builder, first, scan.getIndex(),
+                                scan.getCarried().take_front(ofFirst), lowerGap < 0, upperGap > 0));
   Value behind = (Linear::of(scan.getIndex()) - lag).build(builder, loc);
   llvm::append_range(next, place(builder, second, behind, scan.getCarried().drop_front(ofFirst),
                                  lowerGap > 0, upperGap < 0));
@@ -152,7 +159,8 @@ struct Fuse : impl::FusePassBase<Fuse> {
     };
     bool isMap = first.isMap() && second.isMap() && !findConflict(Order::Different, 1);
     if (!isMap && (!maySerialize(first) || !maySerialize(second)))
-      return Attempt::illegal("together with '" + second.label() + "' it would be sequential; give its label to fuse them anyway");
+      return Attempt::illegal("together with '" + second.label() +
+                              "' it would be sequential; give its label to fuse them anyway");
     int64_t shift = 0;
     while (std::optional<Hazard> hazard = findConflict(Order::Earlier, shift + 1)) {
       if (++shift > mostShift || !first.hasUnitStep())
@@ -186,7 +194,8 @@ struct Fuse : impl::FusePassBase<Fuse> {
   }
 
   void runOnOperation() override {
-    if (failed(applyToLoops(getOperation(), label, "fuse", [&](Loop loop) { return fuseWithNext(loop); })))
+    if (failed(applyToLoops(getOperation(), label, "fuse",
+                            [&](Loop loop) { return fuseWithNext(loop); })))
       signalPassFailure();
   }
 };

@@ -10,7 +10,8 @@ static Attempt checkGather(Loop map, scf::IfOp branch) {
   if (branch.getNumResults() != 0 || branch.elseBlock())
     return Attempt::illegal("the branch has an ELSE, or sets a scalar that is used after it");
   if (mayFail(branch) || hasOrderedReduction(getAccesses(branch)))
-    return Attempt::illegal("the branch holds an error path or a sum, whose order a list would lose");
+    return Attempt::illegal(
+        "the branch holds an error path or a sum, whose order a list would lose");
   if (Attempt attempt = checkSplit(map, branch->getNextNode()); !attempt)
     return attempt;
   return checkSplit(map, branch);
@@ -26,9 +27,11 @@ Attempt gatherBranch(scf::IfOp branch) {
   Location loc = branch.getLoc();
   Value zero = arith::ConstantIndexOp::create(builder, loc, 0);
   Value one = arith::ConstantIndexOp::create(builder, loc, 1);
-  Value list = createIterationArray(map, "list", ArrayType::get(builder.getContext(), {}, builder.getI32Type()), {});
+  Value list = createIterationArray(
+      map, "list", ArrayType::get(builder.getContext(), {}, builder.getI32Type()), {});
   Value count = TransientOp::create(
-      builder, loc, ArrayType::get(builder.getContext(), {}, builder.getIndexType()), "count", ValueRange());
+      builder, loc, ArrayType::get(builder.getContext(), {}, builder.getIndexType()), "count",
+      ValueRange());
   WriteOp::create(builder, loc, zero, count, {});
 
   // The list holds offsets from the lower bound, which fit its 32 bits better than indices do.
@@ -38,7 +41,8 @@ Attempt gatherBranch(scf::IfOp branch) {
                 .getThenBodyBuilder();
   AppendOp::create(builder, loc, offset, list, count);
   builder.setInsertionPoint(branch);
-  branch.getConditionMutable().assign(arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true)));
+  branch.getConditionMutable().assign(
+      arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true)));
 
   Loop work = split(map, branch);
   builder.setInsertionPoint(*work);
@@ -47,7 +51,8 @@ Attempt gatherBranch(scf::IfOp branch) {
   builder.setInsertionPointToStart(work.body());
   auto entry = ReadOp::create(builder, loc, list, work.index());
   Value index = arith::AddIOp::create(
-      builder, loc, arith::IndexCastOp::create(builder, loc, builder.getIndexType(), entry), map.lower());
+      builder, loc, arith::IndexCastOp::create(builder, loc, builder.getIndexType(), entry),
+      map.lower());
   work.index().replaceAllUsesExcept(index, entry);
   return Attempt::done();
 }

@@ -36,8 +36,8 @@ static void switchOff(ProgramOp program, ArrayRef<GuardOp> guards) {
   program.setDroppedGuardsAttr(builder.getArrayAttr(dropped));
   for (GuardOp guard : guards) {
     builder.setInsertionPoint(guard);
-    guard.replaceAllUsesWith(Value(
-        arith::ConstantOp::create(builder, guard.getLoc(), builder.getBoolAttr(!guard.getNegated()))));
+    guard.replaceAllUsesWith(Value(arith::ConstantOp::create(
+        builder, guard.getLoc(), builder.getBoolAttr(!guard.getNegated()))));
     guard.erase();
   }
 }
@@ -58,8 +58,9 @@ struct Guard : impl::GuardPassBase<Guard> {
     std::string actual = llvm::join(prints, "-");
     if (!fingerprint.empty() && fingerprint != actual)
       return refuse(guards.front()->getLoc())
-             << "its condition is not the one that the schedule was made for (fingerprint " << actual
-             << ", not " << fingerprint << "); review the guard, and save the schedule again";
+             << "its condition is not the one that the schedule was made for (fingerprint "
+             << actual << ", not " << fingerprint
+             << "); review the guard, and save the schedule again";
     fingerprint = actual;
     return success();
   }
@@ -86,8 +87,9 @@ struct Guard : impl::GuardPassBase<Guard> {
         guards.push_back(guard);
     });
     if (guards.empty())
-      return refuse(nowhere) << "the program has no such guard, or it is off already; name one with "
-                             << "--guard " << guardName << "=VARIABLE when lifting the Fortran";
+      return refuse(nowhere)
+             << "the program has no such guard, or it is off already; name one with "
+             << "--guard " << guardName << "=VARIABLE when lifting the Fortran";
     if (failed(checkFingerprint(guards)) || (mode == "gather" && failed(gather(guards))))
       return failure();
     if (mode == "off")

@@ -21,8 +21,8 @@ static Attempt checkOrder(Loop outer, Loop inner, bool keepMap) {
     return Attempt::illegal("it holds an error path, and another failure might be reported");
   if (outer.isMap())
     llvm::erase_if(accesses, [](const Access &access) { return !hasOrderedReduction(access); });
-  std::array<Order, 2> orders = {{{outer, outer, Order::Later},
-                                  {inner, inner, keepMap ? Order::Different : Order::Earlier}}};
+  std::array<Order, 2> orders = {
+      {{outer, outer, Order::Later}, {inner, inner, keepMap ? Order::Different : Order::Earlier}}};
   if (auto hazard = findHazard(accesses, accesses, outer->getBlock(), orders))
     return Attempt::illegal(hazard->describe() + " in a later iteration of '" + outer.label() +
                             "' and another of '" + inner.label() + "'; keep this order");
@@ -60,10 +60,10 @@ Attempt interchange(Loop &inner, bool keepMap) {
   moveBody(inner.body(), builder);
   inner->erase();
   for (auto [part, suffix] : {std::pair(outer, ".before"), std::pair(rest, ".after")}) {
-  part->setAttr("label", builder.getStringAttr(middle.label() + suffix));
-  if (wouldOpBeTriviallyDead(*part))
-    part->erase();
-}
+    part->setAttr("label", builder.getStringAttr(middle.label() + suffix));
+    if (wouldOpBeTriviallyDead(*part))
+      part->erase();
+  }
   inner = middle;
   return Attempt::done();
 }

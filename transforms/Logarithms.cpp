@@ -57,11 +57,13 @@ SmallVector<Value, 2> Logarithms::getOperands(Value value) {
   Operation *op = value.getDefiningOp();
   auto is = [&](Value operand) { return isPositive(operand); };
   // A factor that may be negative leaves its NaN in the sum, as it would in the logarithm.
-  if (isa_and_present<arith::MulFOp, arith::DivFOp, arith::MaxNumFOp>(op) && llvm::any_of(op->getOperands(), is))
+  if (isa_and_present<arith::MulFOp, arith::DivFOp, arith::MaxNumFOp>(op) &&
+      llvm::any_of(op->getOperands(), is))
     return op->getOperands();
   if (isa_and_present<arith::MinNumFOp>(op) && isPositive(value))
     return op->getOperands();
-  if (isa_and_present<math::SqrtOp>(op) || (isa_and_present<math::FPowIOp>(op) && isPositive(value)))
+  if (isa_and_present<math::SqrtOp>(op) ||
+      (isa_and_present<math::FPowIOp>(op) && isPositive(value)))
     return {op->getOperand(0)};
   return getAlternatives(value);
 }
@@ -84,12 +86,14 @@ Logarithms::Parts Logarithms::getParts(Value value) {
 bool Logarithms::isTakenApart(Value value) {
   // Those of `constant/x` and `sqrt(x)` follow from that of x, which others may share.
   auto quotient = value.getDefiningOp<arith::DivFOp>();
-  return getParts(value).hasExponential || value.getDefiningOp<math::SqrtOp>() || (quotient && isPositiveConstant(quotient.getLhs()));
+  return getParts(value).hasExponential || value.getDefiningOp<math::SqrtOp>() ||
+         (quotient && isPositiveConstant(quotient.getLhs()));
 }
 
 Value Logarithms::build(OpBuilder &builder, Value value) {
   if (isPositiveConstant(value))
-    return buildReal(builder, value.getLoc(), value.getType(), std::log2(matchReal(value).value_or(1)));
+    return buildReal(builder, value.getLoc(), value.getType(),
+                     std::log2(matchReal(value).value_or(1)));
   if (!isTakenApart(value))
     return math::Log2Op::create(builder, value.getLoc(), value);
   if (Value known = logarithms.lookup(value))
@@ -103,10 +107,13 @@ Value Logarithms::deriveBranch(OpResult result) {
   auto branch = cast<scf::IfOp>(result.getOwner());
   OpBuilder builder(branch);
   Location loc = branch.getLoc();
-  Value slot = TransientOp::create(builder, loc, ArrayType::get(builder.getContext(), {}, result.getType()), "log2", ValueRange());
+  Value slot =
+      TransientOp::create(builder, loc, ArrayType::get(builder.getContext(), {}, result.getType()),
+                          "log2", ValueRange());
   for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()}) {
     builder.setInsertionPoint(yield);
-    WriteOp::create(builder, loc, build(builder, yield.getOperand(result.getResultNumber())), slot, {});
+    WriteOp::create(builder, loc, build(builder, yield.getOperand(result.getResultNumber())), slot,
+                    {});
   }
   builder.setInsertionPointAfter(branch);
   return ReadOp::create(builder, loc, slot, ValueRange());
@@ -152,7 +159,9 @@ Value Logarithms::derive(Value value) {
   if (isa<math::SqrtOp>(op))
     return scale(in[0], 0.5);
   if (isa<math::FPowIOp>(op))
-    return arith::MulFOp::create(builder, loc, in[0], builder.createOrFold<arith::SIToFPOp>(loc, value.getType(), op->getOperand(1)));
+    return arith::MulFOp::create(
+        builder, loc, in[0],
+        builder.createOrFold<arith::SIToFPOp>(loc, value.getType(), op->getOperand(1)));
   if (isa<arith::MulFOp>(op))
     return arith::AddFOp::create(builder, loc, in[0], in[1]);
   if (isa<arith::DivFOp>(op))
@@ -179,8 +188,9 @@ unsigned Logarithms::countReplaceable(Value value) {
     if (op->getNumRegions() != 0)
       continue;
     for (Value operand : getOperands(op->getResult(0)))
-      if (isTakenApart(operand) &&
-          llvm::all_of(operand.getUsers(), [&](Operation *user) { return exclusive.contains(user); }))
+      if (isTakenApart(operand) && llvm::all_of(operand.getUsers(), [&](Operation *user) {
+            return exclusive.contains(user);
+          }))
         exclusive.insert(operand.getDefiningOp());
   }
   return llvm::count_if(exclusive, isExponentialOrPower);

@@ -26,7 +26,8 @@ static bool peelCarried(ScanOp scan, unsigned position) {
   makeAvailable(start, scan);
   OpBuilder builder(scan);
   OpOperand &init = scan.getInitsMutable()[position];
-  Value runs = buildIsNonEmpty(builder, scan.getLoc(), scan.getLower(), scan.getUpper(), scan.getStep());
+  Value runs =
+      buildIsNonEmpty(builder, scan.getLoc(), scan.getLower(), scan.getUpper(), scan.getStep());
   init.set(builder.createOrFold<arith::SelectOp>(scan.getLoc(), runs, start, init.get()));
   select.replaceAllUsesWith(Value(carried));
   select.erase();

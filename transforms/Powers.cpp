@@ -20,8 +20,9 @@ static bool simplifyPower(math::PowFOp power) {
   if (exponent == 0.5)
     simpler = math::SqrtOp::create(builder, loc, power.getLhs());
   else if (exponent && *exponent == std::trunc(*exponent) && std::abs(*exponent) <= kMostFactors)
-    simpler = math::FPowIOp::create(builder, loc, power.getLhs(),
-                                    arith::ConstantIntOp::create(builder, loc, static_cast<int64_t>(*exponent), 32));
+    simpler = math::FPowIOp::create(
+        builder, loc, power.getLhs(),
+        arith::ConstantIntOp::create(builder, loc, static_cast<int64_t>(*exponent), 32));
   else
     return false;
   power.replaceAllUsesWith(simpler);
@@ -33,7 +34,8 @@ static bool simplifyPower(math::PowFOp power) {
 static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarithms) {
   SmallVector<Value> found;
   module.walk([&](Operation *op) {
-    if (op->getNumResults() != 1 || op->getNumRegions() != 0 || !isa<FloatType>(op->getResult(0).getType()))
+    if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
+        !isa<FloatType>(op->getResult(0).getType()))
       return;
     auto power = dyn_cast<math::PowFOp>(op);
     if (power ? isExponential(power) || logarithms.isPositive(power.getLhs())
@@ -44,18 +46,22 @@ static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarith
 }
 
 /// Follows the products that `factor` enters, and collects the exponentials at which they end.
-static bool findAbsorbers(Value factor, SmallVectorImpl<OpOperand *> &absorbers, unsigned depth = 0) {
+static bool findAbsorbers(Value factor, SmallVectorImpl<OpOperand *> &absorbers,
+                          unsigned depth = 0) {
   constexpr unsigned kDeepest = 4;
-  return depth < kDeepest && llvm::all_of(factor.getUses(), [&](OpOperand &use) {
-    auto product = dyn_cast<arith::MulFOp>(use.getOwner());
-    if (!product)
-      return false;
-    OpOperand &other = product->getOpOperand(1 - use.getOperandNumber());
-    if (!other.get().getDefiningOp<math::Exp2Op>() || !other.get().hasOneUse())
-      return findAbsorbers(product, absorbers, depth + 1);
-    absorbers.push_back(&other);
-    return true;
-  });
+  return depth < kDeepest &&
+         llvm::all_of(
+             factor.getUses(),
+             [&](OpOperand &use) {
+               auto product = dyn_cast<arith::MulFOp>(use.getOwner());
+               if (!product)
+                 return false;
+               OpOperand &other = product->getOpOperand(1 - use.getOperandNumber());
+               if (!other.get().getDefiningOp<math::Exp2Op>() || !other.get().hasOneUse())
+                 return findAbsorbers(product, absorbers, depth + 1);
+               absorbers.push_back(&other);
+               return true;
+             });
 }
 
 /// An exponential that is only ever multiplied with others goes into their exponents.
@@ -68,7 +74,8 @@ static void mergeExponential(math::Exp2Op exponential) {
   exponential.replaceAllUsesWith(buildReal(builder, loc, exponential.getType(), 1));
   for (OpOperand *absorber : absorbers) {
     builder.setInsertionPoint(absorber->getOwner());
-    Value sum = arith::AddFOp::create(builder, loc, exponential.getOperand(), absorber->get().getDefiningOp()->getOperand(0));
+    Value sum = arith::AddFOp::create(builder, loc, exponential.getOperand(),
+                                      absorber->get().getDefiningOp()->getOperand(0));
     absorber->set(math::Exp2Op::create(builder, loc, sum));
   }
 }
@@ -84,21 +91,22 @@ struct Powers : impl::PowersPassBase<Powers> {
     bool changed = false;
     module.walk([&](math::PowFOp power) { changed |= simplifyPower(power); });
 
-    // All logarithms are derived from the expressions as they stand; only then does anything change.
-    // What a larger replacement makes needless is dead afterwards.
+    // All logarithms are derived from the expressions as they stand; only then does anything
+    // change. What a larger replacement makes needless is dead afterwards.
     Logarithms logarithms;
     SmallVector<std::pair<Value, Value>> replacements;
     for (Value value : findExponentials(module, logarithms)) {
       OpBuilder builder(value.getDefiningOp());
-      replacements.emplace_back(value, math::Exp2Op::create(builder, value.getLoc(), logarithms.build(builder, value)));
+      replacements.emplace_back(
+          value, math::Exp2Op::create(builder, value.getLoc(), logarithms.build(builder, value)));
     }
     for (auto [value, replacement] : replacements)
       value.replaceAllUsesWith(replacement);
     if (!replacements.empty()) {
-  normalize(module);
-  module.walk(mergeExponential);
-}
-finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
+      normalize(module);
+      module.walk(mergeExponential);
+    }
+    finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
   }
 };
 } // namespace

@@ -53,7 +53,8 @@ struct Precision : impl::PrecisionPassBase<Precision> {
     ModuleOp module = getOperation();
     Builder builder(module);
     if (type != "f32" && type != "f64") {
-      emitError(builder.getUnknownLoc()) << "the precision must be f32 or f64, not '" << type << "'";
+      emitError(builder.getUnknownLoc())
+          << "the precision must be f32 or f64, not '" << type << "'";
       return signalPassFailure();
     }
     FloatType to = type == "f32" ? builder.getF32Type() : builder.getF64Type();

@@ -20,7 +20,8 @@ inline bool isNormalIn(double number, mlir::Type type) {
   return type.isF32() ? std::isnormal(static_cast<float>(number)) : std::isnormal(number);
 }
 
-inline mlir::Value buildReal(mlir::OpBuilder &builder, mlir::Location loc, mlir::Type type, double number) {
+inline mlir::Value buildReal(mlir::OpBuilder &builder, mlir::Location loc, mlir::Type type,
+                             double number) {
   return mlir::arith::ConstantOp::create(builder, loc, builder.getFloatAttr(type, number));
 }
 

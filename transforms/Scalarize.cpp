@@ -21,7 +21,8 @@ static bool splitDimension(TransientOp transient, unsigned dimension) {
     return false;
   OpBuilder builder(transient);
   for (auto &[position, accesses] : byPosition) {
-    TransientOp slice = createSlice(builder, transient, dimension, transient.getName() + "_" + Twine(position));
+    TransientOp slice =
+        createSlice(builder, transient, dimension, transient.getName() + "_" + Twine(position));
     for (Operation *access : accesses)
       redirect(access, slice, dimension);
   }

@@ -18,7 +18,8 @@ static SmallVector<StringRef> splitPasses(StringRef text) {
   size_t start = 0;
   for (size_t at = 0; at <= text.size(); ++at) {
     char next = at < text.size() ? text[at] : '\0';
-    depth += static_cast<int>(next == '{' || next == '(') - static_cast<int>(next == '}' || next == ')');
+    depth +=
+        static_cast<int>(next == '{' || next == '(') - static_cast<int>(next == '}' || next == ')');
     if (at < text.size() && (depth != 0 || (next != ',' && next != '\n')))
       continue;
     if (StringRef pass = text.slice(start, at).trim(); !pass.empty())
@@ -50,9 +51,11 @@ llvm::Expected<std::string> parseSchedule(StringRef text) {
   // A bare pipeline, as a library prints it, is of the current version.
   if (!passes.empty() && passes.front().consume_front_insensitive(kHeader)) {
     unsigned version = 0;
-    if (passes.front().trim().getAsInteger(10, version) || version == 0 || version > kScheduleVersion)
+    if (passes.front().trim().getAsInteger(10, version) || version == 0 ||
+        version > kScheduleVersion)
       return llvm::createStringError("it has format version '" + passes.front().trim() +
-                                     "', and this graupel reads versions up to " + Twine(kScheduleVersion));
+                                     "', and this graupel reads versions up to " +
+                                     Twine(kScheduleVersion));
     passes.erase(passes.begin());
   } else if (passes.empty()) {
     return llvm::createStringError("it is empty");

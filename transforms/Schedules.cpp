@@ -51,8 +51,8 @@ std::string getAutoSchedule(ModuleOp module, const Processor &processor) {
   Pipeline passes;
   flatten(passes);
   // Before fusion finds the same value in another loop, which needs it at other points.
-passes.push_back("sdf-defer");
-// One map over the columns, around everything: arrays over columns become scalars.
+  passes.push_back("sdf-defer");
+  // One map over the columns, around everything: arrays over columns become scalars.
   passes.append({"sdf-hoist-maps", "sdf-fuse", "sdf-shrink", "sdf-carry", "sdf-peel"});
   // One sweep over the levels: a search no longer has to end before its consumer starts, and
   // arrays over levels become scalars.

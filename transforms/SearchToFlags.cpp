@@ -45,7 +45,9 @@ static std::optional<Search> matchSearch(ScanOp scan, unsigned position) {
   return search;
 }
 
-static bool isCast(Operation *op) { return isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op); }
+static bool isCast(Operation *op) {
+  return isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op);
+}
 
 static bool combines(Operation *op, bool findsLowest) {
   return findsLowest ? isa_and_present<arith::MinSIOp>(op) : isa_and_present<arith::MaxSIOp>(op);
@@ -69,7 +71,8 @@ static bool collectTests(Value found, bool findsLowest, llvm::MapVector<Operatio
     Linear index = Linear::of(user->getOperand(1 - use.getOperandNumber()));
     if (holdsAt != holdsBeyond)
       index = index - (findsLowest ? 1 : -1);
-    auto [entry, isNew] = tests.insert({user, Test{comparison, use.getOperandNumber(), index, !holdsBeyond}});
+    auto [entry, isNew] =
+        tests.insert({user, Test{comparison, use.getOperandNumber(), index, !holdsBeyond}});
     return isNew || entry->second.position == use.getOperandNumber();
   });
 }
@@ -79,7 +82,9 @@ static Value buildReached(OpBuilder &builder, Value found, Value index, bool fin
                           function_ref<Value(Value)> readFlag) {
   Location loc = builder.getInsertionPoint()->getLoc();
   Operation *op = found.getDefiningOp();
-  auto operand = [&](unsigned n) { return buildReached(builder, op->getOperand(n), index, findsLowest, readFlag); };
+  auto operand = [&](unsigned n) {
+    return buildReached(builder, op->getOperand(n), index, findsLowest, readFlag);
+  };
   if (Value flag = readFlag(found))
     return flag;
   if (isCast(op))
@@ -88,12 +93,14 @@ static Value buildReached(OpBuilder &builder, Value found, Value index, bool fin
     Value left = operand(0);
     return arith::OrIOp::create(builder, loc, left, operand(1));
   }
-  return arith::CmpIOp::create(builder, loc, findsLowest ? arith::CmpIPredicate::sge : arith::CmpIPredicate::sle,
+  return arith::CmpIOp::create(builder, loc,
+                               findsLowest ? arith::CmpIPredicate::sge : arith::CmpIPredicate::sle,
                                index, Linear::of(found).build(builder, loc));
 }
 
 /// Makes the scan carry and record flags in place of indices, and the tests read them.
-static void rewrite(ScanOp scan, ArrayRef<Search> searches, llvm::MapVector<Operation *, Test> &tests) {
+static void rewrite(ScanOp scan, ArrayRef<Search> searches,
+                    llvm::MapVector<Operation *, Test> &tests) {
   Loop loop(scan);
   bool findsLowest = searches.front().findsLowest;
   if (findsLowest != (loop.constantStep() == 1))
@@ -113,7 +120,8 @@ static void rewrite(ScanOp scan, ArrayRef<Search> searches, llvm::MapVector<Oper
     StringAttr name = builder.getStringAttr(getName(scan.getCarried()[position]) + "_reached");
     Value before = scan.getBody()->addArgument(flagType, NameLoc::get(name, loc));
     Value now = arith::OrIOp::create(builder, loc, before, search.condition);
-    Value array = createIterationArray(loop, name, ArrayType::get(builder.getContext(), {}, flagType), {});
+    Value array =
+        createIterationArray(loop, name, ArrayType::get(builder.getContext(), {}, flagType), {});
     WriteOp::create(builder, loc, now, array, buildIterationNumber(builder, loop, loop.index()));
     scan.getYield()->insertOperands(count + position, now);
     arrays[scan.getResult(position)] = array;
@@ -124,9 +132,11 @@ static void rewrite(ScanOp scan, ArrayRef<Search> searches, llvm::MapVector<Oper
     auto readFlag = [&](Value found) -> Value {
       if (!arrays.contains(found))
         return {};
-      return ReadOp::create(builder, loc, arrays[found], buildIterationNumber(builder, loop, index));
+      return ReadOp::create(builder, loc, arrays[found],
+                            buildIterationNumber(builder, loop, index));
     };
-    Value reached = buildReached(builder, test.op->getOperand(test.position), index, findsLowest, readFlag);
+    Value reached =
+        buildReached(builder, test.op->getOperand(test.position), index, findsLowest, readFlag);
     Value flip = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(test.isNegated));
     test.op.replaceAllUsesWith(builder.createOrFold<arith::XOrIOp>(loc, reached, flip));
     test.op.erase();
@@ -150,16 +160,19 @@ static Attempt searchToFlags(Loop loop) {
   Linear highest = Linear::of(ascends ? loop.upper() : loop.lower());
 
   llvm::MapVector<Operation *, Test> tests;
-  for (auto [init, result, carried] : llvm::zip(scan.getInits(), scan.getResults(), scan.getCarried())) {
+  for (auto [init, result, carried] :
+       llvm::zip(scan.getInits(), scan.getResults(), scan.getCarried())) {
     std::string name = "'" + getName(carried).str() + "'";
     Linear beyond = findsLowest ? Linear::of(init) - highest : lowest - Linear::of(init);
     if (!provesNonNegative(beyond - 1, scan.getYield()))
       return Attempt::illegal(name + " does not start beyond the end of the search");
     if (!collectTests(result, findsLowest, tests))
-      return Attempt::illegal(name + " is used as a number, not only to test whether it has been reached");
+      return Attempt::illegal(name +
+                              " is used as a number, not only to test whether it has been reached");
   }
   for (Test &test : llvm::make_second_range(tests))
-    if (!provesNonNegative(test.index - lowest, test.op) || !provesNonNegative(highest - test.index, test.op))
+    if (!provesNonNegative(test.index - lowest, test.op) ||
+        !provesNonNegative(highest - test.index, test.op))
       return Attempt::illegal("its result is tested at an index that may lie outside the search");
   if (findsLowest != ascends) {
     if (std::optional<Hazard> hazard = findCarriedHazard(loop))

@@ -53,27 +53,35 @@ static Block *getScope(Operation *op) {
 /// The first operation that holds one of the copies, in the innermost block that holds all.
 static Operation *findMeetingPoint(ArrayRef<Operation *> copies) {
   Operation *point = copies.front();
-  while (!llvm::all_of(copies, [&](Operation *op) { return point->getBlock()->findAncestorOpInBlock(*op); }))
+  while (!llvm::all_of(
+      copies, [&](Operation *op) { return point->getBlock()->findAncestorOpInBlock(*op); }))
     point = point->getParentOp();
   for (Operation *copy : copies)
-    if (Operation *ancestor = point->getBlock()->findAncestorOpInBlock(*copy); ancestor->isBeforeInBlock(point))
+    if (Operation *ancestor = point->getBlock()->findAncestorOpInBlock(*copy);
+        ancestor->isBeforeInBlock(point))
       point = ancestor;
   return point;
 }
 
 /// A condition, computed at `point`, that holds if any copy may run. Null if one always runs, and
 /// absent if it takes too much to tell.
-static std::optional<Value> buildNeed(ArrayRef<Operation *> copies, Operation *point, Numbering &numbering) {
-  auto same = [&](Literal a, Literal b) { return a.holds == b.holds && numbering.of(a.value) == numbering.of(b.value); };
+static std::optional<Value> buildNeed(ArrayRef<Operation *> copies, Operation *point,
+                                      Numbering &numbering) {
+  auto same = [&](Literal a, Literal b) {
+    return a.holds == b.holds && numbering.of(a.value) == numbering.of(b.value);
+  };
   auto has = [&](ArrayRef<Literal> path, Literal literal) {
     return llvm::any_of(path, [&](Literal other) { return same(literal, other); });
   };
   SmallVector<SmallVector<Literal>> paths;
   for (Operation *copy : copies) {
-    SmallVector<Literal> &path = paths.emplace_back(getPathLiterals(copy->getBlock(), point->getBlock()));
-    llvm::erase_if(path, [&](Literal literal) { return !canMakeAvailable(literal.value, point, kConditionBudget); });
+    SmallVector<Literal> &path =
+        paths.emplace_back(getPathLiterals(copy->getBlock(), point->getBlock()));
+    llvm::erase_if(path, [&](Literal literal) {
+      return !canMakeAvailable(literal.value, point, kConditionBudget);
+    });
     if (path.empty())
- return std::nullopt;
+      return std::nullopt;
   }
   // What all paths have in common is the cheapest test, if there is any.
   SmallVector<Literal> common = paths.front();
@@ -85,13 +93,16 @@ static std::optional<Value> buildNeed(ArrayRef<Operation *> copies, Operation *p
 
   OpBuilder builder(point);
   Location loc = point->getLoc();
-  auto truth = [&](bool holds) -> Value { return arith::ConstantOp::create(builder, loc, builder.getBoolAttr(holds)); };
+  auto truth = [&](bool holds) -> Value {
+    return arith::ConstantOp::create(builder, loc, builder.getBoolAttr(holds));
+  };
   Value any = truth(false);
   for (ArrayRef<Literal> path : paths) {
     Value all = truth(true);
     for (Literal literal : path) {
       makeAvailable(literal.value, point);
-      all = builder.createOrFold<arith::AndIOp>(loc, builder.createOrFold<arith::XOrIOp>(loc, literal.value, truth(!literal.holds)), all);
+      all = builder.createOrFold<arith::AndIOp>(
+          loc, builder.createOrFold<arith::XOrIOp>(loc, literal.value, truth(!literal.holds)), all);
     }
     any = builder.createOrFold<arith::OrIOp>(loc, all, any);
   }
@@ -106,18 +117,22 @@ static bool share(ArrayRef<Operation *> copies, Numbering &numbering) {
   Value shared = kept->getResult(0);
   if (kept != point) {
     // Two branches that are both skipped most of the time would lose by computing it always.
-std::optional<Value> tested = buildNeed(copies, point, numbering);
-if (!tested && copies.size() == 2)
-  return false;
-Value need = tested.value_or(Value());
+    std::optional<Value> tested = buildNeed(copies, point, numbering);
+    if (!tested && copies.size() == 2)
+      return false;
+    Value need = tested.value_or(Value());
     for (Value operand : kept->getOperands())
       makeAvailable(operand, point);
     OpBuilder builder(point);
-    auto compute = [&](OpBuilder &at, Location loc) { scf::YieldOp::create(at, loc, at.clone(*kept)->getResults()); };
+    auto compute = [&](OpBuilder &at, Location loc) {
+      scf::YieldOp::create(at, loc, at.clone(*kept)->getResults());
+    };
     auto skip = [&](OpBuilder &at, Location loc) {
       scf::YieldOp::create(at, loc, ValueRange(ub::PoisonOp::create(at, loc, shared.getType())));
     };
-    shared = (need ? scf::IfOp::create(builder, kept->getLoc(), need, compute, skip) : builder.clone(*kept))->getResult(0);
+    shared = (need ? scf::IfOp::create(builder, kept->getLoc(), need, compute, skip)
+                   : builder.clone(*kept))
+                 ->getResult(0);
   }
   for (Operation *copy : copies)
     if (copy->getResult(0) != shared)

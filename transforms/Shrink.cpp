@@ -14,7 +14,8 @@ static bool isFixed(const Linear &expression, TransientOp transient) {
   });
 }
 
-static bool dropDimension(TransientOp transient, unsigned dimension, ArrayRef<Subscript> subscripts) {
+static bool dropDimension(TransientOp transient, unsigned dimension,
+                          ArrayRef<Subscript> subscripts) {
   const Linear &first = subscripts.front().value;
   if (!isFixed(first, transient) ||
       llvm::any_of(subscripts, [&](const Subscript &other) { return other.value != first; }))
@@ -55,13 +56,15 @@ static bool rollWindow(TransientOp transient, ArrayRef<Subscript> subscripts, in
   SmallVector<TransientOp> window = {createSlice(inside, transient, 0, transient.getName())};
   OpBuilder outside(transient);
   for (int64_t age = 1; age < width; ++age)
-    window.push_back(createSlice(outside, transient, 0, transient.getName() + "_back" + Twine(age)));
+    window.push_back(
+        createSlice(outside, transient, 0, transient.getName() + "_back" + Twine(age)));
   for (auto [subscript, lead] : llvm::zip(subscripts, leads))
     redirect(subscript.op, window[front - lead], 0);
   inside.setInsertionPoint(scan.body()->getTerminator());
   Location loc = transient.getLoc();
   for (int64_t age = width - 1; age > 0; --age)
-    WriteOp::create(inside, loc, ReadOp::create(inside, loc, window[age - 1], ValueRange()), window[age], {});
+    WriteOp::create(inside, loc, ReadOp::create(inside, loc, window[age - 1], ValueRange()),
+                    window[age], {});
   transient.erase();
   return true;
 }

@@ -53,7 +53,8 @@ Loop storeCarriedValues(ScanOp scan) {
   OpBuilder after(scan->getNextNode());
   SmallVector<Value> next(scan.getYield()->getOperands());
   SmallVector<Value> variables;
-  for (auto [carried, init, result] : llvm::zip(scan.getCarried(), scan.getInits(), scan.getResults())) {
+  for (auto [carried, init, result] :
+       llvm::zip(scan.getCarried(), scan.getInits(), scan.getResults())) {
     StringRef name = getName(carried);
     Value variable = TransientOp::create(before, scan.getLoc(),
                                          ArrayType::get(scan.getContext(), {}, init.getType()),
@@ -68,7 +69,8 @@ Loop storeCarriedValues(ScanOp scan) {
   for (auto [carried, variable] : llvm::zip(scan.getCarried(), variables))
     loadWhereUsed(scan.getBody(), carried, variable);
 
-  Loop plain = createLoop(before, /*isMap=*/false, Loop(scan), scan.getLower(), scan.getUpper(), scan.getStep());
+  Loop plain = createLoop(before, /*isMap=*/false, Loop(scan), scan.getLower(), scan.getUpper(),
+                          scan.getStep());
   scan.getBody()->eraseArguments(1, variables.size());
   plain->getRegion(0).takeBody(scan.getRegion());
   scan.erase();

@@ -14,7 +14,8 @@ static TypedAttr parseConstant(StringRef text, Type type) {
                                              : IntegerAttr();
   if (auto real = dyn_cast<FloatType>(type)) {
     APFloat number(real.getFloatSemantics());
-    if (llvm::errorToBool(number.convertFromString(text, APFloat::rmNearestTiesToEven).takeError()) ||
+    if (llvm::errorToBool(
+            number.convertFromString(text, APFloat::rmNearestTiesToEven).takeError()) ||
         !number.isFinite())
       return {};
     return FloatAttr::get(type, number);
@@ -31,7 +32,8 @@ struct Specialize : impl::SpecializePassBase<Specialize> {
 
   LogicalResult specialize(ProgramOp program) {
     auto *found = llvm::find_if(program.getArguments(), [&](Value candidate) {
-      return sdf::getName(candidate).equals_insensitive(argument) && !isa<ArrayType>(candidate.getType());
+      return sdf::getName(candidate).equals_insensitive(argument) &&
+             !isa<ArrayType>(candidate.getType());
     });
     auto error = [&] { return program.emitError() << "cannot specialize '" << argument << "': "; };
     if (found == program.getArguments().end())
@@ -46,9 +48,11 @@ struct Specialize : impl::SpecializePassBase<Specialize> {
     found->replaceAllUsesWith(constant);
     Value differs =
         isa<FloatAttr>(number)
-            ? Value(arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::UNE, *found, constant))
+            ? Value(
+                  arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::UNE, *found, constant))
             : arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne, *found, constant);
-    builder = scf::IfOp::create(builder, loc, differs, /*withElseRegion=*/false).getThenBodyBuilder();
+    builder =
+        scf::IfOp::create(builder, loc, differs, /*withElseRegion=*/false).getThenBodyBuilder();
     FailOp::create(builder, loc,
                    "this library was built for " + argument + " = " + value +
                        ", and was called with another value");

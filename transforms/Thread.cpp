@@ -42,7 +42,8 @@ struct Thread : impl::ThreadPassBase<Thread> {
     auto isThreaded = [](Loop loop) { return loop.isMap() && cast<MapOp>(*loop).getThreads(); };
     bool changed = false;
     for (Loop loop : getLoops(module))
-      if (loop.isMap() && !loop->getParentOfType<MapOp>() && llvm::none_of(getLoops(*loop), isThreaded))
+      if (loop.isMap() && !loop->getParentOfType<MapOp>() &&
+          llvm::none_of(getLoops(*loop), isThreaded))
         changed |= static_cast<bool>(thread(loop));
     finishPass(module, changed, getArgument(), "every map has threads, or there is none");
   }

@@ -17,7 +17,8 @@ static Attempt tile(Loop loop, int64_t size) {
   Value stride = arith::ConstantIndexOp::create(builder, loc, ascends ? size : -size);
   Loop tiles;
   if (auto scan = dyn_cast<ScanOp>(*loop); scan && scan.getNumResults() != 0) {
-    auto outer = ScanOp::create(builder, loc, label, loop.lower(), loop.upper(), stride, scan.getInits());
+    auto outer =
+        ScanOp::create(builder, loc, label, loop.lower(), loop.upper(), stride, scan.getInits());
     scan.replaceAllUsesWith(outer);
     scan.getInitsMutable().assign(outer.getCarried());
     builder.setInsertionPointToEnd(outer.getBody());
@@ -47,8 +48,9 @@ struct Tile : impl::TilePassBase<Tile> {
       return signalPassFailure();
     }
     auto tileOne = [&](Loop loop) {
-      bool qualifies = loop.isMap() && loop.constantStep() == 1 && !loop->getParentOfType<MapOp>() &&
-                       getInnerLoop(loop) && runsAlongFirstDimension(loop);
+      bool qualifies = loop.isMap() && loop.constantStep() == 1 &&
+                       !loop->getParentOfType<MapOp>() && getInnerLoop(loop) &&
+                       runsAlongFirstDimension(loop);
       return qualifies || !label.empty() ? tile(loop, size) : Attempt::unsuited("");
     };
     if (failed(applyToLoops(getOperation(), label, "tile", tileOne)))

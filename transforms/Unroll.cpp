@@ -17,7 +17,8 @@ static void unroll(Loop loop, int64_t count, int64_t step) {
   SmallVector<Value> carried(loop->getOperands().drop_front(3));
   for (int64_t iteration : llvm::seq(count)) {
     IRMapping copies;
-    copies.map(loop.index(), (Linear::of(loop.lower()) + iteration * step).build(builder, loop->getLoc()));
+    copies.map(loop.index(),
+               (Linear::of(loop.lower()) + iteration * step).build(builder, loop->getLoc()));
     copies.map(loop.body()->getArguments().drop_front(), carried);
     for (Operation &op : loop.body()->without_terminator())
       builder.clone(op, copies);

@@ -43,7 +43,8 @@ struct Vectorize : impl::VectorizePassBase<Vectorize> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (width < 1 || width > 64 || !llvm::isPowerOf2_64(width)) {
-      emitError(UnknownLoc::get(&getContext())) << "a vector's width must be 1, 2, 4, 8, 16, 32 or 64";
+      emitError(UnknownLoc::get(&getContext()))
+          << "a vector's width must be 1, 2, 4, 8, 16, 32 or 64";
       return signalPassFailure();
     }
     if (label.empty()) {
@@ -51,13 +52,15 @@ struct Vectorize : impl::VectorizePassBase<Vectorize> {
       choose(module, chosen);
       for (MapOp map : chosen)
         map.setVector(width);
-      return finishPass(module, !chosen.empty(), getArgument(), "every map has been vectorised, or there is none");
+      return finishPass(module, !chosen.empty(), getArgument(),
+                        "every map has been vectorised, or there is none");
     }
     auto vectorize = [&](Loop loop) {
       if (!loop.isMap())
         return Attempt::illegal(explainSequential(cast<ScanOp>(*loop)));
       cast<MapOp>(*loop).removeVectorAttr();
-      if (llvm::any_of(getEnclosingLoops(*loop), isVector) || llvm::any_of(getLoops(*loop), isVector))
+      if (llvm::any_of(getEnclosingLoops(*loop), isVector) ||
+          llvm::any_of(getLoops(*loop), isVector))
         return Attempt::illegal("another map of its nest is vectorised");
       cast<MapOp>(*loop).setVector(width);
       return Attempt::done();

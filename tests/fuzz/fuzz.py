@@ -19,9 +19,10 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
-from kernels import Kernel
 from library import Guarded, Library
 from programs import OPT
+
+from kernels import Kernel
 
 WHOLE = (
     *("inline", "unroll", "scalarize", "hoist-maps", "fuse", "shrink", "carry", "peel"),
@@ -102,7 +103,10 @@ def check(seed, folder):
     source.write_text(Kernel(seed).text())
     lifted = folder / "kernel.mlir"
     lift = (OPT, source, "--entry=kernel", "-o", lifted)
-    if "wet(i,k))" not in source.read_text() or call(*lift, "--guard=WET=wet", refusal="guard WET") is None:
+    if (
+        "wet(i,k))" not in source.read_text()
+        or call(*lift, "--guard=WET=wet", refusal="guard WET") is None
+    ):
         call(*lift)
     native = load_native(source)
     cases = [(arguments, run(native, arguments)) for arguments in draw_arguments(seed)]
@@ -121,7 +125,9 @@ def check(seed, folder):
             for name, array in run(library, arguments).items():
                 if not np.array_equal(array, expected[name]):
                     size = f"n={arguments['n']} m={arguments['m']}"
-                    raise Fault(f"'{name}' differs with {size} under {shlex.join([*applied, last])}")
+                    raise Fault(
+                        f"'{name}' differs with {size} under {shlex.join([*applied, last])}"
+                    )
 
 
 def check_alone(seed, keep):
