@@ -88,6 +88,21 @@ bool isGraupel(const Library &library) {
              "prs_gsp prg_gsp pflx pre_gsp");
 }
 
+void thicknessFromFullLevels(int64_t levels, int64_t count, double *values) {
+  const double *lowest = values + (levels - 1) * count;
+  std::vector<double> below(count);
+  for (int64_t column = 0; column < count; ++column)
+    below[column] = (3 * lowest[column] - lowest[column - count]) / 2;
+  for (int64_t level = levels - 1; level >= 0; --level) {
+    double *row = values + level * count;
+    for (int64_t column = 0; column < count; ++column) {
+      double above = 2 * row[column] - below[column];
+      row[column] = above - below[column];
+      below[column] = above;
+    }
+  }
+}
+
 namespace {
 
 /// Each column's water and internal energy, with what has left through the surface. The sums are

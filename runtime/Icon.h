@@ -44,6 +44,10 @@ bool isReadWhereActive(const std::string &argument);
 /// independent, and level 1 is the top.
 bool isGraupel(const Library &library);
 
+/// Replaces full-level heights by thicknesses. Half levels are built from the bottom up, with each
+/// full level midway between two of them.
+void thicknessFromFullLevels(int64_t levels, int64_t count, double *values);
+
 /// An argument's values, as `[level * columns + column]`; empty if there is no such argument.
 using Values = std::function<std::vector<double>(const char *argument)>;
 

@@ -1,5 +1,6 @@
 #include "runtime/files/Field.h"
 
+#include "runtime/Icon.h"
 #include "runtime/Library.h"
 #include "runtime/support/Error.h"
 
@@ -99,23 +100,6 @@ static void readValues(const Field &field, Range range, double *values) {
       std::fill_n(values + level * range.count, range.count, double{values[level]});
 }
 
-/// Replaces full-level heights by thicknesses. Half levels are built from the bottom up, with each
-/// full level midway between two of them.
-static void thicknessFromFullLevels(int64_t levels, int64_t count, double *values) {
-  const double *lowest = values + (levels - 1) * count;
-  std::vector<double> below(count);
-  for (int64_t column = 0; column < count; ++column)
-    below[column] = (3 * lowest[column] - lowest[column - count]) / 2;
-  for (int64_t level = levels - 1; level >= 0; --level) {
-    double *row = values + level * count;
-    for (int64_t column = 0; column < count; ++column) {
-      double above = 2 * row[column] - below[column];
-      row[column] = above - below[column];
-      below[column] = above;
-    }
-  }
-}
-
 void Field::read(Range range, double *values) const {
   int64_t size = levels() * range.count;
   if (size == 0)
@@ -131,7 +115,7 @@ void Field::read(Range range, double *values) const {
   if (kind == Kind::Values)
     return;
   if (kind == Kind::FullLevelHeights)
-    thicknessFromFullLevels(levels(), range.count, values);
+    icon::thicknessFromFullLevels(levels(), range.count, values);
 
   int64_t bad = std::find_if(values, values + size, [](double dz) { return !(dz > 0); }) - values;
   if (bad < size)
