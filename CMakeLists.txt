@@ -3,6 +3,7 @@ project(graupel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GRAUPEL_ENABLE_COMPILER "Build graupel-opt, which needs LLVM, MLIR and Flang 22" ON)
 option(GRAUPEL_ENABLE_TESTS "Build the tests" ON)
+set(GRAUPEL_ENABLE_PYTHON AUTO CACHE STRING "Build the Python package: ON, OFF or AUTO")
 option(GRAUPEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -38,6 +39,10 @@ if(GRAUPEL_ENABLE_COMPILER)
 endif()
 add_subdirectory(tools)
 add_subdirectory(benchmarks/cuda)
+# An interpreter cannot load sanitised modules unless it is sanitised too.
+if(GRAUPEL_ENABLE_PYTHON AND NOT GRAUPEL_SANITIZE)
+  add_subdirectory(python)
+endif()
 include(cmake/Install.cmake)
 
 if(GRAUPEL_ENABLE_TESTS)

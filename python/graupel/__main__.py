@@ -1,0 +1,5 @@
+import sys
+
+from graupel.cli import main
+
+sys.exit(main())

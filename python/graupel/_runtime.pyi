@@ -1,0 +1,28 @@
+from collections.abc import Callable
+from typing import TypedDict
+
+class Error(Exception): ...
+
+class _Description(TypedDict):
+    parameters: list[tuple[str, int, int, int, str]]
+    entry: str
+    target: str
+    math: str
+    schedule: str
+    dropped_guards: str
+
+class Kernel:
+    def __init__(self, path: bytes, /) -> None: ...
+    def call(
+        self,
+        positional: tuple[object, ...],
+        named: dict[str, object],
+        exporter: Callable[[object, str], object],
+        stream_of: Callable[[], int],
+        /,
+    ) -> None: ...
+    def describe(self) -> _Description: ...
+
+def find_quantity(name: str, /) -> tuple[str, str, str, str, str, str, int] | None: ...
+def conversion(units: str, si: str, /) -> tuple[float, float, float] | None: ...
+def make_thickness(heights: object, /) -> None: ...

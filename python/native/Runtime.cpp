@@ -1,0 +1,165 @@
+// graupel._runtime: loads and calls libraries. It needs neither LLVM nor NetCDF.
+#include "python/native/Arguments.h"
+#include "runtime/Icon.h"
+#include "runtime/files/Units.h"
+#include "runtime/support/Error.h"
+
+#include <algorithm>
+#include <dlpack/dlpack.h>
+
+namespace py = pybind11;
+using namespace graupel::runtime;
+using graupel::python::Argument;
+
+namespace {
+
+class Kernel {
+public:
+  explicit Kernel(const std::string &path) : library(path) {
+    for (const graupel_parameter &parameter : library.parameters())
+      names.emplace_back(parameter.name);
+  }
+
+  /// Uses the calling thread's default context, so threads may share a kernel.
+  void call(const py::tuple &positional, const py::dict &named, py::handle exporter,
+            py::handle streamOf) const {
+    std::vector<py::object> objects = match(positional, named);
+    std::vector<Argument> arguments(names.size());
+    std::vector<graupel_value> values(names.size());
+    for (size_t i = 0; i < names.size(); ++i)
+      arguments[i].bind(library->parameters[i], objects[i], exporter, values[i]);
+
+    const graupel_gpu *gpu = library.gpu();
+    bool isResident = checkDevices(arguments);
+    void *stream = gpu ? PyLong_AsVoidPtr(streamOf().ptr()) : nullptr;
+    if (PyErr_Occurred())
+      throw py::error_already_set();
+    int32_t status = GRAUPEL_OK;
+    {
+      py::gil_scoped_release unlocked;
+      if (gpu)
+        status = gpu->set_stream(nullptr, stream);
+      if (status == GRAUPEL_OK)
+        status = (gpu && !isResident ? gpu->call_host : library->call)(nullptr, values.data(),
+                                                                       library->parameter_count);
+    }
+    check(status);
+  }
+
+  Library library;
+
+private:
+  std::vector<py::object> match(const py::tuple &positional, const py::dict &named) const {
+    if (positional.size() > names.size())
+      throw py::type_error(concat(library->entry, " takes ", names.size(),
+                                  " arguments, but was given ", positional.size()));
+    std::vector<py::object> objects(names.size());
+    size_t found = 0;
+    for (size_t i = 0; i < names.size(); ++i) {
+      PyObject *keyword = named.empty() ? nullptr : PyDict_GetItem(named.ptr(), names[i].ptr());
+      if (keyword && i < positional.size())
+        throw py::type_error(concat("argument '", nameOf(i), "' is given twice"));
+      found += keyword != nullptr;
+      objects[i] = i < positional.size() ? py::object(positional[i])
+                                         : py::reinterpret_borrow<py::object>(keyword);
+    }
+    if (found != named.size())
+      for (auto item : named)
+        if (std::ranges::none_of(names, [&](const py::str &own) { return own.equal(item.first); }))
+          throw py::type_error(
+              concat(library->entry, " has no argument ", std::string(py::repr(item.first))));
+    for (size_t i = 0; i < names.size(); ++i)
+      if (!objects[i])
+        throw py::type_error(concat("argument '", nameOf(i), "' is missing"));
+    return objects;
+  }
+
+  /// Whether the arrays lie on the library's GPU. Otherwise they all lie in the host's memory.
+  bool checkDevices(const std::vector<Argument> &arguments) const {
+    const graupel_gpu *gpu = library.gpu();
+    std::optional<size_t> onHost, onDevice;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      int type = arguments[i].deviceType();
+      bool isCuda = type == kDLCUDA || type == kDLCUDAManaged;
+      if (type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost)
+        onHost = i;
+      else if (gpu && (gpu->vendor == GRAUPEL_CUDA ? isCuda : type == kDLROCM))
+        onDevice = i;
+      else if (type != 0)
+        throw py::value_error(concat("argument '", nameOf(i), "' lies on a device (DLPack type ",
+                                     type, ") that a library for ", library->target,
+                                     " cannot use"));
+    }
+    if (onHost && onDevice)
+      throw py::value_error(concat("argument '", nameOf(*onHost), "' lies on the host, but '",
+                                   nameOf(*onDevice), "' on the device; move one of them"));
+    return onDevice.has_value();
+  }
+
+  void check(int32_t status) const {
+    if (status == GRAUPEL_BAD_ARGUMENT)
+      throw py::value_error(library->error(nullptr));
+    if (status == GRAUPEL_OUT_OF_MEMORY)
+      throw std::bad_alloc();
+    if (status != GRAUPEL_OK)
+      throw Error(library->entry,
+                  status == GRAUPEL_WRONG_MACHINE ? " cannot run here: " : " failed: ",
+                  library->error(nullptr));
+  }
+
+  const char *nameOf(size_t index) const { return library->parameters[index].name; }
+
+  std::vector<py::str> names;
+};
+
+py::dict describe(const Kernel &kernel) {
+  const Library &library = kernel.library;
+  py::list parameters;
+  for (const graupel_parameter &each : library.parameters())
+    parameters.append(
+        py::make_tuple(each.name, each.type, each.intent, each.rank, icon::defaultSetting(each)));
+  py::dict all;
+  all["parameters"] = parameters;
+  all["entry"] = library->entry;
+  all["target"] = library->target;
+  all["math"] = library->math;
+  all["schedule"] = library->schedule;
+  all["dropped_guards"] = library->dropped_guards;
+  return all;
+}
+
+py::object findQuantity(const std::string &name) {
+  const icon::Quantity *found = icon::findQuantity(name);
+  if (!found)
+    return py::none();
+  return py::make_tuple(found->argument, found->variable, found->otherNames, found->standardNames,
+                        found->units, found->longName, found->rank);
+}
+
+py::object conversion(const std::string &units, const std::string &si) {
+  std::optional<Conversion> found = findConversion(units, si);
+  if (!found)
+    return py::none();
+  return py::make_tuple(found->times, found->over, found->plus);
+}
+
+void makeThickness(const py::buffer &heights) {
+  py::buffer_info view = heights.request(/*writable=*/true);
+  if (view.format != "d" || view.ndim != 2 || view.shape[0] < 2 ||
+      !PyBuffer_IsContiguous(view.view(), 'C'))
+    throw py::value_error("heights must be a dense float64 array of at least two levels");
+  icon::thicknessFromFullLevels(view.shape[0], view.shape[1], static_cast<double *>(view.ptr));
+}
+
+} // namespace
+
+PYBIND11_MODULE(_runtime, python) {
+  py::register_exception<Error>(python, "Error");
+  py::class_<Kernel>(python, "Kernel")
+      .def(py::init<const std::string &>())
+      .def("call", &Kernel::call)
+      .def("describe", describe);
+  python.def("find_quantity", findQuantity);
+  python.def("conversion", conversion);
+  python.def("make_thickness", makeThickness);
+}

@@ -1,0 +1,77 @@
+"""Calls on xarray Datasets, against what graupel-run makes of the same file."""
+
+import graupel
+import numpy as np
+import pytest
+import xarray
+from runner import RESULTS, read, runner
+
+
+@pytest.fixture(scope="module")
+def library():
+    return graupel.kernel().compile()
+
+
+@pytest.fixture(scope="module")
+def files(library, tmp_path_factory):
+    clouds, results = (tmp_path_factory.mktemp("data") / name for name in ("in.nc", "out.nc"))
+    runner("generate", "--columns=50", "--levels=30", "--cloud-cover=1", "--output", clouds)
+    runner("run", library.path, "--input", clouds, "--qnc=2e8", "--output", results)
+    return clouds, read(results)
+
+
+@pytest.fixture
+def dataset(files):
+    return xarray.load_dataset(files[0]).astype("float64")
+
+
+def check(dataset, files):
+    assert files[1]["prr_gsp"].max() > 0
+    for name in RESULTS:
+        assert np.array_equal(dataset[name].values.squeeze(), files[1][name].squeeze()), name
+
+
+def test_in_place(library, dataset, files):
+    memory = dataset["ta"].values
+    assert np.shares_memory(library.bind(dataset)["t"], memory)
+    dataset["pflx"][...] = 5
+    library.run(dataset, qnc=2e8)
+    check(dataset, files)
+    assert np.array_equal(memory, dataset["ta"].values)
+    assert dataset["pflx"].attrs["units"] == "kg m-2 s-1"
+
+
+def test_a_dataset_that_is_still_in_its_file(library, dataset, files, tmp_path):
+    dataset.to_netcdf(tmp_path / "f64.nc")
+    with xarray.open_dataset(tmp_path / "f64.nc", cache=False) as lazy:
+        library.run(lazy, qnc=2e8)
+        check(lazy, files)
+
+
+def test_other_names_and_bottom_up_levels(library, dataset, files):
+    turn = {dataset["ta"].dims[-2]: slice(None, None, -1)}
+    other = dataset.isel(turn).copy(deep=True).rename(ta="temp", hus="vapour", clw="x")
+    other["x"].attrs = {}
+    other["vapour"].attrs["standard_name"] = "specific_humidity"
+    library.run(other, {"qc": "x"}, qnc=2e8)
+    check(other.isel(turn).rename(temp="ta", vapour="hus", x="clw"), files)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda d: d.astype("float32"), r"'t' \(variable 'ta'\) must hold float64"),
+        (lambda d: d.drop_vars("qs"), "no variable for the argument 'qs'"),
+        (lambda d: d.drop_vars("zg"), "no variable for the argument 'dz'"),
+        (lambda d: d.assign(pfull=d.pfull.assign_attrs(units="hPa")), "'p'.* is in 'hPa'"),
+        (lambda d: d.assign(ta=d.ta.expand_dims(member=2)), "'t'.* several of 'member'"),
+        (lambda d: d.squeeze().transpose(), r"must be \(levels, columns\)"),
+        (lambda d: d.assign(qs=d.qr), "overlaps"),
+        (lambda d: d.ta, "expected an xarray Dataset"),
+    ],
+)
+def test_refusals(library, dataset, spoil, message):
+    before = dataset["ta"].values.copy()
+    with pytest.raises((TypeError, ValueError), match=message):
+        library.run(spoil(dataset))
+    assert np.array_equal(before, dataset["ta"].values)
