@@ -39,6 +39,8 @@ public:
   /// What must hold for `block` to run, once `outer` (the top, if null) does.
   Function path(mlir::Block *block, mlir::Block *outer = nullptr);
 
+  /// A new variable, of which nothing is known.
+  Function makeUnknown() { return makeNode(++variables, kTrue, kFalse); }
   Function both(Function a, Function b) { return choose(a, b, kFalse); }
   Function either(Function a, Function b) { return choose(a, kTrue, b); }
   Function negate(Function a) { return choose(a, kFalse, kTrue); }
@@ -51,7 +53,6 @@ private:
   };
   Function choose(Function condition, Function ifTrue, Function ifFalse);
   Function makeNode(unsigned variable, Function ifTrue, Function ifFalse);
-  Function makeUnknown() { return makeNode(++variables, kTrue, kFalse); }
   Function compute(mlir::Value condition);
 
   unsigned variables = 0;

@@ -82,9 +82,15 @@ void Constraints::define(Value value, const Row &self, unsigned moment) {
     always.append({first, second});
     addAnyOf({{first * -1}, {second * -1}});
   } else if (auto select = dyn_cast_if_present<arith::SelectOp>(op)) {
-    Row first = self - row(select.getTrueValue(), moment);
-    Row second = self - row(select.getFalseValue(), moment);
-    addAnyOf({{first, first * -1}, {second, second * -1}});
+    SmallVector<Case, 2> cases;
+    for (bool holds : {true, false}) {
+      Row difference = self - row(holds ? select.getTrueValue() : select.getFalseValue(), moment);
+      for (Case &rows : getCases({select.getCondition(), holds}, moment)) {
+        rows.append({difference, difference * -1});
+        cases.push_back(rows);
+      }
+    }
+    addAnyOf(cases);
   } else if (isa_and_present<ExtentOp>(op)) {
     addNonNegative(self);
   }
@@ -98,37 +104,44 @@ void Constraints::addAfter(const Row &earlier, const Row &later, const Row &step
     addAnyOf({{step - 1, ahead}, {step * -1 - 1, ahead * -1}});
 }
 
-void Constraints::addLiteral(Literal literal, unsigned moment) {
+SmallVector<Constraints::Case, 2> Constraints::getCases(Literal literal, unsigned moment) {
   using Predicate = arith::CmpIPredicate;
   auto comparison = literal.value.getDefiningOp<arith::CmpIOp>();
   if (!comparison || comparison.getLhs().getType().isInteger(1))
-    return;
+    return {Case()};
   Row left = row(comparison.getLhs(), moment);
   Row excess = left - row(comparison.getRhs(), moment);
   Predicate predicate = comparison.getPredicate();
   switch (literal.holds ? predicate : arith::invertPredicate(predicate)) {
   case Predicate::eq:
-    return addZero(excess);
+    return {Case{excess, excess * -1}};
   case Predicate::ne:
-    return addAnyOf({{excess - 1}, {excess * -1 - 1}});
+    return {Case{excess - 1}, Case{excess * -1 - 1}};
   case Predicate::sge:
-    return addNonNegative(excess);
+    return {Case{excess}};
   case Predicate::sgt:
-    return addNonNegative(excess - 1);
+    return {Case{excess - 1}};
   case Predicate::sle:
-    return addNonNegative(excess * -1);
+    return {Case{excess * -1}};
   case Predicate::slt:
-    return addNonNegative(excess * -1 - 1);
+    return {Case{excess * -1 - 1}};
   default:
-    return;
+    return {Case()};
   }
+}
+
+void Constraints::addAnyOf(ArrayRef<Case> cases) {
+  if (cases.size() == 1)
+    always.append(cases.front());
+  else
+    alternatives.emplace_back(cases);
 }
 
 void Constraints::addPath(Operation *op, unsigned moment) {
   for (Loop loop : getEnclosingLoops(op))
     variable(loop.index(), moment);
   for (Literal literal : getPathLiterals(op->getBlock()))
-    addLiteral(literal, moment);
+    addAnyOf(getCases(literal, moment));
 }
 
 bool Constraints::isContradictory() const {

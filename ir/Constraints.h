@@ -31,7 +31,7 @@ public:
 
   void addNonNegative(Row row) { always.push_back(std::move(row)); }
   void addZero(const Row &row) { always.append({row, row * -1}); }
-  void addAnyOf(llvm::ArrayRef<Case> cases) { alternatives.emplace_back(cases); }
+  void addAnyOf(llvm::ArrayRef<Case> cases);
   /// The integer comparisons that must hold for `op` to run.
   void addPath(mlir::Operation *op, unsigned moment = 0);
   /// `later` comes at least `count` iterations after `earlier`, in a loop with this step.
@@ -43,7 +43,8 @@ public:
 private:
   unsigned variable(mlir::Value value, unsigned moment);
   void define(mlir::Value value, const Row &self, unsigned moment);
-  void addLiteral(Literal literal, unsigned moment);
+  /// One of these holds if the literal does.
+  llvm::SmallVector<Case, 2> getCases(Literal literal, unsigned moment);
 
   mlir::Block *shared;
   unsigned columns = 1;

@@ -37,10 +37,10 @@ private:
     Block *common = reader->getBlock();
     if (common->findAncestorOpInBlock(*write)->isBeforeInBlock(reader) &&
         alwaysRuns(write, common, conditions.path(read->getBlock(), loop.body())))
-      addBox(write, common, Loop());
+      addBoxes(write, common, Loop());
     for (Loop scan : getEnclosingLoops(reader, *loop))
       if (!scan.isMap() && alwaysRuns(write, scan->getBlock(), Conditions::kTrue))
-        addBox(write, scan->getBlock(), scan);
+        addBoxes(write, scan->getBlock(), scan);
   }
 
   /// Whether, given `premise`, this write or one like it in another branch runs in each iteration
@@ -65,7 +65,15 @@ private:
 
   /// Adds the elements that the loops between `block` and `write` reach, if they form a box. Of
   /// the loop `running`, only the iterations before the current one count.
-  void addBox(WriteOp write, Block *block, Loop running) {
+  void addBoxes(WriteOp write, Block *block, Loop running) {
+    addBox(write, block, running, 1);
+    if (llvm::any_of(getEnclosingLoops(write, block->getParentOp()),
+                     [](Loop own) { return !own.constantStep(); }))
+      addBox(write, block, running, -1);
+  }
+
+  /// The box for the case that all run-time steps are `assumedStep`.
+  void addBox(WriteOp write, Block *block, Loop running, int64_t assumedStep) {
     auto isFixed = [&](const Linear &linear) {
       return llvm::all_of(linear.terms, [&](const Linear::Term &term) {
         return Value(term.first).getParentRegion()->isAncestor(block->getParent());
@@ -79,9 +87,11 @@ private:
     for (Loop own : getEnclosingLoops(write, block->getParentOp())) {
       Linear first = Linear::of(own.lower());
       Linear last = Linear::of(own.upper());
-      if (!own.hasUnitStep() || !isFixed(first) || !isFixed(last))
+      Linear actualStep = Linear::of(own.step());
+      int64_t step = own.constantStep().value_or(assumedStep);
+      if (std::abs(step) != 1 || !isFixed(first) || !isFixed(last) || !isFixed(actualStep))
         return;
-      int64_t step = own.constantStep() == 1 ? 1 : -1;
+      box.append({actualStep - step, Linear(step) - actualStep});
       if (own == running)
         last = Linear::of(own.index()) - step;
       // The iteration that writes the element in question; any will do if the index is unused.

@@ -62,6 +62,29 @@ static LogicalResult flattenIndexBranch(scf::IfOp op, PatternRewriter &rewriter)
   return success();
 }
 
+/// An array that is only ever filled with one value holds that, where it holds anything.
+static LogicalResult forwardFill(TransientOp op, PatternRewriter &rewriter) {
+  Value fill;
+  SmallVector<ReadOp> reads;
+  for (Operation *user : op->getUsers()) {
+    auto write = dyn_cast<WriteOp>(user);
+    if (auto read = dyn_cast<ReadOp>(user))
+      reads.push_back(read);
+    else if (!write || write.getReduction() || (fill && fill != write.getValue()))
+      return failure();
+    else
+      fill = write.getValue();
+  }
+  DominanceInfo dominance;
+  auto isAvailable = [&](ReadOp read) { return dominance.properlyDominates(fill, read); };
+  if (!fill || reads.empty() || !fill.getParentRegion()->isAncestor(op->getParentRegion()) ||
+      !llvm::all_of(reads, isAvailable))
+    return failure();
+  for (ReadOp read : reads)
+    rewriter.replaceOp(read, fill);
+  return success();
+}
+
 /// A loop that never runs.
 template <typename LoopOp>
 static LogicalResult eraseEmptyLoop(LoopOp op, PatternRewriter &rewriter) {
@@ -114,7 +137,10 @@ void simplify(Operation *root) {
     if (llvm::is_contained({"arith", "math", "scf", "sdf"}, name.getDialectNamespace()))
       name.getCanonicalizationPatterns(patterns, context);
   patterns.add(selectToMinMax).add(foldComparison).add(mergeIfResults).add(mergeCarried);
-  patterns.add(flattenIndexBranch).add(eraseEmptyLoop<MapOp>).add(eraseEmptyLoop<ScanOp>);
+  patterns.add(forwardFill)
+      .add(flattenIndexBranch)
+      .add(eraseEmptyLoop<MapOp>)
+      .add(eraseEmptyLoop<ScanOp>);
   FrozenRewritePatternSet frozen(std::move(patterns));
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);

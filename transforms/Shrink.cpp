@@ -1,4 +1,5 @@
 // sdf-shrink.
+#include "ir/Constraints.h"
 #include "transforms/Apply.h"
 #include "transforms/Dimensions.h"
 
@@ -28,27 +29,56 @@ static bool dropDimension(TransientOp transient, unsigned dimension,
   return true;
 }
 
+/// Replaces a read at an irregular subscript, such as `min(k + 1, n)`, with a choice among the
+/// window's scalars. `front` is the subscript of the newest, which grows by `motion`.
+static void readFromWindow(const Subscript &read, ArrayRef<TransientOp> window, const Linear &front,
+                           int64_t motion) {
+  OpBuilder builder(read.op);
+  Location loc = read.op->getLoc();
+  Value wanted = read.value.build(builder, loc);
+  Value chosen = ReadOp::create(builder, loc, window.front()->getResult(0), ValueRange());
+  for (int64_t age = 1; age < std::ssize(window); ++age) {
+    Value isIt = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, wanted,
+                                       (front - age * motion).build(builder, loc));
+    Value older = ReadOp::create(builder, loc, window[age]->getResult(0), ValueRange());
+    chosen = arith::SelectOp::create(builder, loc, isIt, older, chosen);
+  }
+  read.op->getResult(0).replaceAllUsesWith(chosen);
+  read.op->erase();
+}
+
 /// Replaces a vector that one scan moves through with scalars, which shift by one after each
 /// iteration.
 static bool rollWindow(TransientOp transient, ArrayRef<Subscript> subscripts, int64_t mostWidth) {
-  Loop scan = transient->getBlock()->findAncestorOpInBlock(*subscripts.front().op);
-  if (!scan || scan.isMap() || !scan.hasUnitStep() || transient.getType().getRank() != 1)
+  const Subscript *write =
+      llvm::find_if(subscripts, [](const Subscript &s) { return isa<WriteOp>(s.op); });
+  if (write == subscripts.end() || transient.getType().getRank() != 1)
     return false;
-  const Linear &first = subscripts.front().value;
+  Loop scan = transient->getBlock()->findAncestorOpInBlock(*write->op);
+  if (!scan || scan.isMap() || !scan.hasUnitStep())
+    return false;
   // By how much the subscripts grow in one iteration.
-  int64_t motion = first.coefficient(scan.index()) * (scan.constantStep() == 1 ? 1 : -1);
-  if (std::abs(motion) != 1 || !isFixed(first.without(scan.index()), transient))
+  int64_t motion = write->value.coefficient(scan.index()) * (scan.constantStep() == 1 ? 1 : -1);
+  if (std::abs(motion) != 1 || !isFixed(write->value.without(scan.index()), transient))
     return false;
-  SmallVector<int64_t> leads;
+  int64_t newest = 0;
+  int64_t oldest = 0;
   for (const Subscript &subscript : subscripts) {
-    std::optional<int64_t> offset = (subscript.value - first).asConstant();
-    if (!offset)
-      return false;
-    leads.push_back(*offset * motion);
+    int64_t lead = (subscript.value - write->value).asConstant().value_or(0) * motion;
+    newest = std::max(newest, lead);
+    oldest = std::min(oldest, lead);
   }
-  int64_t front = *llvm::max_element(leads);
-  int64_t width = front - *llvm::min_element(leads) + 1;
-  if (width > mostWidth)
+  int64_t width = newest - oldest + 1;
+  Linear front = write->value + newest * motion;
+  auto getAge = [&](const Subscript &subscript) { return (front - subscript.value) * motion; };
+  auto isInWindow = [&](const Subscript &subscript) {
+    Linear age = getAge(subscript);
+    return age.asConstant() || (isa<ReadOp>(subscript.op) && scan->isAncestor(subscript.op) &&
+
+                                provesNonNegative(age, subscript.op) &&
+                                provesNonNegative(Linear(width - 1) - age, subscript.op));
+  };
+  if (width > mostWidth || !llvm::all_of(subscripts, isInWindow))
     return false;
 
   // The element at the front has never been touched, so it need not be carried.
@@ -58,8 +88,11 @@ static bool rollWindow(TransientOp transient, ArrayRef<Subscript> subscripts, in
   for (int64_t age = 1; age < width; ++age)
     window.push_back(
         createSlice(outside, transient, 0, transient.getName() + "_back" + Twine(age)));
-  for (auto [subscript, lead] : llvm::zip(subscripts, leads))
-    redirect(subscript.op, window[front - lead], 0);
+  for (const Subscript &subscript : subscripts)
+    if (std::optional<int64_t> age = getAge(subscript).asConstant())
+      redirect(subscript.op, window[*age], 0);
+    else
+      readFromWindow(subscript, window, front, motion);
   inside.setInsertionPoint(scan.body()->getTerminator());
   Location loc = transient.getLoc();
   for (int64_t age = width - 1; age > 0; --age)

@@ -304,6 +304,7 @@ class Kernel:
             ("k0, m", "tmp(i,k)"),
             ("k0 + 1, m", "tmp(i,k-1) - tmp(i,k)"),
             ("k0 + 1, m - 1", "tmp(i,k+1)*tmp(i,k-1)"),
+            ("k0, m", "tmp(i,min(k+1,m)) - tmp(i,k)"),
             ("m - 2, k0, -1", "tmp(i,k+2) + tmp(i,k)"),
         )
         with (

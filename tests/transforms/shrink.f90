@@ -15,7 +15,7 @@ subroutine smooth(n, m, a, b)
   end do
   do i = 1, n
     do k = 2, m - 1
-      b(i,k) = square(i,k-1) - 2*square(i,k) + square(i,k+1)
+      b(i,k) = square(i,k-1) - 2*square(i,k) + square(i,k+1)*square(i,max(k - 1, 2))
     end do
   end do
 end subroutine
