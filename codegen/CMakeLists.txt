@@ -33,6 +33,15 @@ set_source_files_properties(library/Embedded.cpp PROPERTIES
 graupel_compiler_library(graupel_codegen
   MachineCode.cpp
   Target.cpp
+  gpu/Arithmetic.cpp
+  gpu/Containers.cpp
+  gpu/Device.cpp
+  gpu/Emitter.cpp
+  gpu/Images.cpp
+  gpu/Launches.cpp
+  gpu/Lowering.cpp
+  gpu/Mapping.cpp
+  gpu/Translate.cpp
   library/CHeader.cpp
   library/Columns.cpp
   library/Description.cpp

@@ -25,16 +25,17 @@ static constexpr const char *kPipeline =
     "globaldce,constmerge";
 
 // Through LLVM's C interface, whose header compiles in a fraction of PassBuilder.h's time.
-static void optimise(Module &module, TargetMachine &machine) {
+void graupel::runPasses(Module &module, TargetMachine &machine, const char *pipeline) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  cantFail(unwrap(LLVMRunPasses(wrap(&module), kPipeline,
+  LLVMPassBuilderOptionsSetLoopUnrolling(options, /*LoopUnrolling=*/0);
+  cantFail(unwrap(LLVMRunPasses(wrap(&module), pipeline,
                                 reinterpret_cast<LLVMTargetMachineRef>(&machine), options)));
   LLVMDisposePassBuilderOptions(options);
 }
 
 std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Target &target,
-                                               LLVMContext &context) {
-  std::unique_ptr<Module> code = lowerForCpu(module, target, context);
+                                               LLVMContext &context, cpu::Launcher launcher) {
+  std::unique_ptr<Module> code = lowerForCpu(module, target, context, launcher);
   if (!code)
     return nullptr;
   code->setPICLevel(PICLevel::BigPIC);
@@ -47,7 +48,7 @@ std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Targ
     if (function.getName().starts_with("graupel_") && !function.hasLocalLinkage())
       function.setVisibility(GlobalValue::HiddenVisibility);
   }
-  optimise(*code, *target.createMachine());
+  runPasses(*code, *target.createMachine(), kPipeline);
   for (Function &function : *code)
     widenMasks(function, target);
   poolConstants(*code, target);
@@ -55,12 +56,15 @@ std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Targ
 }
 
 std::string graupel::generateCode(Module &module, const Target &target, CodeGenFileType type) {
-  std::unique_ptr<TargetMachine> machine = target.createMachine();
+  return generateCode(module, *target.createMachine(), type);
+}
+
+std::string graupel::generateCode(Module &module, TargetMachine &machine, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream out(bytes);
   legacy::PassManager passes;
-  TargetPassConfig *config = machine->createPassConfig(passes);
-  auto *info = new MachineModuleInfoWrapperPass(machine.get());
+  TargetPassConfig *config = machine.createPassConfig(passes);
+  auto *info = new MachineModuleInfoWrapperPass(&machine);
   passes.add(config);
   passes.add(info);
   config->setDisableVerify(true);
@@ -70,7 +74,7 @@ std::string graupel::generateCode(Module &module, const Target &target, CodeGenF
   bool failed = config->addISelPasses();
   config->addMachinePasses();
   config->setInitialized();
-  if (failed || machine->addAsmPrinter(passes, out, nullptr, type, info->getMMI().getContext()))
+  if (failed || machine.addAsmPrinter(passes, out, nullptr, type, info->getMMI().getContext()))
     reportFatalInternalError("the back end cannot write this kind of file");
   passes.add(createFreeMachineFunctionPass());
   passes.run(module);

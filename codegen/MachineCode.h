@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_MACHINECODE_H
 #define GRAUPEL_CODEGEN_MACHINECODE_H
 
-#include "codegen/Target.h"
+#include "codegen/cpu/Lowering.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/Module.h"
@@ -11,10 +11,16 @@ namespace graupel {
 
 /// Returns the optimised kernel's half of runtime/guest/kernel.h, or null after reporting an error.
 std::unique_ptr<llvm::Module> compileKernel(mlir::ModuleOp module, const Target &target,
-                                            llvm::LLVMContext &context);
+                                            llvm::LLVMContext &context,
+                                            cpu::Launcher launcher = nullptr);
+
+/// Runs a pipeline of LLVM's passes.
+void runPasses(llvm::Module &module, llvm::TargetMachine &machine, const char *pipeline);
 
 /// The contents of an assembly or an object file.
 std::string generateCode(llvm::Module &module, const Target &target, llvm::CodeGenFileType type);
+std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                         llvm::CodeGenFileType type);
 
 } // namespace graupel
 

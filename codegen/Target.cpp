@@ -68,22 +68,6 @@ StringRef llvmCpu(const Target &target) {
   return target.cpu == "aarch64" ? "generic" : StringRef(target.cpu);
 }
 
-const llvm::Target &backEnd(const Triple &triple) {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    InitializeAllTargetInfos();
-    InitializeAllTargets();
-    InitializeAllTargetMCs();
-    InitializeAllAsmPrinters();
-    InitializeAllAsmParsers();
-  });
-  std::string error;
-  const llvm::Target *found = TargetRegistry::lookupTarget(triple, error);
-  if (!found)
-    reportFatalUsageError(Twine("this LLVM cannot generate code for ") + triple.str());
-  return *found;
-}
-
 std::string featureString(const Target &target) {
   SmallVector<std::string> words;
   for (const ProcessorFeature &feature : target.requirements())
@@ -92,9 +76,9 @@ std::string featureString(const Target &target) {
 }
 
 Target named(const Triple &triple, StringRef cpu) {
-  Target target{triple, cpu.str(), {}};
+  Target target{triple, cpu.str(), {}, {}};
   std::unique_ptr<MCSubtargetInfo> info(
-      backEnd(triple).createMCSubtargetInfo(triple, llvmCpu(target), ""));
+      getBackEnd(triple).createMCSubtargetInfo(triple, llvmCpu(target), ""));
   for (const ProcessorFeature &feature : knownFeatures(triple))
     if (info->checkFeatures(("+" + feature.name).str()))
       target.features.insert(feature.name);
@@ -125,18 +109,58 @@ Expected<Target> host() {
   return target;
 }
 
+/// `text` is "cuda:CHIP" or "hip:CHIP", and may go on with ":PROCESSOR".
+Expected<Target> parseGpu(StringRef text) {
+  auto [kind, rest] = text.split(':');
+  auto [chip, cpu] = rest.split(':');
+  StringRef chips = kind == "cuda" ? "sm_80, sm_86, sm_89, sm_90" : "gfx90a, gfx942";
+  if (!is_contained(split(chips, ", "), chip))
+    return createStringError("unknown GPU '" + chip + "'; after " + kind + ": write one of " +
+                             chips +
+                             (kind == "cuda" ? " (code for sm_90 also runs on later cards)" : ""));
+  Expected<Target> target = Target::parse(cpu.empty() ? "cpu" : ("cpu:" + cpu).str());
+  if (!target)
+    return target;
+  if (cpu.empty())
+    *target = Target::baseline(target->triple);
+  target->chip = chip;
+  return target;
+}
+
 } // namespace
+
+const llvm::Target &getBackEnd(const Triple &triple) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    InitializeAllTargetInfos();
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
+  });
+  std::string error;
+  const llvm::Target *found = TargetRegistry::lookupTarget(triple, error);
+  if (!found)
+    reportFatalUsageError(Twine("this LLVM cannot generate code for ") + triple.str());
+  return *found;
+}
+
+std::string Target::name() const {
+  if (!isGpu())
+    return "cpu:" + cpu;
+  return (isHip() ? "hip:" : "cuda:") + chip + (cpu == "x86-64" ? "" : ":" + cpu);
+}
 
 Expected<Target> Target::parse(StringRef text) {
   if (text.empty() || text == "cpu" || text == "cpu:native")
     return host();
   auto [kind, cpu] = text.split(':');
   if (kind == "cuda" || kind == "hip")
-    return createStringError("target '" + text +
-                             "': this version generates no GPU code; use --target=cpu");
+    return parseGpu(text);
   if (kind != "cpu")
-    return createStringError("unknown target '" + text +
-                             "'; write cpu for this processor, or cpu:NAME as in cpu:x86-64-v3");
+    return createStringError(
+        "unknown target '" + text +
+        "'; write cpu for this processor, cpu:NAME as in cpu:x86-64-v3, cuda:sm_90 or hip:gfx942");
   if (X86::parseArchX86(cpu, /*Only64Bit=*/true) != X86::CK_None)
     return named(Triple(kX86Triple), cpu);
   if (cpu == "aarch64" || (cpu != "generic" && AArch64::parseCpu(cpu)))
@@ -167,7 +191,7 @@ std::unique_ptr<TargetMachine> Target::createMachine() const {
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
   options.UseInitArray = true;
-  return std::unique_ptr<TargetMachine>(backEnd(triple).createTargetMachine(
+  return std::unique_ptr<TargetMachine>(getBackEnd(triple).createTargetMachine(
       triple, baselineCpu(triple), featureString(*this), options, Reloc::PIC_, std::nullopt,
       CodeGenOptLevel::Default));
 }

@@ -23,7 +23,9 @@ struct Target {
   static Target baseline(const llvm::Triple &triple);
 
   /// As --target spells it, with the processor resolved.
-  std::string name() const { return "cpu:" + cpu; }
+  std::string name() const;
+  bool isGpu() const { return !chip.empty(); }
+  bool isHip() const { return llvm::StringRef(chip).starts_with("gfx"); }
   /// Whether the processor has an LLVM feature, such as "avx512f", "fma" or "neon".
   bool has(llvm::StringRef feature) const { return features.contains(feature); }
   /// The width of the widest vector register.
@@ -40,7 +42,12 @@ struct Target {
   llvm::Triple triple;
   std::string cpu;
   llvm::StringSet<> features;
+  /// The GPU, such as "sm_90" or "gfx942", or "". All else describes the processor of its host.
+  std::string chip;
 };
+
+/// LLVM's code generator for a triple.
+const llvm::Target &getBackEnd(const llvm::Triple &triple);
 
 } // namespace graupel
 

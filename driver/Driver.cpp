@@ -63,7 +63,12 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   if (request.emit == Emit::Baseline)
     return emitBaseline(*target, request, context);
   OwningOpRef<ModuleOp> module = loadInput(request.input, context);
-  if (!module || failed(transform(*module, request, *target)))
+  if (!module)
+    return failure();
+  Columns columns;
+  if (target->isGpu() && request.emit == Emit::Shared)
+    columns = findColumns(*module->getOps<sdf::ProgramOp>().begin());
+  if (failed(transform(*module, request, *target)))
     return failure();
 
   sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();
@@ -79,7 +84,7 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
     return writeText(request, &context, [&](raw_ostream &out) { out << *text; });
   }
   case Emit::Shared:
-    return emitShared(*module, *target, request);
+    return emitShared(*module, *target, request, columns);
   case Emit::Loops:
     return writeText(request, &context,
                      [&](raw_ostream &out) { printLoops(program, request.remarks, out); });

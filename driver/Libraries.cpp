@@ -1,6 +1,7 @@
 #include "driver/Libraries.h"
 
 #include "codegen/MachineCode.h"
+#include "codegen/gpu/Lowering.h"
 #include "codegen/library/Library.h"
 #include "driver/Input.h"
 #include "ir/Ops.h"
@@ -9,6 +10,8 @@ using namespace mlir;
 using namespace graupel;
 
 FailureOr<std::string> graupel::printKernel(ModuleOp module, const Target &target, Emit emit) {
+  if (target.isGpu())
+    return printGpuKernels(module, target, emit == Emit::Asm);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code = compileKernel(module, target, context);
   if (!code)
@@ -26,7 +29,12 @@ static LibraryPlace getPlace(const Request &request) {
   return place;
 }
 
-LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const Request &request) {
+LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const Request &request,
+                                  const Columns &columns) {
+  if (target.isGpu())
+    return buildGpuLibrary(
+        module, target, getPlace(request), columns,
+        [&](llvm::LLVMContext &context) { return compileForGpu(module, target, context); });
   return buildLibrary(module, target, getPlace(request));
 }
 
@@ -48,6 +56,8 @@ static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
 LogicalResult graupel::emitBaseline(const Target &target, const Request &request,
                                     MLIRContext &context) {
   auto error = [&] { return emitError(UnknownLoc::get(&context)); };
+  if (target.isGpu())
+    return error() << "a baseline runs on the processor; leave out --target";
   if (llvm::any_of(request.input.sources, isIrSource))
     return error() << "a baseline is built from Fortran; give the sources in place of the IR";
   if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty())

@@ -3,6 +3,7 @@
 #define GRAUPEL_DRIVER_LIBRARIES_H
 
 #include "codegen/Target.h"
+#include "codegen/library/Columns.h"
 #include "driver/Driver.h"
 
 namespace graupel {
@@ -10,7 +11,8 @@ namespace graupel {
 /// The optimised kernel, as LLVM IR or as assembly.
 mlir::FailureOr<std::string> printKernel(mlir::ModuleOp module, const Target &target, Emit emit);
 
-mlir::LogicalResult emitShared(mlir::ModuleOp module, const Target &target, const Request &request);
+mlir::LogicalResult emitShared(mlir::ModuleOp module, const Target &target, const Request &request,
+                               const Columns &columns);
 
 /// All of --emit=baseline, from the sources on.
 mlir::LogicalResult emitBaseline(const Target &target, const Request &request,

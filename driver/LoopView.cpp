@@ -1,6 +1,7 @@
 // --emit=loops.
 #include "driver/Views.h"
 #include "ir/Dependence.h"
+#include "ir/GpuMapping.h"
 #include "ir/Linear.h"
 #include "ir/Normalize.h"
 #include "transforms/Motion.h"
@@ -130,6 +131,11 @@ private:
         out << " threads " << map.getThreads();
       if (map.getVector())
         out << " vector " << map.getVector();
+      for (StringRef name : {kBlockSizeAttr, kRegistersAttr})
+        if (auto number = op->getAttrOfType<IntegerAttr>(name))
+          out << ' ' << name << ' ' << number.getValue();
+      if (op->hasAttr(kInBlockAttr))
+        out << ' ' << kInBlockAttr;
     } else if (op->getNumResults() != 0) {
       out << " carry " << describeAll(cast<ScanOp>(op).getCarried());
     }

@@ -1,6 +1,7 @@
 #include "driver/Transform.h"
 
 #include "ir/Bounds.h"
+#include "ir/GpuMapping.h"
 #include "transforms/Schedules.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -16,13 +17,15 @@ static bool isMachineCode(Emit emit) {
   return emit == Emit::Llvm || emit == Emit::Asm || emit == Emit::Shared;
 }
 
-static StringRef chooseSchedule(ModuleOp module, const Request &request) {
+static StringRef chooseSchedule(ModuleOp module, const Request &request, const Target &target) {
   if (!request.schedule.empty())
     return request.schedule;
   if (!isMachineCode(request.emit) && request.emit != Emit::Schedule)
     return "none";
   // IR that was saved after a schedule is compiled as it stands.
-  bool isMapped = llvm::any_of(sdf::getLoops(module), [](sdf::Loop loop) {
+  bool isMapped = llvm::any_of(sdf::getLoops(module), [&](sdf::Loop loop) {
+    if (target.isGpu())
+      return loop->hasAttr(sdf::kBlockSizeAttr);
     return loop->hasAttr("threads") || loop->hasAttr("vector");
   });
   if (!request.variant.empty() || !request.passes.empty())
@@ -54,7 +57,7 @@ static FailureOr<std::string> readSchedule(ModuleOp module, StringRef path) {
 }
 
 LogicalResult graupel::transform(ModuleOp module, const Request &request, const Target &target) {
-  StringRef schedule = chooseSchedule(module, request);
+  StringRef schedule = chooseSchedule(module, request, target);
   bool rewrites = schedule != "none" || !request.passes.empty() || isMachineCode(request.emit);
   if (rewrites && failed(setMath(module, request.math)))
     return failure();
@@ -78,7 +81,7 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
   if (!request.passes.empty() && failed(sdf::applySchedule(module, request.passes)))
     return failure();
 
-  sdf::Processor processor{target.vectorBits()};
+  sdf::Processor processor{target.vectorBits(), target.isGpu()};
   if (schedule == "none")
     return success();
   if (schedule == "auto")

@@ -1,6 +1,7 @@
 """Configures lit. It is loaded by the site file in the build folder, which defines `config`."""
 
 import os
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -15,6 +16,10 @@ config.excludes = ["Inputs", "e2e", "fuzz", "support", "unit"]
 config.test_source_root = str(tests)
 config.environment["PATH"] = os.pathsep.join([config.bin, config.llvm_bin, os.environ["PATH"]])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+# The GPU vendors' toolkits are optional.
+if shutil.which("ptxas") or Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin/ptxas").exists():
+    config.available_features.add("cuda")
 
 config.substitutions += [
     ("%same", f'"{config.python}" "{tests}/support/same.py"'),

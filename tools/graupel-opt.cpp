@@ -50,8 +50,9 @@ struct Options {
       cl::cat(category)};
   cl::opt<std::string> math{"math", cl::value_desc("fast|strict"), cl::desc("Default: fast"),
                             cl::cat(category)};
-  cl::opt<std::string> target{"target", cl::value_desc("cpu[:processor]"),
-                              cl::desc("Default: this processor"), cl::cat(category)};
+  cl::opt<std::string> target{
+      "target", cl::value_desc("cpu[:processor]|cuda:chip[:processor]|hip:chip[:processor]"),
+      cl::desc("Default: this processor"), cl::cat(category)};
   cl::opt<Emit> emit{
       "emit", cl::desc("What to write"), cl::init(Emit::Mlir),
       cl::values(clEnumValN(Emit::Mlir, "mlir", "The IR (default)"),

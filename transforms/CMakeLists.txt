@@ -6,11 +6,13 @@ graupel_compiler_library(graupel_transforms
   Algebra.cpp
   Apply.cpp
   Blend.cpp
+  Blocks.cpp
   Carry.cpp
   Collapse.cpp
   Contract.cpp
   Defer.cpp
   Dimensions.cpp
+  Estimate.cpp
   Fission.cpp
   Flip.cpp
   Fuse.cpp
@@ -22,9 +24,11 @@ graupel_compiler_library(graupel_transforms
   Logarithms.cpp
   Motion.cpp
   Normalize.cpp
+  Pack.cpp
   Peel.cpp
   Powers.cpp
   Precision.cpp
+  Prefetch.cpp
   Reciprocals.cpp
   Scalarize.cpp
   ScheduleText.cpp

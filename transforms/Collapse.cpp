@@ -7,7 +7,7 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_COLLAPSEPASS
 #include "transforms/Passes.h.inc"
 
-static Attempt collapse(Loop loop) {
+Attempt collapse(Loop loop) {
   auto outer = dyn_cast<MapOp>(*loop);
   auto inner = dyn_cast_if_present<MapOp>(*getInnerLoop(loop));
   if (!outer || !inner)

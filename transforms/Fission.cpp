@@ -1,4 +1,5 @@
 // sdf-fission, and the splitting that other passes use.
+#include "ir/Iterations.h"
 #include "transforms/LoopRewrites.h"
 #include "transforms/Motion.h"
 
@@ -9,17 +10,6 @@ using namespace mlir;
 namespace graupel::sdf {
 #define GEN_PASS_DEF_FISSIONPASS
 #include "transforms/Passes.h.inc"
-
-/// A constant that the number of iterations never exceeds, as in a tile.
-static std::optional<int64_t> getMostIterations(Loop loop) {
-  auto limit = loop.upper().getDefiningOp<arith::MinSIOp>();
-  if (!limit || loop.constantStep() != 1)
-    return loop.constantTripCount();
-  for (Value bound : limit->getOperands())
-    if (std::optional<int64_t> span = constantDifference(bound, loop.lower()))
-      return std::max<int64_t>(*span + 1, 0);
-  return std::nullopt;
-}
 
 Value buildIterationNumber(OpBuilder &builder, Loop loop, Value index) {
   Location loc = loop->getLoc();

@@ -25,6 +25,12 @@ Loop split(Loop loop, mlir::Operation *first);
 /// `keepMap`, an inner map must still be parallel when it is outside.
 Attempt interchange(Loop &inner, bool keepMap);
 
+/// Makes `loop` run over one tile, inside a new loop over the tiles.
+Attempt tileLoop(Loop loop, int64_t size);
+
+/// Replaces a map and the map directly inside it with one map.
+Attempt collapse(Loop loop);
+
 /// The first loop that stands directly in the body.
 Loop getInnerLoop(Loop loop);
 

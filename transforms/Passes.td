@@ -245,4 +245,48 @@ def ThreadPass : SdfPass<"thread"> {
                         "The fewest iterations dealt at once; by default, from their cost">];
 }
 
+//===----------------------------------------------------------------------===//
+// Mapping to a GPU
+//===----------------------------------------------------------------------===//
+
+def PackPass : SdfPass<"pack"> {
+  let summary = "Run a costly branch over a list of the points of a tile that take it";
+  let description = [{
+    The branch has no ELSE, and stands in a loop over levels directly inside a map over columns.
+    A tile of columns goes through the levels a few at a time: it lists the points that take the
+    branch, runs the branch over the list, and then runs the rest of those levels in order. On a
+    GPU the list fills whole warps. Refused if the branch needs the result of an earlier level.
+  }];
+  let options = [LoopOption, Option<"columns", "columns", "int64_t", "64", "Columns in a tile">,
+                 Option<"levels", "levels", "int64_t", "8", "Levels listed at once">];
+}
+
+def EstimatePass : SdfPass<"estimate"> {
+  let summary = "Fast math: let a GPU divide by multiplying with an estimated reciprocal";
+  let description = [{
+    Such a quotient is marked `fastmath<arcp>`, and may be 2 units in the last place off. Those
+    that `sdf-reciprocals` keeps exact are left alone. A CPU ignores the mark.
+  }];
+}
+
+def BlocksPass : SdfPass<"blocks"> {
+  let summary = "Make a map a GPU kernel";
+  let description = [{
+    Without a label, the outermost map of each nest is chosen. Directly nested maps are joined, and
+    each iteration gets a thread. If only maps further in run along the first dimension, as in a
+    tile, each iteration gets a block instead, and the block's threads share those maps.
+  }];
+  let options = [LoopOption,
+                 Option<"size", "size", "int64_t", "0",
+                        "Threads in a block; by default, the columns of a tile, or 128">,
+                 Option<"registers", "registers", "int64_t", "0",
+                        "The most registers for each thread; by default, the assembler chooses">];
+}
+
+def PrefetchPass : SdfPass<"prefetch"> {
+  let summary = "Fetch the levels that a GPU's thread will read next";
+  let description = [{ It follows `sdf-blocks`. AMD's chips have no such instruction. }];
+  let options = [Option<"distance", "distance", "int64_t", "2", "How many levels ahead">];
+}
+
 #endif

@@ -25,6 +25,10 @@ inline mlir::Value buildReal(mlir::OpBuilder &builder, mlir::Location loc, mlir:
   return mlir::arith::ConstantOp::create(builder, loc, builder.getFloatAttr(type, number));
 }
 
+/// Whether the last bit of a quotient can matter far beyond its size. In `1 - a/(a + b)`, only a
+/// true division gives 0 when b is 0.
+bool mustBeExact(mlir::Value quotient);
+
 } // namespace graupel::sdf
 
 #endif

@@ -10,9 +10,7 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_RECIPROCALSPASS
 #include "transforms/Passes.h.inc"
 
-/// Whether the last bit of a quotient can matter far beyond its size. In `1 - a/(a + b)`, only a
-/// true division gives 0 when b is 0.
-static bool mustBeExact(Value quotient) {
+bool mustBeExact(Value quotient) {
   return llvm::any_of(quotient.getUsers(), [&](Operation *user) {
     if (isa<arith::NegFOp, arith::MinNumFOp, arith::MaxNumFOp, arith::SelectOp, math::AbsFOp,
             arith::ExtFOp, arith::TruncFOp>(user))

@@ -8,13 +8,17 @@ namespace graupel::sdf {
 
 using Pipeline = SmallVector<std::string>;
 
+static bool usesDouble(ModuleOp module) {
+  bool found = false;
+  module.walk([&](Operation *op) {
+    found |= llvm::any_of(op->getResultTypes(), [](Type type) { return type.isF64(); });
+  });
+  return found;
+}
+
 /// As many of the widest reals that the program uses as fill a vector register.
 static unsigned countLanes(ModuleOp module, const Processor &processor) {
-  bool usesDouble = false;
-  module.walk([&](Operation *op) {
-    usesDouble |= llvm::any_of(op->getResultTypes(), [](Type type) { return type.isF64(); });
-  });
-  return processor.vectorBits / (usesDouble ? 64 : 32);
+  return processor.vectorBits / (usesDouble(module) ? 64 : 32);
 }
 
 /// Unrolling gives small arrays constant subscripts, which lets them become scalars.
@@ -22,7 +26,7 @@ static void flatten(Pipeline &passes) {
   passes.append({"sdf-inline", "sdf-normalize", "sdf-unroll", "sdf-scalarize"});
 }
 
-static void reduceArithmetic(Pipeline &passes, ModuleOp module) {
+static void reduceArithmetic(Pipeline &passes, ModuleOp module, const Processor &processor) {
   bool isFast = isFastMath(module);
   // Zeros go first, so that what is left is counted and shared. Powers come before sharing, since
   // it is their logarithms that different branches have in common.
@@ -30,6 +34,8 @@ static void reduceArithmetic(Pipeline &passes, ModuleOp module) {
     passes.append({"sdf-algebra", "sdf-powers", "sdf-reciprocals", "sdf-algebra"});
   // Costs are final only once everything is in its branch.
   passes.append({"sdf-share", "sdf-defer", "sdf-blend"});
+  if (isFast && processor.isGpu)
+    passes.push_back("sdf-estimate");
   // Last, because it hides products and sums from the others.
   if (isFast)
     passes.push_back("sdf-contract");
@@ -42,9 +48,19 @@ static void mapToProcessor(Pipeline &passes, unsigned lanes) {
 std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
   Pipeline passes;
   flatten(passes);
-  reduceArithmetic(passes, module);
-  mapToProcessor(passes, countLanes(module, processor));
+  reduceArithmetic(passes, module, processor);
+  if (processor.isGpu)
+    passes.push_back("sdf-blocks");
+  else
+    mapToProcessor(passes, countLanes(module, processor));
   return llvm::join(passes, ",");
+}
+
+static void finishForGpu(Pipeline &passes, ModuleOp module, const Processor &processor) {
+  passes.push_back("sdf-pack");
+  reduceArithmetic(passes, module, processor);
+  passes.append({usesDouble(module) ? "sdf-blocks{registers=96}" : "sdf-blocks{registers=64}",
+                 "sdf-prefetch"});
 }
 
 std::string getAutoSchedule(ModuleOp module, const Processor &processor) {
@@ -57,7 +73,11 @@ std::string getAutoSchedule(ModuleOp module, const Processor &processor) {
   // One sweep over the levels: a search no longer has to end before its consumer starts, and
   // arrays over levels become scalars.
   passes.append({"sdf-search-to-flags", "sdf-fuse", "sdf-shrink"});
-  reduceArithmetic(passes, module);
+  if (processor.isGpu) {
+    finishForGpu(passes, module, processor);
+    return llvm::join(passes, ",");
+  }
+  reduceArithmetic(passes, module, processor);
   // A column at a time would stride through memory. A tile of columns goes level by level instead,
   // and what its columns carry stays in the cache.
   passes.append({"sdf-tile{size=256}", "sdf-sink-maps"});

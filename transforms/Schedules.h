@@ -13,9 +13,10 @@ namespace graupel::sdf {
 /// What the named schedules need to know about the target.
 struct Processor {
   unsigned vectorBits;
+  bool isGpu = false;
 };
 
-/// The source's loop order, threaded and vectorised.
+/// The source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
 std::string getReferenceSchedule(mlir::ModuleOp module, const Processor &processor);
 
 /// The fastest schedule known for kernels in general. It drops no guard.

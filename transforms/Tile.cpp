@@ -7,7 +7,7 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_TILEPASS
 #include "transforms/Passes.h.inc"
 
-static Attempt tile(Loop loop, int64_t size) {
+Attempt tileLoop(Loop loop, int64_t size) {
   if (!loop.hasUnitStep())
     return Attempt::illegal("its step is not 1 or -1");
   bool ascends = loop.constantStep() == 1;
@@ -51,7 +51,7 @@ struct Tile : impl::TilePassBase<Tile> {
       bool qualifies = loop.isMap() && loop.constantStep() == 1 &&
                        !loop->getParentOfType<MapOp>() && getInnerLoop(loop) &&
                        runsAlongFirstDimension(loop);
-      return qualifies || !label.empty() ? tile(loop, size) : Attempt::unsuited("");
+      return qualifies || !label.empty() ? tileLoop(loop, size) : Attempt::unsuited("");
     };
     if (failed(applyToLoops(getOperation(), label, "tile", tileOne)))
       signalPassFailure();

@@ -54,7 +54,7 @@ void assignSlots(Kernel &kernel) {
     bytes *= std::max(countCopies(op), 1U);
     bytes = llvm::SaturatingMultiplyAdd(bytes, countElements(op), 2 * getMargin(kernel, op));
     uint64_t &used = stackUsed[getThreadedMap(op)];
-    if (bytes <= kStackBytes - used)
+    if (!kernel.launcher && bytes <= kStackBytes - used)
       used += bytes;
     else
       kernel.slots.insert({op, static_cast<int32_t>(kernel.slots.size())});

@@ -12,9 +12,11 @@ using namespace mlir;
 
 namespace graupel::cpu {
 
-Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module)
-    : program(program), target(target), module(module), fastMath(sdf::isFastMath(program)),
-      divergence(program), prefetches(choosePrefetches(program)) {
+Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module,
+               Launcher launcher)
+    : program(program), target(target), module(module), launcher(launcher),
+      fastMath(sdf::isFastMath(program)), divergence(program),
+      prefetches(choosePrefetches(program)) {
   program.walk([&](Operation *op) {
     if (auto map = dyn_cast<sdf::MapOp>(op))
       widest = std::max<unsigned>(widest, map.getVector().value_or(0));
@@ -62,6 +64,7 @@ void Emitter::emit(Operation *op) {
       .Case([&](sdf::ScanOp scan) { emitScan(scan); })
       .Case([&](scf::IfOp branch) { emitIf(branch); })
       .Case([&](scf::WhileOp loop) { emitWhile(loop); })
+      .Case([&](func::CallOp call) { emitLaunch(call); })
       .Case([&](sdf::FailOp fail) { emitFail(fail); })
       .Case([&](sdf::TransientOp transient) { emitTransient(transient); })
       .Case([&](sdf::TableOp table) { emitTable(table); })
@@ -78,6 +81,16 @@ void Emitter::emit(Operation *op) {
       .Case([&](ub::PoisonOp) { bind(op->getResults(), zeros(op->getResults())); })
       .Case<sdf::ExpectOp, sdf::ShapeOp>([](Operation *) {})
       .Default([&](Operation *) { emitComputation(op); });
+}
+
+void Emitter::emitLaunch(func::CallOp op) {
+  SmallVector<Container> operands;
+  for (Value operand : op.getOperands()) {
+    operands.push_back(containers.lookup(operand));
+    if (!isa<sdf::ArrayType>(operand.getType()))
+      operands.back().base = get(operand);
+  }
+  returnIf(kernel.launcher(b, worker, op.getCallee(), operands));
 }
 
 void Emitter::emitComputation(Operation *op) {
@@ -213,7 +226,7 @@ void Emitter::emitPlan() {
   for (auto expect : kernel.program.getBody()->getOps<sdf::ExpectOp>())
     emitExpect(expect);
   for (auto [transient, slot] : kernel.slots)
-    if (llvm::all_of(transient->getOperands(), sdf::isKnownAtEntry))
+    if (!kernel.launcher && llvm::all_of(transient->getOperands(), sdf::isKnownAtEntry))
       emitReserve(cast<sdf::TransientOp>(transient), slot);
   b.CreateRetVoid();
 }

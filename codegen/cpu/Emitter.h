@@ -7,6 +7,7 @@
 #define GRAUPEL_CODEGEN_CPU_EMITTER_H
 
 #include "codegen/cpu/Divergence.h"
+#include "codegen/cpu/Lowering.h"
 #include "codegen/cpu/Memory.h"
 #include "codegen/cpu/Prefetch.h"
 
@@ -16,11 +17,12 @@ namespace graupel::cpu {
 
 /// What the functions of one kernel share.
 struct Kernel {
-  Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module);
+  Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module, Launcher launcher);
 
   sdf::ProgramOp program;
   const Target &target;
   llvm::Module &module;
+  Launcher launcher;
   bool fastMath;
   Divergence divergence;
   llvm::DenseMap<mlir::Operation *, Prefetch> prefetches;
@@ -65,6 +67,7 @@ private:
   Values zeros(mlir::ValueRange models);
   void emit(mlir::Operation *op);
   void emitComputation(mlir::Operation *op);
+  void emitLaunch(mlir::func::CallOp op);
   void trackStride(mlir::Operation *op);
   void emitOnDemand(mlir::Value value);
   void bindArguments();

@@ -8,16 +8,17 @@
 using namespace mlir;
 
 std::unique_ptr<llvm::Module> graupel::lowerForCpu(ModuleOp module, const Target &target,
-                                                   llvm::LLVMContext &context) {
+                                                   llvm::LLVMContext &context,
+                                                   cpu::Launcher launcher) {
   OwningOpRef<ModuleOp> copy = module.clone();
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*copy);
-  if (!program || failed(cpu::prepare(*program, target)))
+  if (!program || (!launcher && failed(cpu::prepare(*program, target))))
     return nullptr;
 
   auto result = std::make_unique<llvm::Module>("kernel", context);
   result->setTargetTriple(target.triple);
   result->setDataLayout(target.createMachine()->createDataLayout());
-  cpu::Kernel kernel(*program, target, *result);
+  cpu::Kernel kernel(*program, target, *result, launcher);
 
   auto *pointer = llvm::PointerType::get(context, 0);
   auto define = [&](StringRef name) {

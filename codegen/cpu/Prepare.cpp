@@ -63,8 +63,7 @@ static LogicalResult checkTypes(sdf::ProgramOp program) {
   return failure(result.wasInterrupted());
 }
 
-/// The reductions and appends in `map`, for each container that outlives an iteration.
-static auto findAccumulations(sdf::MapOp map) {
+llvm::MapVector<Value, SmallVector<Operation *>> findAccumulations(sdf::MapOp map) {
   llvm::MapVector<Value, SmallVector<Operation *>> sites;
   map.walk([&](Operation *op) {
     Value container;
@@ -98,6 +97,11 @@ static bool areSeparatedBy(ArrayRef<Operation *> sites, sdf::MapOp map, unsigned
       });
 }
 
+bool areSeparated(ArrayRef<Operation *> sites, sdf::MapOp map) {
+  return llvm::all_of(llvm::seq(map.getRank()),
+                      [&](unsigned d) { return areSeparatedBy(sites, map, d); });
+}
+
 /// Lanes take their turns at each site, which is the order of the iterations only if an iteration
 /// reaches one site once. The order of integers and of a list's entries does not matter.
 static bool keepsOrderInLanes(sdf::MapOp map, Value container, ArrayRef<Operation *> sites) {
@@ -125,8 +129,7 @@ static void settleSchedule(sdf::MapOp map) {
                                << ", to keep the order in which its iterations update '"
                                << sdf::getName(entry.first) << "'";
     };
-    auto separates = [&](unsigned d) { return areSeparatedBy(entry.second, map, d); };
-    if (map.getThreads() && !llvm::all_of(llvm::seq(map.getRank()), separates)) {
+    if (map.getThreads() && !areSeparated(entry.second, map)) {
       explain("threads");
       map.removeThreadsAttr();
     }
@@ -152,10 +155,14 @@ sdf::MapOp getThreadedMap(Operation *op) {
   return findMapAround(op, [](sdf::MapOp map) { return map.getThreads().has_value(); });
 }
 
-LogicalResult prepare(sdf::ProgramOp program, const Target &target) {
+LogicalResult inlineAndCheck(sdf::ProgramOp program) {
   SymbolTable symbols(program->getParentOp());
   SmallPtrSet<Operation *, 8> active;
-  if (failed(inlineCalls(program, symbols, active)) || failed(checkTypes(program)))
+  return failure(failed(inlineCalls(program, symbols, active)) || failed(checkTypes(program)));
+}
+
+LogicalResult prepare(sdf::ProgramOp program, const Target &target) {
+  if (failed(inlineAndCheck(program)))
     return failure();
   if (sdf::isFastMath(program)) {
     expandPowers(program);

@@ -57,7 +57,7 @@ static Error writeStub(const Workshop &workshop, const SystemLibrary &library,
   return ifs::writeBinaryStub(workshop.path(library.soname), stub);
 }
 
-static Expected<std::string> findLld() {
+Expected<std::string> graupel::findLld() {
   std::string beside = GRAUPEL_LLVM_BIN "/ld.lld";
   if (sys::fs::can_execute(beside))
     return beside;

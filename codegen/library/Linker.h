@@ -22,6 +22,8 @@ llvm::Expected<std::string> linkAlone(const Workshop &workshop, const LinkJob &j
 llvm::Expected<std::string> linkWith(std::vector<std::string> command, const Workshop &workshop,
                                      const LinkJob &job);
 
+llvm::Expected<std::string> findLld();
+
 } // namespace graupel
 
 #endif

@@ -1,0 +1,256 @@
+// Where containers lie on a device, and the operations that reach their elements.
+#include "codegen/gpu/Emitter.h"
+
+#include "ir/Dependence.h"
+#include "ir/GpuMapping.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using Compare = arith::CmpIPredicate;
+
+namespace graupel::gpu {
+
+Type getStoredType(Type element) {
+  if (element.isIndex() || element.isInteger(1))
+    return IntegerType::get(element.getContext(), element.isIndex() ? 64 : 8);
+  return element;
+}
+
+Value Kernels::getTable(ImplicitLocOpBuilder &b, DenseElementsAttr values) {
+  LLVM::GlobalOp &global = tables[values];
+  if (!global) {
+    auto top = OpBuilder::atBlockBegin(module.getBody());
+    auto type = LLVM::LLVMArrayType::get(values.getElementType(), values.size());
+    // A small table then lies in one cache line.
+    global =
+        LLVM::GlobalOp::create(top, b.getLoc(), type, /*isConstant=*/true, LLVM::Linkage::Internal,
+                               "table" + std::to_string(tables.size()), values,
+                               /*alignment=*/128, kGlobalSpace);
+  }
+  return LLVM::AddressOfOp::create(b, global);
+}
+
+std::string describeOverflow(sdf::TransientOp op) {
+  return ("the local array '" + op.getName() +
+          "' is too large for a GPU; bound its size by a scalar argument")
+      .str();
+}
+
+/// Between integers and indices. All but an i1 are signed.
+Value Emitter::convert(Value value, Type type) {
+  Type from = value.getType();
+  if (from == type)
+    return value;
+  if (from.isIndex() || type.isIndex())
+    return arith::IndexCastOp::create(b, type, value);
+  if (from.isInteger(1))
+    return arith::ExtUIOp::create(b, type, value);
+  if (from.getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
+    return arith::ExtSIOp::create(b, type, value);
+  return arith::TruncIOp::create(b, type, value);
+}
+
+void Emitter::addContainer(Value source) {
+  sdf::ArrayType type = sdf::getArrayType(source);
+  Container &container = containers[source];
+  container.base = addParameter(LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace));
+  container.element = type.getElementType();
+  container.isNarrow = isNarrow;
+  container.isReadOnly =
+      llvm::none_of(launch.ops, [&](Operation *op) { return sdf::writesTo(op, source); });
+  for ([[maybe_unused]] int64_t extent : type.getShape())
+    container.extents.push_back(addParameter(b.getIndexType()));
+  for (size_t dimension : llvm::seq(container.extents.size()))
+    container.strides.push_back(dimension == 0 ? number(1) : addParameter(b.getIndexType()));
+  if (isNarrow && isa<BlockArgument>(source))
+    container.strides = stridesOfRank.try_emplace(type.getRank(), container.strides).first->second;
+}
+
+/// Fills in all but the address, and returns the number of elements.
+Value Emitter::layOut(Container &container, Value source, ValueRange extents, Value stride) {
+  container.element = sdf::getArrayType(source).getElementType();
+  Value size = number(1);
+  size_t next = 0;
+  for (int64_t declared : sdf::getArrayType(source).getShape()) {
+    Value extent = ShapedType::isStatic(declared)
+                       ? number(declared)
+                       : arith::MaxSIOp::create(b, get(extents[next++]), number(0));
+    container.extents.push_back(extent);
+    container.strides.push_back(b.createOrFold<arith::MulIOp>(size, stride));
+    size = b.createOrFold<arith::MulIOp>(size, extent);
+  }
+  return size;
+}
+
+void Emitter::emitTransient(sdf::TransientOp op) {
+  Container container;
+  container.isPrivate = !isUniform;
+  Type stored = getStoredType(op.getType().getElementType());
+  if (Scratch scratch = launch.scratch.lookup(op); scratch.buffer) {
+    // The threads' copies of an element are adjacent, so that their accesses coalesce.
+    Value size = layOut(container, op, op.getExtents(), number(isUniform ? 1 : launch.threads));
+    if (scratch.isAssumed)
+      emitWhen(test(size, Compare::sgt, get(scratch.capacity)),
+               [&] { emitFail(describeOverflow(op)); });
+    Value one = number(1);
+    Value copy = isUniform ? one : arith::AddIOp::create(b, thread, one);
+    container.base = getAddress(scratch.buffer, {copy, one, arith::AddIOp::create(b, block, one)});
+  } else {
+    layOut(container, op, {}, number(1));
+    container.isNarrow = true;
+    auto type =
+        LLVM::LLVMArrayType::get(stored, ShapedType::getNumElements(op.getType().getShape()));
+    if (isUniform) {
+      auto top = OpBuilder::atBlockBegin(kernels.module.getBody());
+      std::string name = (function.getName() + "_shared" + Twine(containers.size())).str();
+      container.base = LLVM::AddressOfOp::create(
+          b, LLVM::GlobalOp::create(top, b.getLoc(), type, /*isConstant=*/false,
+                                    LLVM::Linkage::Internal, name, Attribute(), /*alignment=*/8,
+                                    kSharedSpace));
+    } else {
+      auto entry = ImplicitLocOpBuilder::atBlockBegin(b.getLoc(), &function.front());
+      auto pointer =
+          LLVM::LLVMPointerType::get(b.getContext(), kernels.target.isHip() ? kAmdLocalSpace : 0);
+      container.base =
+          LLVM::AllocaOp::create(entry, pointer, type, arith::ConstantIntOp::create(entry, 1, 32));
+    }
+  }
+  containers[op] = container;
+}
+
+void Emitter::emitTable(sdf::TableOp op) {
+  Container container;
+  layOut(container, op, {}, number(1));
+  container.isReadOnly = true;
+  auto elements = cast<DenseElementsAttr>(op.getValues());
+  if (Type stored = getStoredType(container.element); stored != container.element)
+    elements = cast<DenseIntElementsAttr>(elements).mapValues(
+        stored, [&](const APInt &value) { return value.zext(stored.getIntOrFloatBitWidth()); });
+  container.base = kernels.getTable(b, elements);
+  containers[op] = container;
+}
+
+Value Emitter::getAddress(Value source, ValueRange subscripts) {
+  const Container &container = containers.at(source);
+  Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
+  Value one = arith::ConstantIntOp::create(b, type, 1);
+  Value offset = arith::ConstantIntOp::create(b, type, 0);
+  for (auto [subscript, stride] : llvm::zip_equal(subscripts, container.strides)) {
+    Value steps = arith::SubIOp::create(b, convert(subscript, type), one);
+    offset =
+        arith::AddIOp::create(b, offset, arith::MulIOp::create(b, steps, convert(stride, type)));
+  }
+  return LLVM::GEPOp::create(b, container.base.getType(), getStoredType(container.element),
+                             container.base, ValueRange(offset));
+}
+
+Value Emitter::load(Value source, Value address) {
+  const Container &container = containers.at(source);
+  auto op = LLVM::LoadOp::create(b, getStoredType(container.element), address);
+  op.setInvariant(container.isReadOnly);
+  accesses.emplace_back(op, source);
+  return convert(op, container.element);
+}
+
+void Emitter::store(Value source, Value address, Value value) {
+  value = convert(value, getStoredType(containers.at(source).element));
+  accesses.emplace_back(LLVM::StoreOp::create(b, value, address), source);
+}
+
+void Emitter::emitRead(sdf::ReadOp op) {
+  Values subscripts = get(op.getIndices());
+  values.map(op.getResult(), load(op.getContainer(), getAddress(op.getContainer(), subscripts)));
+  auto distance = op->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr);
+  if (!distance || subscripts.empty() || !isa<BlockArgument>(op.getContainer()) ||
+      kernels.target.isHip())
+    return;
+  Value &last = subscripts.back();
+  last = arith::AddIOp::create(b, last, number(distance.getInt()));
+  const Container &container = containers.at(op.getContainer());
+  Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
+  Value position = convert(arith::SubIOp::create(b, last, number(1)), type);
+  Value address = getAddress(op.getContainer(), subscripts);
+  emitWhen(test(position, Compare::ult, convert(container.extents.back(), type)),
+           [&] { LLVM::CallIntrinsicOp::create(b, b.getStringAttr(kPrefetchIntrinsic), address); });
+}
+
+/// Whether other threads may update the element at the same time.
+static bool isContended(sdf::WriteOp op) {
+  return llvm::any_of(sdf::getEnclosingLoops(op), [&](sdf::Loop loop) {
+    return (loop->hasAttr(sdf::kBlockSizeAttr) || loop->hasAttr(sdf::kInBlockAttr)) &&
+           !loop.defines(op.getContainer()) && !llvm::is_contained(op.getIndices(), loop.index());
+  });
+}
+
+void Emitter::emitWrite(sdf::WriteOp op) {
+  Value container = op.getContainer();
+  Value address = getAddress(container, get(op.getIndices()));
+  Value value = get(op.getValue());
+  std::optional<sdf::Reduction> reduction = op.getReduction();
+  if (!reduction)
+    return store(container, address, value);
+  bool isReal = isa<FloatType>(value.getType());
+  bool isSum = reduction == sdf::Reduction::Add;
+  bool isMax = reduction == sdf::Reduction::Max;
+  using Atomic = LLVM::AtomicBinOp;
+  // A map with a sum of reals runs in parallel only if its iterations never meet.
+  if (isContended(op) && !(isReal && isSum)) {
+    Atomic kind =
+        isReal ? (isMax ? Atomic::fmax : Atomic::fmin) : (isMax ? Atomic::max : Atomic::min);
+    LLVM::AtomicRMWOp::create(b, isSum ? Atomic::add : kind, address,
+                              convert(value, getStoredType(value.getType())),
+                              LLVM::AtomicOrdering::monotonic, getDeviceScope(kernels.target));
+    return;
+  }
+  Value old = load(container, address);
+  if (isSum)
+    value =
+        isReal ? Value(arith::AddFOp::create(b, old, value)) : arith::AddIOp::create(b, old, value);
+  else if (isReal)
+    value = isMax ? Value(LLVM::MaxNumOp::create(b, old, value))
+                  : LLVM::MinNumOp::create(b, old, value);
+  else
+    value = isMax ? Value(arith::MaxSIOp::create(b, old, value))
+                  : arith::MinSIOp::create(b, old, value);
+  store(container, address, value);
+}
+
+void Emitter::emitAppend(sdf::AppendOp op) {
+  Value counter = getAddress(op.getCount(), {});
+  Value count;
+  if (containers.at(op.getCount()).isPrivate) {
+    count = convert(load(op.getCount(), counter), b.getIndexType());
+    Value next = arith::AddIOp::create(b, count, number(1));
+    store(op.getCount(), counter, next);
+  } else {
+    // Only 32 bits are fast in shared memory, and the count of a short list fits its low word.
+    Type type = containers.at(op.getList()).isNarrow
+                    ? b.getI32Type()
+                    : getStoredType(containers.at(op.getCount()).element);
+    count = LLVM::AtomicRMWOp::create(
+        b, LLVM::AtomicBinOp::add, counter, arith::ConstantIntOp::create(b, type, 1),
+        LLVM::AtomicOrdering::monotonic, getDeviceScope(kernels.target));
+  }
+  Value place = arith::AddIOp::create(b, convert(count, b.getIndexType()), number(1));
+  store(op.getList(), getAddress(op.getList(), place), get(op.getValue()));
+}
+
+/// Says that containers do not overlap. `noalias` parameters would also let accesses cross
+/// barriers.
+void Emitter::declareAliases() {
+  auto domain = LLVM::AliasScopeDomainAttr::get(b.getContext());
+  llvm::MapVector<Value, Attribute> scopes;
+  for (Value container : llvm::make_second_range(accesses))
+    if (!scopes.contains(container))
+      scopes[container] = LLVM::AliasScopeAttr::get(domain);
+  for (auto [op, container] : accesses) {
+    SmallVector<Attribute> others(llvm::make_second_range(scopes));
+    llvm::erase(others, scopes[container]);
+    auto access = cast<LLVM::AliasAnalysisOpInterface>(op);
+    access.setAliasScopes(b.getArrayAttr(scopes[container]));
+    access.setNoAliasScopes(b.getArrayAttr(others));
+  }
+}
+
+} // namespace graupel::gpu

@@ -1,0 +1,308 @@
+// Parameters, control flow and barriers.
+#include "codegen/gpu/Emitter.h"
+
+#include "ir/Dependence.h"
+#include "ir/GpuMapping.h"
+#include "ir/Iterations.h"
+#include "runtime/guest/gpu/kernel.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using Compare = arith::CmpIPredicate;
+
+namespace graupel::gpu {
+
+Emitter::Emitter(Kernels &kernels, const Launch &launch, StringRef name, bool isNarrow)
+    : kernels(kernels), launch(launch), isNarrow(isNarrow),
+      b(ImplicitLocOpBuilder::atBlockEnd(UnknownLoc::get(kernels.module.getContext()),
+                                         kernels.module.getBody())) {
+  function = mlir::gpu::GPUFuncOp::create(b, name, b.getFunctionType({}, {}));
+  function->setAttr(mlir::gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  function.setKnownBlockSizeAttr(
+      b.getDenseI32ArrayAttr({static_cast<int32_t>(launch.threads), 1, 1}));
+  b.setInsertionPointToStart(&function.front());
+}
+
+SmallVector<Value> Emitter::run() {
+  thread = mlir::gpu::ThreadIdOp::create(b, mlir::gpu::Dimension::x);
+  block = mlir::gpu::BlockIdOp::create(b, mlir::gpu::Dimension::x);
+  if (!kernels.failures.empty()) {
+    failureWord = addParameter(LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace));
+    launchNumber =
+        arith::ShLIOp::create(b, addParameter(b.getI64Type()),
+                              arith::ConstantIntOp::create(b, GRAUPEL_FAILURE_LAUNCH_SHIFT, 64));
+    // What follows a failure may rely on its not having happened.
+    Value word = LLVM::LoadOp::create(b, b.getI64Type(), failureWord);
+    emitWhen(test(word, Compare::ult, launchNumber), [&] { emitExit(); });
+  }
+  require(launch.blocks);
+  for (sdf::Literal predicate : launch.predicates) {
+    require(predicate.value);
+    Value isSkipped = arith::XOrIOp::create(b, get(predicate.value),
+                                            arith::ConstantIntOp::create(b, predicate.holds, 1));
+    emitWhen(isSkipped, [&] { emitExit(); });
+  }
+  for (Operation *op : launch.ops) {
+    for (Value input : getInputs(op))
+      require(input);
+    op->walk([&](sdf::TransientOp transient) {
+      if (Scratch scratch = launch.scratch.lookup(transient); scratch.buffer) {
+        require(scratch.buffer);
+        require(scratch.capacity);
+      }
+    });
+    isUniform = launch.isCooperative();
+    op->hasAttr(sdf::kBlockSizeAttr) ? emitGrid(cast<sdf::MapOp>(op)) : emit(op);
+    isUniform = false;
+  }
+  mlir::gpu::ReturnOp::create(b);
+  function.setType(b.getFunctionType(function.front().getArgumentTypes(), {}));
+  declareAliases();
+  return inputs;
+}
+
+Emitter::Values Emitter::get(ValueRange range) const {
+  return llvm::map_to_vector<4>(range, [&](Value value) { return get(value); });
+}
+
+Value Emitter::addParameter(Type type) { return function.front().addArgument(type, b.getLoc()); }
+
+/// Whether the host's math library would take part in a value, and give other bits than a device's.
+static bool usesMathLibrary(Value value) {
+  llvm::SetVector<Operation *> ops;
+  auto add = [&](Value input) {
+    if (Operation *op = input.getDefiningOp(); op && isMemoryEffectFree(op))
+      ops.insert(op);
+  };
+  add(value);
+  bool found = false;
+  for (unsigned next = 0; next < ops.size() && !found; ++next) {
+    ops[next]->walk([&](Operation *op) { found |= isa<math::MathDialect>(op->getDialect()); });
+    llvm::for_each(getInputs(ops[next]), add);
+  }
+  return found;
+}
+
+/// Makes a value from outside the launch available.
+void Emitter::require(Value value) {
+  if (values.contains(value) || containers.contains(value))
+    return;
+  Operation *op = value.getDefiningOp();
+  if (Value variable = kernels.partition.stored.lookup(value)) {
+    require(variable);
+    return values.map(value, load(variable, getAddress(variable, {})));
+  }
+  if (kernels.partition.onDevice.contains(value) ||
+      isa_and_present<sdf::TableOp, arith::ConstantOp, ub::PoisonOp>(op) ||
+      (isa<FloatType>(value.getType()) && usesMathLibrary(value))) {
+    for (Value input : getInputs(op))
+      require(input);
+    return emit(op);
+  }
+  inputs.push_back(value);
+  Type type = value.getType();
+  if (isa<sdf::ArrayType>(type))
+    return addContainer(value);
+  bool isSmall = type.isInteger() && type.getIntOrFloatBitWidth() < 32;
+  values.map(value, convert(addParameter(isSmall ? b.getI32Type() : type), type));
+}
+
+void Emitter::emitWhen(Value condition, function_ref<void()> body) {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(scf::IfOp::create(b, condition, /*withElseRegion=*/false).thenBlock());
+  body();
+}
+
+void Emitter::emitFor(Value first, Value end, Value step, function_ref<void(Value)> body) {
+  OpBuilder::InsertionGuard guard(b);
+  auto loop = scf::ForOp::create(b, first, end, step);
+  b.setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVar());
+}
+
+void Emitter::emit(Operation *op) {
+  if (isUniform && (op->getNumRegions() == 0 || op->hasAttr(sdf::kInBlockAttr)))
+    synchronizeBefore(op);
+  auto once = [&](function_ref<void()> body) {
+    isUniform ? emitWhen(test(thread, Compare::eq, number(0)), body) : body();
+  };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](sdf::MapOp map) { emitMap(map, 0); })
+      .Case([&](sdf::ScanOp scan) { emitScan(scan); })
+      .Case<scf::IfOp, scf::WhileOp>([&](Operation *) { emitRegions(op); })
+      .Case([&](sdf::FailOp fail) { emitFail(fail.getMessage()); })
+      .Case([&](sdf::TransientOp transient) { emitTransient(transient); })
+      .Case([&](sdf::TableOp table) { emitTable(table); })
+      .Case([&](sdf::ReadOp read) { emitRead(read); })
+      .Case([&](sdf::WriteOp write) { once([&] { emitWrite(write); }); })
+      .Case([&](sdf::AppendOp append) { once([&] { emitAppend(append); }); })
+      .Case([&](sdf::ExtentOp extent) {
+        values.map(extent.getResult(),
+                   containers.at(extent.getContainer()).extents[extent.getDimension()]);
+      })
+      .Case([&](sdf::GuardOp guard) { values.map(guard.getResult(), get(guard.getCondition())); })
+      .Case([&](ub::PoisonOp poison) {
+        values.map(poison.getResult(),
+                   arith::ConstantOp::create(b, cast<TypedAttr>(b.getZeroAttr(poison.getType()))));
+      })
+      .Default([&](Operation *) { b.clone(*op, values); });
+}
+
+Emitter::Values Emitter::emitBlock(Block &source) {
+  for (Operation &op : source.without_terminator())
+    emit(&op);
+  return get(source.getTerminator()->getOperands());
+}
+
+void Emitter::emitRegions(Operation *op) {
+  Operation *copy = b.insert(op->cloneWithoutRegions(values));
+  OpBuilder::InsertionGuard guard(b);
+  const Touched before = touched;
+  Touched after = before;
+  for (auto [from, to] : llvm::zip(op->getRegions(), copy->getRegions()))
+    for (Block &source : from) {
+      Block *target = b.createBlock(&to);
+      for (BlockArgument argument : source.getArguments())
+        values.map(argument, target->addArgument(argument.getType(), b.getLoc()));
+      touched = before;
+      emitBlock(source);
+      if (isa<scf::WhileOp>(op))
+        synchronizeRepeats(op);
+      b.clone(*source.getTerminator(), values);
+      after.read.insert_range(touched.read);
+      after.written.insert_range(touched.written);
+    }
+  touched = after;
+}
+
+Value Emitter::countIterations(sdf::Loop loop) {
+  return buildTripCount(b, get(loop.lower()), get(loop.upper()), get(loop.step()));
+}
+
+void Emitter::bindIndex(sdf::Loop loop, Value counter) {
+  Value offset = b.createOrFold<arith::MulIOp>(counter, get(loop.step()));
+  values.map(loop.index(), arith::AddIOp::create(b, get(loop.lower()), offset));
+}
+
+void Emitter::emitScan(sdf::ScanOp op) {
+  Value count = countIterations(sdf::Loop(op));
+  Value zero = number(0);
+  auto loop = scf::ForOp::create(b, zero, count, number(1), get(op.getInits()),
+                                 [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  bindIndex(sdf::Loop(op), loop.getInductionVar());
+  values.map(op.getCarried(), loop.getRegionIterArgs());
+  const Touched before = touched;
+  Values next = emitBlock(*op.getBody());
+  synchronizeRepeats(op);
+  scf::YieldOp::create(b, next);
+  values.map(op.getResults(), loop.getResults());
+  touched.read.insert_range(before.read);
+  touched.written.insert_range(before.written);
+}
+
+void Emitter::emitMapBody(sdf::MapOp op) {
+  llvm::SaveAndRestore restore(iteration, iteration ? iteration : get(op.getIndices().front()));
+  const Touched before = touched;
+  emitBlock(*op.getBody());
+  synchronizeRepeats(op);
+  touched.read.insert_range(before.read);
+  touched.written.insert_range(before.written);
+}
+
+/// Emits the loops over this index and the later ones. Threads share only the last.
+void Emitter::emitMap(sdf::MapOp op, unsigned dimension) {
+  if (dimension == op.getRank())
+    return emitMapBody(op);
+  bool isInBlock = op->hasAttr(sdf::kInBlockAttr);
+  bool isShared = isInBlock && dimension + 1 == op.getRank();
+  llvm::SaveAndRestore restore(isUniform, isUniform && !isInBlock);
+  sdf::Loop loop(op, dimension);
+  Value count = countIterations(loop);
+  Value first = isShared ? thread : number(0);
+  auto body = [&](Value counter) {
+    bindIndex(loop, counter);
+    emitMap(op, dimension + 1);
+  };
+  if (isShared && sdf::getMostIterations(loop).value_or(INT64_MAX) <= launch.threads)
+    return emitWhen(test(thread, Compare::slt, count), [&] { body(thread); });
+  emitFor(first, count, number(isShared ? launch.threads : 1), body);
+}
+
+/// Numbers the iterations with the last index fastest, and deals them to threads or to blocks.
+void Emitter::emitGrid(sdf::MapOp op) {
+  Values counts;
+  Value total = number(1);
+  for (unsigned dimension : llvm::seq(op.getRank())) {
+    counts.push_back(countIterations({op, dimension}));
+    total = b.createOrFold<arith::MulIOp>(counts.back(), total);
+  }
+  auto body = [&](Value rest) {
+    for (unsigned dimension = op.getRank() - 1; dimension > 0; --dimension) {
+      bindIndex({op, dimension}, arith::RemUIOp::create(b, rest, counts[dimension]));
+      rest = arith::DivUIOp::create(b, rest, counts[dimension]);
+    }
+    bindIndex({op, 0}, rest);
+    emitMapBody(op);
+  };
+  Value first = block;
+  Value workers = get(launch.blocks);
+  if (launch.shape == Launch::ThreadEach) {
+    first =
+        arith::AddIOp::create(b, thread, arith::MulIOp::create(b, block, number(launch.threads)));
+    workers = arith::MulIOp::create(b, workers, number(launch.threads));
+  }
+  if (isNarrow && !launch.repeats)
+    emitWhen(test(first, Compare::slt, total), [&] { body(first); });
+  else
+    emitFor(first, total, workers, body);
+}
+
+void Emitter::synchronizeBefore(Operation *op) {
+  sdf::Accesses own = sdf::getAccesses(op);
+  if (llvm::any_of(own, [&](const sdf::Access &access) {
+        return touched.written.contains(access.container) ||
+               (access.writes && touched.read.contains(access.container));
+      })) {
+    mlir::gpu::BarrierOp::create(b);
+    touched = {};
+  }
+  for (const sdf::Access &access : own)
+    (access.writes ? touched.written : touched.read).insert(access.container);
+}
+
+/// Ends an iteration, so that the next may take for granted that nothing has been touched.
+void Emitter::synchronizeRepeats(Operation *loop) {
+  if (!isUniform || (touched.read.empty() && touched.written.empty()) ||
+      wouldOpBeTriviallyDead(loop))
+    return;
+  mlir::gpu::BarrierOp::create(b);
+  touched = {};
+}
+
+void Emitter::emitExit() {
+  if (!kernels.module.lookupSymbol(kExitFunction)) {
+    auto top = OpBuilder::atBlockBegin(kernels.module.getBody());
+    auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()), {});
+    LLVM::LLVMFuncOp::create(top, b.getLoc(), kExitFunction, type);
+  }
+  LLVM::CallOp::create(b, TypeRange(), kExitFunction, ValueRange());
+}
+
+void Emitter::emitFail(StringRef message) {
+  Value index = iteration ? iteration : number(INT32_MIN);
+  index = arith::MaxSIOp::create(b, index, number(INT32_MIN));
+  index = arith::MinSIOp::create(b, index, number(INT32_MAX));
+  index = arith::SubIOp::create(b, index, number(INT32_MIN));
+  index = arith::ShLIOp::create(b, index, number(GRAUPEL_FAILURE_MESSAGE_BITS));
+  index = arith::OrIOp::create(
+      b, index, number(llvm::find(kernels.failures, message) - kernels.failures.begin()));
+  Value word = arith::OrIOp::create(b, convert(index, b.getI64Type()), launchNumber);
+  LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::umin, failureWord, word,
+                            LLVM::AtomicOrdering::monotonic);
+  emitExit();
+}
+
+} // namespace graupel::gpu

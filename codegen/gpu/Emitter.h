@@ -1,0 +1,121 @@
+// Translates the operations of one launch into a gpu.func.
+#ifndef GRAUPEL_CODEGEN_GPU_EMITTER_H
+#define GRAUPEL_CODEGEN_GPU_EMITTER_H
+
+#include "codegen/gpu/Device.h"
+#include "codegen/gpu/Launches.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace graupel::gpu {
+
+/// What the kernels of one program share.
+struct Kernels {
+  mlir::gpu::GPUModuleOp module;
+  const Partition &partition;
+  const Target &target;
+  /// The messages that the failure word numbers. If there are any, every kernel takes that word's
+  /// address and the launch's number as its first parameters.
+  llvm::SmallVector<std::string> failures;
+  llvm::DenseMap<mlir::Attribute, mlir::LLVM::GlobalOp> tables;
+
+  /// The address of constant values in device memory.
+  mlir::Value getTable(mlir::ImplicitLocOpBuilder &b, mlir::DenseElementsAttr values);
+};
+
+/// What a kernel reports if a transient outgrows its scratch memory.
+std::string describeOverflow(sdf::TransientOp op);
+
+/// Replaces what the devices' libraries lack, or do slowly, in the module's arithmetic.
+void expandArithmetic(Kernels &kernels, bool fastMath);
+
+class Emitter {
+public:
+  /// A *narrow* kernel computes offsets in 32 bits, and takes all arguments of one rank to have
+  /// the same strides. It needs a block for every iteration, unless the launch repeats.
+  Emitter(Kernels &kernels, const Launch &launch, llvm::StringRef name, bool isNarrow);
+
+  /// Returns the host's values that the kernel takes. A scalar is one parameter, of at least 32
+  /// bits. A container is its address, its extents, and its strides but the first.
+  llvm::SmallVector<mlir::Value> run();
+
+private:
+  using Values = llvm::SmallVector<mlir::Value, 4>;
+  struct Container {
+    mlir::Value base;
+    Values extents, strides;
+    mlir::Type element;
+    bool isPrivate = false; ///< To one thread.
+    bool isReadOnly = false;
+    bool isNarrow = false;
+  };
+  /// The containers that a block's threads have touched since their last barrier.
+  struct Touched {
+    llvm::DenseSet<mlir::Value> read, written;
+  };
+
+  // Emitter.cpp
+  mlir::Value number(int64_t value) { return mlir::arith::ConstantIndexOp::create(b, value); }
+  mlir::Value test(mlir::Value x, mlir::arith::CmpIPredicate how, mlir::Value y) {
+    return mlir::arith::CmpIOp::create(b, how, x, y);
+  }
+  mlir::Value get(mlir::Value value) const { return values.lookup(value); }
+  Values get(mlir::ValueRange range) const;
+  mlir::Value addParameter(mlir::Type type);
+  void require(mlir::Value value);
+  void emitWhen(mlir::Value condition, llvm::function_ref<void()> body);
+  void emitFor(mlir::Value first, mlir::Value end, mlir::Value step,
+               llvm::function_ref<void(mlir::Value)> body);
+  void emit(mlir::Operation *op);
+  Values emitBlock(mlir::Block &block);
+  void emitRegions(mlir::Operation *op);
+  void emitScan(sdf::ScanOp op);
+  mlir::Value countIterations(sdf::Loop loop);
+  void bindIndex(sdf::Loop loop, mlir::Value counter);
+  void emitMap(sdf::MapOp op, unsigned dimension);
+  void emitMapBody(sdf::MapOp op);
+  void emitGrid(sdf::MapOp op);
+  void synchronizeBefore(mlir::Operation *op);
+  void synchronizeRepeats(mlir::Operation *loop);
+  void emitExit();
+  void emitFail(llvm::StringRef message);
+
+  // Containers.cpp
+  mlir::Value convert(mlir::Value value, mlir::Type type);
+  void addContainer(mlir::Value container);
+  mlir::Value layOut(Container &container, mlir::Value source, mlir::ValueRange extents,
+                     mlir::Value stride);
+  void emitTransient(sdf::TransientOp op);
+  void emitTable(sdf::TableOp op);
+  mlir::Value getAddress(mlir::Value container, mlir::ValueRange subscripts);
+  mlir::Value load(mlir::Value container, mlir::Value address);
+  void store(mlir::Value container, mlir::Value address, mlir::Value value);
+  void emitRead(sdf::ReadOp op);
+  void emitWrite(sdf::WriteOp op);
+  void emitAppend(sdf::AppendOp op);
+  void declareAliases();
+
+  Kernels &kernels;
+  const Launch &launch;
+  bool isNarrow;
+  mlir::ImplicitLocOpBuilder b;
+  mlir::gpu::GPUFuncOp function;
+  llvm::SmallVector<mlir::Value> inputs;
+  mlir::IRMapping values;
+  llvm::DenseMap<mlir::Value, Container> containers;
+  llvm::DenseMap<unsigned, Values> stridesOfRank;
+  /// Each load and store, with its container.
+  llvm::SmallVector<std::pair<mlir::Operation *, mlir::Value>> accesses;
+  mlir::Value thread, block, failureWord, launchNumber;
+  /// The first index of the outermost map, or null outside all maps.
+  mlir::Value iteration;
+  /// Whether all threads of the block run the current operation, with the same operands.
+  bool isUniform = false;
+  Touched touched;
+};
+
+} // namespace graupel::gpu
+
+#endif

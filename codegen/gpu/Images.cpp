@@ -1,0 +1,138 @@
+// Finds the vendors' toolkits, and runs their last step.
+#include "codegen/gpu/Device.h"
+#include "codegen/library/Linker.h"
+
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/BinaryFormat/MsgPackDocument.h"
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace graupel::gpu {
+
+/// Looks only under the folder that `variable` names, if it is set.
+static Expected<std::string> findInToolkit(StringRef variable, SmallVector<std::string> roots,
+                                           ArrayRef<StringRef> places, StringRef remedy) {
+  if (std::string named = sys::Process::GetEnv(variable).value_or(""); !named.empty())
+    roots = {named};
+  for (const std::string &root : roots)
+    for (StringRef place : places)
+      if (SmallString<128> path({root, "/", place});
+          sys::fs::exists(path) && !sys::fs::make_absolute(path))
+        return path.str().str();
+  return createStringError("cannot find " + places.front() + " under " + join(roots, " or ") +
+                           "; install " + remedy + ", or set " + variable + " to its folder");
+}
+
+static Expected<std::string> findInCuda(ArrayRef<StringRef> places) {
+  SmallVector<std::string> roots;
+  if (ErrorOr<std::string> ptxas = sys::findProgramByName("ptxas"))
+    roots.push_back(sys::path::parent_path(sys::path::parent_path(*ptxas)).str());
+  if (!is_contained(roots, "/usr/local/cuda"))
+    roots.emplace_back("/usr/local/cuda");
+  return findInToolkit("CUDA_HOME", roots, places, "the CUDA toolkit, version 12 or later");
+}
+
+Expected<std::string> findMathLibrary(const Target &target) {
+  if (target.isHip())
+    return findInToolkit(
+        "ROCM_PATH", {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu"},
+        {"amdgcn/bitcode/ocml.bc"}, "ROCm's device libraries (Debian's rocm-device-libs)");
+  return findInCuda(
+      {"nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"});
+}
+
+/// The number before `unit` in ptxas's report on one kernel, or 0.
+static uint32_t getReported(StringRef report, StringRef kernel, StringRef unit) {
+  constexpr StringLiteral kStart = "Compiling entry function '";
+  report = report.split((kStart + kernel + "'").str()).second.split(kStart).first;
+  SmallVector<StringRef> groups;
+  uint32_t number = 0;
+  if (Regex(("([0-9]+) " + unit).str()).match(report, &groups))
+    to_integer(groups[1], number);
+  return number;
+}
+
+static Error assembleCuda(Module &module, const Target &target, const Workshop &workshop,
+                          GpuCode &code) {
+  Expected<std::string> ptxas = findInCuda({"bin/ptxas"});
+  if (!ptxas)
+    return ptxas.takeError();
+  std::string ptx = generateCode(module, target, CodeGenFileType::AssemblyFile);
+  if (Error error = workshop.write("kernels.ptx", ptx))
+    return error;
+  Expected<std::string> report = workshop.run(
+      {*ptxas, "-v", "--fmad=false", "-arch=" + target.chip, "kernels.ptx", "-o", "kernels.cubin"});
+  Expected<std::string> cubin = report ? workshop.read("kernels.cubin") : report.takeError();
+  if (!cubin)
+    return cubin.takeError();
+  // A later card, or a driver older than the toolkit, compiles the PTX.
+  code.images = {*cubin, ptx};
+  for (GpuKernel &kernel : code.kernels) {
+    kernel.registers = getReported(*report, kernel.name, "registers");
+    kernel.spillBytes = getReported(*report, kernel.name, "bytes spill stores");
+    kernel.sharedBytes = getReported(*report, kernel.name, "bytes smem");
+  }
+  return Error::success();
+}
+
+static void readAmdMetadata(StringRef note, GpuCode &code) {
+  msgpack::Document document;
+  if (!document.readFromBlob(note, /*Multi=*/false))
+    return;
+  for (msgpack::DocNode &node : document.getRoot().getMap()["amdhsa.kernels"].getArray())
+    for (GpuKernel &kernel : code.kernels) {
+      msgpack::MapDocNode &fields = node.getMap();
+      if (fields[".name"].getString() != kernel.name)
+        continue;
+      kernel.registers = fields[".vgpr_count"].getUInt();
+      kernel.spillBytes = 4 * fields[".vgpr_spill_count"].getUInt();
+      kernel.sharedBytes = fields[".group_segment_fixed_size"].getUInt();
+    }
+}
+
+static Error assembleHip(Module &module, const Target &target, const Workshop &workshop,
+                         GpuCode &code) {
+  Expected<std::string> lld = findLld();
+  if (!lld)
+    return lld.takeError();
+  if (Error error =
+          workshop.write("kernels.o", generateCode(module, target, CodeGenFileType::ObjectFile)))
+    return error;
+  if (Error error = workshop
+                        .run({*lld, "--threads=1", "-shared", "--no-undefined", "kernels.o", "-o",
+                              "kernels.hsaco"})
+                        .takeError())
+    return error;
+  Expected<std::string> image = workshop.read("kernels.hsaco");
+  if (!image)
+    return image.takeError();
+  code.images = {*image};
+
+  auto elf = cantFail(object::ELF64LEFile::create(*image));
+  for (const auto &section : cantFail(elf.sections())) {
+    if (section.sh_type != ELF::SHT_NOTE)
+      continue;
+    Error error = Error::success();
+    for (const auto &note : elf.notes(section, error))
+      if (note.getType() == ELF::NT_AMDGPU_METADATA)
+        readAmdMetadata(note.getDescAsStringRef(section.sh_addralign), code);
+    if (error)
+      return error;
+  }
+  return Error::success();
+}
+
+Error assemble(Module &module, const Target &target, GpuCode &code) {
+  Workshop workshop;
+  if (Error error = workshop.open())
+    return error;
+  return (target.isHip() ? assembleHip : assembleCuda)(module, target, workshop, code);
+}
+
+} // namespace graupel::gpu

@@ -1,0 +1,234 @@
+// Checks a schedule's mapping, and works out the blocks and the memory that a launch needs.
+#include "codegen/cpu/Prepare.h"
+#include "codegen/gpu/Launches.h"
+#include "ir/Dependence.h"
+#include "ir/GpuMapping.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+
+namespace graupel::gpu {
+
+/// The most bytes of transients in a block's shared memory, and in a thread's own.
+static constexpr int64_t kSharedBytes = int64_t{48} * 1024, kLocalBytes = int64_t{4} * 1024;
+/// The most blocks of a launch that needs scratch memory or has a size unknown to the host.
+static constexpr int64_t kRepeatingBlocks = 1024;
+/// Fewer blocks are launched if their copies of one transient would have more elements than this.
+static constexpr int64_t kScratchElements = int64_t{1} << 26;
+/// The elements in each copy of a transient whose size the host cannot bound.
+static constexpr int64_t kAssumedCapacity = int64_t{1} << 14;
+
+static bool isInside(Operation *op, StringRef attribute) {
+  return llvm::any_of(sdf::getEnclosingLoops(op),
+                      [&](sdf::Loop loop) { return loop->hasAttr(attribute); });
+}
+
+bool isInBlockMap(Operation *op) { return isInside(op, sdf::kInBlockAttr); }
+
+static LogicalResult checkRange(Operation *op, StringRef name, int64_t least, int64_t most) {
+  auto number = op->getAttrOfType<IntegerAttr>(name);
+  if (!op->hasAttr(name) || (number && number.getType().isSignlessInteger(64) &&
+                             number.getInt() >= least && number.getInt() <= most))
+    return success();
+  return emitError(op->getLoc()) << "'" << name << "' must be an integer from " << least << " to "
+                                 << most;
+}
+
+/// Other updates of one element are atomic, but a sum of reals depends on its order.
+static bool keepsSums(sdf::MapOp map) {
+  for (const auto &[container, sites] : cpu::findAccumulations(map))
+    if (sdf::hasOrderedReduction(sdf::getAccesses(sites)) && !cpu::areSeparated(sites, map)) {
+      emitRemark(map.getLoc()) << "map '" << map.getLabel() << "' runs on one thread, to keep the "
+                               << "order in which its iterations update '"
+                               << sdf::getName(container) << "'";
+      return false;
+    }
+  return true;
+}
+
+LogicalResult settleMapping(sdf::ProgramOp program) {
+  auto settle = [](Operation *op) -> WalkResult {
+    if (failed(checkRange(op, sdf::kBlockSizeAttr, 1, sdf::kMostBlockSize)) ||
+        failed(checkRange(op, sdf::kRegistersAttr, sdf::kFewestRegisters, sdf::kMostRegisters)) ||
+        failed(checkRange(op, sdf::kPrefetchAttr, -sdf::kMostPrefetch, sdf::kMostPrefetch)))
+      return failure();
+    auto map = dyn_cast<sdf::MapOp>(op);
+    bool isKernel = op->hasAttr(sdf::kBlockSizeAttr);
+    if (map) {
+      map.removeThreadsAttr();
+      map.removeVectorAttr();
+    }
+    if (!isKernel && !op->hasAttr(sdf::kInBlockAttr))
+      return success();
+    if (!map)
+      return emitError(op->getLoc()) << "only a map can be dealt to blocks or threads";
+
+    bool isInKernel = isInside(op, sdf::kBlockSizeAttr);
+    bool isParallel = !isInBlockMap(op) && keepsSums(map);
+    if (isInKernel || !isParallel)
+      op->removeAttr(sdf::kBlockSizeAttr);
+    auto fails = [](sdf::Loop loop) {
+      return loop->hasAttr(sdf::kBlockSizeAttr) && sdf::mayFail(*loop);
+    };
+    if (!isInKernel || !isParallel || llvm::any_of(sdf::getEnclosingLoops(op), fails))
+      op->removeAttr(sdf::kInBlockAttr);
+    return success();
+  };
+  return failure(program.walk<WalkOrder::PreOrder>(settle).wasInterrupted());
+}
+
+Value buildTripCount(ImplicitLocOpBuilder &b, Value lower, Value upper, Value step) {
+  Value span = arith::AddIOp::create(b, arith::SubIOp::create(b, upper, lower), step);
+  Value count = b.createOrFold<arith::DivSIOp>(span, step);
+  return arith::MaxSIOp::create(b, count, arith::ConstantIndexOp::create(b, 0));
+}
+
+namespace {
+/// Computes on the host, ahead of a launch, what is known about the integers in it.
+class Sizer {
+public:
+  Sizer(Launch &launch, const Partition &partition)
+      : launch(launch), partition(partition), b(launch.ops.front()->getLoc(), launch.ops.front()) {}
+
+  void run() {
+    launch.blocks = countBlocks();
+    SmallVector<sdf::TransientOp> large = findLargeTransients();
+    for (sdf::TransientOp op : large) {
+      Value bound = getCapacity(op);
+      Value capacity = bound ? bound : number(kAssumedCapacity);
+      launch.scratch[op] = {{}, capacity, !bound};
+      Value room = arith::DivSIOp::create(b, number(kScratchElements / countCopies(op)), capacity);
+      Value most = arith::MinSIOp::create(b, atLeastOne(room), number(kRepeatingBlocks));
+      launch.blocks = arith::MinSIOp::create(b, launch.blocks, most);
+      launch.repeats = true;
+    }
+    for (sdf::TransientOp op : large) {
+      Scratch &scratch = launch.scratch[op];
+      auto type = sdf::ArrayType::get(b.getContext(),
+                                      {countCopies(op), ShapedType::kDynamic, ShapedType::kDynamic},
+                                      op.getType().getElementType());
+      scratch.buffer = sdf::TransientOp::create(b, type, op.getName(),
+                                                ValueRange{scratch.capacity, launch.blocks});
+    }
+  }
+
+private:
+  Value number(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
+  Value atLeastOne(Value value) { return arith::MaxSIOp::create(b, value, number(1)); }
+  bool isShared(Operation *op) const { return launch.isCooperative() && !isInBlockMap(op); }
+  int64_t countCopies(Operation *op) const { return isShared(op) ? 1 : launch.threads; }
+
+  Value countBlocks() {
+    if (launch.shape == Launch::OneThread || launch.shape == Launch::OneBlock)
+      return number(1);
+    auto map = cast<sdf::MapOp>(launch.ops.front());
+    launch.repeats = !llvm::all_of(map->getOperands(), [&](Value v) { return getExactly(v); });
+    if (launch.repeats)
+      return number(kRepeatingBlocks);
+    Value count = number(1);
+    for (auto [lower, upper, step] : llvm::zip(map.getLowers(), map.getUppers(), map.getSteps()))
+      count = arith::MulIOp::create(b, count, buildTripCount(b, lower, upper, step));
+    if (launch.shape == Launch::BlockEach)
+      return count;
+    return arith::CeilDivSIOp::create(b, count, number(launch.threads));
+  }
+
+  SmallVector<sdf::TransientOp> findLargeTransients() {
+    SmallVector<sdf::TransientOp> large;
+    std::array<uint64_t, 2> room = {kLocalBytes, kSharedBytes};
+    for (Operation *root : launch.ops)
+      root->walk([&](sdf::TransientOp op) {
+        uint64_t bytes = getStoredType(op.getType().getElementType()).getIntOrFloatBitWidth() / 8;
+        for (int64_t extent : op.getType().getShape())
+          bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
+        uint64_t &left = room[isShared(op) ? 1 : 0];
+        if (op.getExtents().empty() && bytes <= left)
+          left -= llvm::alignTo(bytes, 16);
+        else
+          large.push_back(op);
+      });
+    return large;
+  }
+
+  Value getCapacity(sdf::TransientOp op) {
+    Value capacity = number(1);
+    const auto dynamic = op.getExtents();
+    size_t next = 0;
+    for (int64_t declared : op.getType().getShape()) {
+      Value extent =
+          ShapedType::isStatic(declared) ? number(declared) : getBound(dynamic[next++], true);
+      if (!extent)
+        return {};
+      capacity = arith::MulIOp::create(b, capacity, atLeastOne(extent));
+    }
+    return capacity;
+  }
+
+  bool isInLaunch(Value value) const {
+    Operation *owner =
+        value.getDefiningOp() ? value.getDefiningOp() : value.getParentBlock()->getParentOp();
+    return llvm::any_of(launch.ops, [&](Operation *op) { return op->isAncestor(owner); });
+  }
+
+  /// The value itself, or null.
+  Value getExactly(Value value) {
+    Operation *op = value.getDefiningOp();
+    if (partition.onDevice.contains(value))
+      return {};
+    bool isLater = op && op->getBlock() == b.getBlock() && !op->isBeforeInBlock(launch.ops.front());
+    if (!isInLaunch(value) && !isLater)
+      return value;
+    if (!op || op->getNumRegions() != 0 || !isPure(op))
+      return {};
+    IRMapping copies;
+    for (Value operand : op->getOperands()) {
+      Value copy = getExactly(operand);
+      if (!copy)
+        return {};
+      copies.map(operand, copy);
+    }
+    return b.clone(*op, copies)->getResult(cast<OpResult>(value).getResultNumber());
+  }
+
+  /// An upper or a lower bound of an integer, as an index, or null.
+  Value getBound(Value value, bool isUpper) {
+    if (Value exact = getExactly(value))
+      return exact.getType().isIndex() ? exact
+                                       : arith::IndexCastOp::create(b, b.getIndexType(), exact);
+    auto extreme = [&](Value x, Value y, bool larger) -> Value {
+      x = getBound(x, isUpper);
+      y = getBound(y, isUpper);
+      if (!x || !y)
+        return larger == isUpper ? Value() : x ? x : y;
+      return larger ? Value(arith::MaxSIOp::create(b, x, y)) : arith::MinSIOp::create(b, x, y);
+    };
+    if (sdf::Loop loop = sdf::Loop::ofIndex(value))
+      return extreme(loop.lower(), loop.upper(), isUpper);
+    Operation *op = value.getDefiningOp();
+    if (isa_and_present<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp>(op))
+      return getBound(op->getOperand(0), isUpper);
+    if (isa_and_present<arith::MinSIOp, arith::MaxSIOp>(op))
+      return extreme(op->getOperand(0), op->getOperand(1), isa<arith::MaxSIOp>(op));
+    if (isa_and_present<arith::SelectOp>(op))
+      return extreme(op->getOperand(1), op->getOperand(2), isUpper);
+    if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) ||
+        (isa<arith::MulIOp>(op) && getConstantIntValue(op->getOperand(1)).value_or(-1) < 0))
+      return {};
+    Value x = getBound(op->getOperand(0), isUpper);
+    Value y = getBound(op->getOperand(1), isUpper != isa<arith::SubIOp>(op));
+    if (!x || !y)
+      return {};
+    return b.OpBuilder::create(b.getLoc(), op->getName().getIdentifier(), {x, y}, x.getType())
+        ->getResult(0);
+  }
+
+  Launch &launch;
+  const Partition &partition;
+  ImplicitLocOpBuilder b;
+};
+} // namespace
+
+void sizeLaunch(Launch &launch, const Partition &partition) { Sizer(launch, partition).run(); }
+
+} // namespace graupel::gpu
