@@ -126,7 +126,7 @@ private:
     double theta = t - t0, mature = std::max(ramp(strength, 0.3, 0.6), ramp(theta, -38, -42));
     std::array<double, SpeciesCount> q = system.most;
     q[Cloud] *= inside * ramp(theta, -42, -10);
-    q[Ice] *= inside * mature * ramp(theta, 2, -30);
+    q[Ice] *= std::max(inside, 0.05 * falling) * mature * ramp(theta, 2, -30);
     q[Rain] *= falling * std::max(ramp(theta, -8, 3), 0.02 * ramp(theta, -42, -20));
     q[Snow] *= falling * mature * ramp(theta, 2.5, -2);
     q[Graupel] *= falling * mature * ramp(theta, 12, 0);

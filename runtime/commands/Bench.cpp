@@ -37,6 +37,18 @@ static bool takeTheSameArguments(const Library &a, const Library &b) {
          });
 }
 
+/// A size that was set as a number would stay behind, and only part of the columns be timed.
+static void requireRepeatable(const Binding &binding, const Input &input) {
+  if (!binding.grid)
+    throw Error("the columns of ", input.file().name(),
+                " cannot be repeated, as it has no vertical axis; name one with --level-dim");
+  for (const Argument &each : binding.arguments)
+    if (each.isSetting && !each.isReal() && binding.columns != binding.levels &&
+        binding.columns > 1 && each.constant == static_cast<double>(binding.columns))
+      throw Error(each.name, " = ", binding.columns,
+                  " would not grow with the columns; write --set ", each.name, "=columns");
+}
+
 /// Libraries that are called alike share their data.
 static std::vector<Contender> prepare(const BenchOptions &options, const Input &input,
                                       const BindingOptions &bindingOptions) {
@@ -47,9 +59,8 @@ static std::vector<Contender> prepare(const BenchOptions &options, const Input &
     Library library(path);
     Binding binding = bind(library, input, bindingOptions);
     int64_t columns = options.columns > 0 ? options.columns : binding.columns;
-    if (columns != binding.columns && !binding.grid)
-      throw Error("the columns of ", input.file().name(),
-                  " cannot be repeated, as it has no vertical axis; name one with --level-dim");
+    if (columns != binding.columns)
+      requireRepeatable(binding, input);
     if (options.blocks && !binding.splittable)
       throw Error("--blocks needs independent columns; declare them with --independent-columns");
     bool blocked = binding.splittable && !library.gpu() && (options.blocks || library.isBaseline());

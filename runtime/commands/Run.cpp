@@ -42,9 +42,8 @@ static int64_t chooseWidth(const RunOptions &options, const Binding &binding, co
   bool compressed = std::ranges::any_of(binding.arguments, [](const Argument &each) {
     return each.field && each.field->variable.isCompressed();
   });
-  // A GPU needs wide ones to be busy.
+  // A GPU needs wide ones to be busy, and a row of over 64 KiB bypasses a buffer in HDF5.
   if (!compressed && !onGpu)
-    // A row of over 64 KiB bypasses a buffer in HDF5.
     width = std::min(width, std::max<int64_t>(8192, 1024 * threads) + 64);
   // Clouds come in clumps, so each rank takes chunks from all over the grid.
   if (team.size() > 1)

@@ -95,6 +95,8 @@ def test_columns_are_split_only_where_they_are_declared_independent(tmp_path):
     for options, nproma in (((), None), (("--independent-columns",), 32)):
         runner("bench", library, *data, *options, "--columns", 99, "--json", tmp_path / "b.json")
         assert json.loads((tmp_path / "b.json").read_text())["results"][0]["nproma"] == nproma
+    sized = ("bench", handmade("n i32 in 0, a f64 inout 2", ""), *data, "--columns", 99)
+    assert "--set n=columns" in refusal(*sized, "--set", "n=4")
     reducing = handmade("a f64 in 2, total f64 out 0", "")
     assert "'total'" in refusal("run", reducing, *data, *chunks, "--independent-columns")
 
