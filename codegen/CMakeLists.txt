@@ -22,7 +22,7 @@ foreach(architecture x86_64 aarch64)
     list(APPEND objects ${object})
   endforeach()
   set(object ${CMAKE_CURRENT_BINARY_DIR}/guest-${architecture}.o)
-  add_custom_command(OUTPUT ${object} COMMAND ${GRAUPEL_LLD} -r ${objects} -o ${object}
+  add_custom_command(OUTPUT ${object} COMMAND ${GRAUPEL_LLD} -r --unique ${objects} -o ${object}
                      DEPENDS ${objects} VERBATIM)
   list(APPEND embedded ${object})
 endforeach()
@@ -47,6 +47,7 @@ graupel_compiler_library(graupel_codegen
   library/Description.cpp
   library/Embedded.cpp
   library/FortranBuild.cpp
+  library/FortranGpu.cpp
   library/FortranModule.cpp
   library/FortranText.cpp
   library/Library.cpp

@@ -1,6 +1,6 @@
 // NAME_mod.f90: a module in standard Fortran 2008 that stands in for the entry's own.
 #include "codegen/library/Bindings.h"
-#include "codegen/library/FortranText.h"
+#include "codegen/library/FortranGpu.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,7 +13,7 @@ using llvm::formatv;
 
 // {0} the mark, {1} NAME, {2} the entry, {3} the USE of C's kinds, {4} the type of a value,
 // {5} the signature, {6} the arguments, {7} their declarations, {8} kRunInterface, {9} kRun,
-// {10} kDescribe, {11} kBody.
+// {10} kDescribe, {11} kBody, {12} further declarations, {13} further components.
 static constexpr const char *kModule = R"(! {0} for lib{1}.so. Do not edit.
 module {1}_mod
   {3}
@@ -21,13 +21,13 @@ module {1}_mod
   private
   public :: {2}, @{2}_ctx@, @{2}_reserve@
   public :: @{1}_context@, @{1}_create@, @{1}_destroy@, @{1}_release@, @{1}_error@
-
+{12}
   ! Owns scratch memory and the last error. Until it is created, and after it is destroyed, it
   ! stands for the calling thread's default context.
   type :: @{1}_context@
     private
     type(@c_ptr@) :: handle = @c_null_ptr@
-  end type
+{13}  end type
 
   {4}
 
@@ -130,7 +130,7 @@ contains
 {10}end module
 )";
 
-// {0} NAME, {1} call or reserve.
+// {0} NAME, {1} an export that takes the arguments.
 static constexpr const char *kRunInterface =
     R"(    function @c_{1}@(@handle@, @values@, @number@) bind(c, name="{0}_graupel_{1}")
       import
@@ -148,11 +148,11 @@ static constexpr const char *kRun = R"(  recursive subroutine @{1}@({2}@context@
 {4}  end subroutine
 )";
 
-// {0} the number of arguments, {1} the calls that describe them, {2} call or reserve. The entry has
+// {0} the number of arguments, {1} the calls that describe them, {2} the call. The entry has
 // its own copy, because passing the arrays on would cost as much as all the library's checks.
 static constexpr const char *kBody = R"(    type(@graupel_value@) :: @values@({0})
 {1}    @status@ = @c_match@(@context@%handle, @signature@)
-    if (@status@ == 0) @status@ = @c_{2}@(@context@%handle, @values@, {0}_@c_int32_t@)
+    if (@status@ == 0) @status@ = {2}
 )";
 
 // {0} the procedure, {1} the type, {2} the shape, {3} the intrinsics, {4} the statements.
@@ -169,7 +169,7 @@ namespace {
 class ModuleWriter {
 public:
   explicit ModuleWriter(const Signature &signature)
-      : signature(signature), text(signature, {signature.library + "_mod"}) {}
+      : signature(signature), text(signature, {signature.library + "_mod"}), gpu(signature, text) {}
 
   llvm::Expected<std::string> write();
 
@@ -184,6 +184,7 @@ private:
 
   const Signature &signature;
   FortranText text;
+  FortranGpu gpu;
   std::vector<std::string> shapes;
   bool inexpressible = false;
 };
@@ -314,7 +315,13 @@ std::string ModuleWriter::body(StringRef action) {
   for (auto [index, dummy] : llvm::enumerate(signature.dummies))
     calls += formatv("    call {0}(@values@({1}), {2})\n", describerName(dummy.type, dummy.rank),
                      index + 1, text.dummy(index));
-  return formatv(kBody, signature.dummies.size(), calls, action);
+  std::string passed = formatv("@values@, {0}_@c_int32_t@", signature.dummies.size());
+  std::string call = formatv("@c_{0}@(@context@%handle, {1})", action, passed);
+  if (signature.gpu)
+    call = formatv("@submit@(@context@, {0}, @form_{1}@)", passed, action);
+  if (action != "call_host")
+    calls = gpu.enterDevice + calls + gpu.leaveDevice;
+  return formatv(kBody, signature.dummies.size(), calls, call);
 }
 
 std::string ModuleWriter::run(StringRef suffix, StringRef action) {
@@ -340,11 +347,18 @@ llvm::Expected<std::string> ModuleWriter::write() {
       run("_ctx", "call") +
       "\n  ! Checks the arguments and allocates what the call would. Runs nothing.\n" +
       run("_reserve", "reserve");
+  if (signature.gpu) {
+    for (StringRef action : {"launch", "call_host"})
+      interfaces += formatv(kRunInterface, signature.library, action);
+    runs += "\n  ! Queues the work on arrays that are on the device, and returns at once.\n" +
+            run("_launch", "launch") + "\n  ! Takes arrays in the host's memory.\n" +
+            run("_host", "call_host");
+  }
   std::string kindsOfC =
       FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"});
   return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry, kindsOfC,
                              FortranText::valueType(), signature.hash(), text.dummyList(),
-                             declarations(false), interfaces, runs, describers, body("call"))
+                             declarations(false), interfaces + gpu.interfaces, runs, describers + gpu.procedures, body("call"), gpu.declarations, gpu.components)
                          .str());
 }
 
