@@ -29,3 +29,13 @@ foreach(suite ${suites} ${python_suites})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
+
+# The GPU tests, on a card and on a double of each driver.
+if(GRAUPEL_ENABLE_COMPILER)
+  foreach(device card cuda hip)
+    add_test(NAME gpu.${device} COMMAND ${GRAUPEL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+             ${CMAKE_CURRENT_SOURCE_DIR}/gpu)
+    set_tests_properties(gpu.${device} PROPERTIES ENVIRONMENT "${environment};GRAUPEL_GPU=${device}"
+      SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+  endforeach()
+endif()

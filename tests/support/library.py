@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-OK, BAD_ARGUMENT, WRONG_MACHINE, OUT_OF_MEMORY, KERNEL_FAILED, MISMATCH = range(6)
+OK, BAD_ARGUMENT, WRONG_MACHINE, OUT_OF_MEMORY, KERNEL_FAILED, MISMATCH, DEVICE_FAILED = range(7)
 MAX_RANK = 7
 DTYPES = (np.float64, np.float32, np.int32, np.int64, np.int32)
 LOGICAL = 4
@@ -46,6 +46,7 @@ class _Description(c.Structure):
         ("release", c.CFUNCTYPE(None, c.c_void_p)),
         ("scratch_bytes", c.CFUNCTYPE(c.c_int64, c.c_void_p)),
         ("error", c.CFUNCTYPE(c.c_char_p, c.c_void_p)),
+        ("gpu", c.c_void_p),
     )
 
 

@@ -1,0 +1,124 @@
+"""All that the GPU tests build, by file name. As a program, it builds what the tests on a card
+need into GRAUPEL_GPU_LIBRARIES, for a machine that has no compilers."""
+
+import os
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+
+from programs import BIN, OPT, ROOT, build_host, run
+
+INPUTS = Path(__file__).with_name("inputs")
+# "card", or "cuda" or "hip" for a double of that driver.
+DEVICE = os.environ.get("GRAUPEL_GPU", "card")
+TARGET = os.environ.get("GRAUPEL_GPU_TARGET", "hip:gfx942" if DEVICE == "hip" else "cuda:sm_90")
+VENDOR = TARGET.split(":")[0]
+PRECISIONS = ("f64", "f32")
+SCHEDULES = {
+    "auto": (),
+    "strict": ("--math=strict", "--schedule=reference"),
+    "strict_auto": ("--math=strict",),
+    **{variant: (f"--variant={variant}",) for variant in "ABCDEFGH"},
+}
+CUT = ("local_array", "levels_first", "pointwise", "checked")
+UNCUT = ("numbered", "counted", "neighbours", "normalised")
+
+_scratch = tempfile.TemporaryDirectory(prefix="graupel-gpu-")
+FOLDER = Path(os.environ.get("GRAUPEL_GPU_LIBRARIES", _scratch.name))
+
+
+def compile_library(arguments, path):
+    run(OPT, *arguments, "--emit=shared", "-o", path)
+
+
+def copy_baseline(path):
+    run("cmake", "--build", BIN.parent, "--target", "cuda-baseline")
+    shutil.copy(BIN.parent / "benchmarks/cuda" / path.name, path)
+
+
+def write_clouds(path):
+    """Graupel's input arrays."""
+    from runner import clouds, read, thickness  # noqa: PLC0415 - it needs netCDF4
+
+    data = read(clouds("--columns", 100, "--levels", 20, "--scattered"))
+    names = {"t": "ta", "p": "pfull", "qv": "hus", "qc": "clw", "qi": "cli"}
+    fields = {n: data[names.get(n, n)] for n in (*names, "rho", "qr", "qs", "qg")}
+    fields["dz"] = thickness(data["zg"])
+    np.savez(path, **{n: x.reshape(20, 100).T.astype(float) for n, x in fields.items()})
+
+
+def compile_host(compiler, source, path):
+    with tempfile.TemporaryDirectory() as folder:
+        library = get("libpointwise.so")
+        shutil.copy(build_host(Path(folder), compiler, [INPUTS / source], [library]), path)
+
+
+def compile_double(path):
+    options = ("-std=c++20", "-shared", "-fPIC", "-DREAL=double", f"-I{ROOT}")
+    run("g++", *options, INPUTS / f"{VENDOR}_double.cpp", f"-Wl,-soname={path.name}", "-o", path)
+
+
+def compile_emulated(path):
+    """The baseline's host code, for the kernels that the double holds."""
+    (FOLDER / "image").write_bytes(b"emulated\0")
+    macros = {"IMAGE": '"image"', "OPTIONS": '""', "NAME": '"emulated"', "ARCHITECTURE": '"none"'}
+    macros |= {f"RESOURCES_{k}": "96, 8, 0" for k in ("classify", "transitions", "sedimentation")}
+    macros |= {"GRAUPEL_VERSION": '"0"', **({"GRAUPEL_CUDA": "1"} if VENDOR == "hip" else {})}
+    (FOLDER / "resources.h").write_text("".join(f"#define {n} {v}\n" for n, v in macros.items()))
+    guest = [file for file in (ROOT / "runtime/guest").rglob("*.c") if file.name != "threads.c"]
+    options = ("-shared", "-fPIC", "-ffreestanding", "-DREAL=double", "-I.", f"-I{ROOT}")
+    run("gcc", *options, ROOT / "benchmarks/cuda/library.c", *guest, "-o", path, cwd=FOLDER)
+
+
+def _libraries():
+    graupel, kernels = ROOT / "kernels/graupel.mlir", INPUTS / "kernels.f90"
+    card, processor = f"--target={TARGET}", ("--math=strict", "--schedule=none")
+    # The tests may run on another processor than the one that builds them.
+    processor += (f"--target=cpu:{os.uname().machine.replace('_', '-')}",)
+    yield "cpu", (graupel, *processor)
+    for precision in PRECISIONS:
+        for name, flags in SCHEDULES.items():
+            yield f"{name}_{precision}", (graupel, card, f"--precision={precision}", *flags)
+    for entry in CUT + UNCUT:
+        yield entry, (kernels, f"--entry={entry}", card, "--math=strict")
+        yield f"{entry}_cpu", (kernels, f"--entry={entry}", *processor)
+    other = "hip:gfx90a" if VENDOR == "hip" else "cuda:sm_80"
+    yield "other_card", (graupel, f"--target={other}")
+
+
+FOR_CARDS = {
+    **{f"lib{name}.so": partial(compile_library, arguments) for name, arguments in _libraries()},
+    **{f"libcuda_{precision}.so": copy_baseline for precision in PRECISIONS},
+    "clouds.npz": write_clouds,
+}
+HOSTS = {
+    "c_host": partial(compile_host, ["gcc", "-std=c99", "-pedantic", "-Werror"], "host.c"),
+    "fortran_host": partial(compile_host, ["gfortran", "-cpp", "-std=f2008", "-Werror"], "host.F90"),
+    "openacc_host": partial(
+        compile_host, ["gfortran", "-cpp", "-fopenacc", "-foffload=disable"], "host.F90"
+    ),
+}
+DOUBLE = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
+RECIPES = FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": compile_emulated}
+
+
+def get(name):
+    path = FOLDER / name
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        RECIPES[name](path)
+    return path
+
+
+if __name__ == "__main__":
+    get("libcuda_f64.so")
+    for names in (FOR_CARDS, HOSTS):
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(get, names))

@@ -1,0 +1,35 @@
+"""The tests run on a card, or with GRAUPEL_GPU=cuda or hip on a double of that driver."""
+
+import os
+from pathlib import Path
+
+import pytest
+from catalogue import DEVICE, DOUBLE, FOLDER, VENDOR, get
+from device import Gpu
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "card: needs a real device")
+    config.addinivalue_line("markers", "double: needs the driver's double")
+
+
+def pytest_collection_modifyitems(items):
+    other = "double" if DEVICE == "card" else "card"
+    items[:] = [item for item in items if not item.get_closest_marker(other)]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gpu():
+    folders = [FOLDER, FOLDER.with_name("lib")]
+    driver = DOUBLE
+    if DEVICE != "card":
+        if VENDOR == "hip" and not Path("/usr/include/hip/hip_runtime_api.h").exists():
+            pytest.skip("HIP's header is not installed (libamdhip64-dev)")
+        driver = get(f"double/{DOUBLE}")
+        folders.append(driver.parent)
+    inherited = filter(None, [os.environ.get("LD_LIBRARY_PATH")])
+    os.environ["LD_LIBRARY_PATH"] = ":".join([*map(str, folders), *inherited])
+    try:
+        return Gpu(VENDOR, driver)
+    except OSError as error:
+        pytest.skip(f"no GPU: {error}")

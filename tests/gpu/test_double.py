@@ -1,0 +1,190 @@
+"""What only a double of the driver can show: which calls are made, and errors on demand."""
+
+import ctypes as c
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from cases import assert_same, atmosphere, matrices, refusal
+from catalogue import CUT, DOUBLE, INPUTS, ROOT, UNCUT, VENDOR, get
+from device import GpuLibrary
+from library import DEVICE_FAILED, KERNEL_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
+from programs import BIN, build_host, llvm_tool, run
+
+pytestmark = pytest.mark.double
+RUN = BIN / "graupel-run"
+SMALL = ("--columns", 70, "--levels", 12)
+
+
+class Settings(c.Structure):
+    _fields_ = tuple(
+        (name, c.c_int64)
+        for name in ("devices", "memory", "reaches", "refused", "launch_error", "failure", "live")
+    )
+
+
+@pytest.fixture
+def settings(gpu):
+    gpu.driver.double_settings.restype = c.POINTER(Settings)
+    current = gpu.driver.double_settings().contents
+    saved = bytes(current)[:-8]
+    yield current
+    c.memmove(c.byref(current), saved, len(saved))
+
+
+def calls(gpu):
+    gpu.driver.double_calls.restype = c.c_char_p
+    return gpu.driver.double_calls().decode().split()
+
+
+@pytest.mark.parametrize("name", ["emulated", "auto_f64"])
+def test_launches_neither_copy_nor_wait(gpu, name):
+    library = GpuLibrary(get(f"lib{name}.so"))
+    small, large = gpu.upload(atmosphere(100)), gpu.upload(atmosphere(1000))
+    library.reserve(**small)
+    assert "launch" not in calls(gpu)
+    library.launch(**small)
+    assert set(calls(gpu)) == {"launch", "record"}
+    library.launch(**large)
+    assert set(calls(gpu)) <= {"allocate", "order", "launch", "record"}
+    library.wait()
+
+
+def test_release_frees_everything_on_each_device(gpu, settings):
+    settings.devices = 2
+    arguments = atmosphere(300)
+    resident = gpu.upload(arguments)
+    before = settings.live
+    library = GpuLibrary(get("libemulated.so"))
+    library.launch(**resident | {"ivend": 10})
+    library.launch(**resident)
+    library.call_host(**arguments)
+    calls(gpu)
+    gpu.use(1)
+    library.launch(**resident)
+    assert {"free", "load"} <= set(calls(gpu))
+    gpu.use(0)
+    library.release()
+    assert (settings.live, library.scratch_bytes()) == (before, 0)
+
+
+def test_a_device_that_reaches_host_memory(gpu, settings):
+    library, direct, staged = GpuLibrary(get("libemulated.so")), atmosphere(70), atmosphere(70)
+    library.call_host(**staged)
+    settings.reaches = 1
+    library(**direct)
+    assert_same(direct, staged)
+
+
+def test_the_wrong_architecture(gpu, settings):
+    library, arguments = GpuLibrary(get("libauto_f64.so")), atmosphere(70)
+    settings.refused = 9
+    message = refusal(WRONG_MACHINE, library.call_host, **arguments)
+    assert f"built for {library.info['target']}, which a double cannot run" in message
+    assert_same(arguments, atmosphere(70))
+    # A later card takes CUDA's PTX, after it has refused the machine code.
+    settings.refused = int(VENDOR == "cuda")
+    library.call_host(**arguments)
+
+
+def test_a_drivers_error(gpu, settings):
+    library = GpuLibrary(get("libemulated.so"))
+    settings.launch_error = 719
+    message = refusal(DEVICE_FAILED, library, **gpu.upload(atmosphere(70)))
+    assert message == f"{VENDOR.upper()} failed while launching a kernel: pretended (error 719)"
+
+
+def test_a_kernels_failure_is_reported_once(gpu, settings):
+    library, resident = GpuLibrary(get("libchecked.so")), gpu.upload(matrices(70, 3))
+    settings.failure = (2**31 + 41) << 12
+    library.launch(**resident)
+    assert re.fullmatch(r".*b is negative.* \(at iteration 41\)", refusal(KERNEL_FAILED, library.wait))
+    library.wait()
+
+
+@pytest.mark.parametrize("name", [*CUT, *UNCUT])
+def test_only_independent_columns_are_cut(name):
+    library, arguments = GpuLibrary(get(f"lib{name}.so")), matrices(200, 200)
+    library.limit_memory(arguments["a"].nbytes)
+    if name in CUT:
+        library.call_host(**arguments)
+    else:
+        assert "too little" in refusal(OUT_OF_MEMORY, library.call_host, **arguments)
+
+
+def test_graupels_columns_are_cut():
+    library, arguments = GpuLibrary(get("libauto_f64.so")), atmosphere(1000, ivstart=9)
+    library.limit_memory(arguments["t"].nbytes)
+    library.call_host(**arguments)
+    assert library.scratch_bytes() > 0
+
+
+def test_no_device():
+    hidden = {f"{VENDOR.upper()}_VISIBLE_DEVICES": ""}
+    assert run(get("c_host"), **hidden).startswith(f"2 3 no {VENDOR.upper()} device can be used")
+
+
+def test_the_systems_own_driver():
+    """Without the double there is no driver, or the real one. That may even have a device."""
+    first = run(get("c_host"), LD_LIBRARY_PATH="").splitlines()[0]
+    try:
+        installed = DOUBLE in run(shutil.which("ldconfig", path="/sbin:/usr/sbin"), "-p")
+    except AssertionError:
+        pytest.skip("the system's libraries cannot be listed")
+    missing = "device can be used" if installed else "driver: .* cannot be loaded; install"
+    assert re.match(rf"2 3 no {VENDOR.upper()} {missing}|2 3 library .* built for|0 6", first)
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    [("gfortran", "-cpp", "-std=f2008", "-Wall", "-Werror"), ("gfortran",), (llvm_tool("flang"),)],
+    ids=["preprocessed", "plain", "flang"],
+)
+def test_fortran_hosts_without_openacc(tmp_path, compiler):
+    """The double's kernels do nothing, so the values are the card's to test."""
+    compiler = (*compiler, "-Wno-compare-reals") if "-Wall" in compiler else compiler
+    host = build_host(tmp_path, compiler, [INPUTS / "host.F90"], [get("libpointwise.so")])
+    assert run(host).split() == ["host", "0", "F", "entry", "F"]
+
+
+def test_under_openacc_the_module_asks_for_the_queues_stream(tmp_path):
+    module = get("libpointwise.so").with_name("pointwise_mod.f90")
+    run("gfortran", "-cpp", "-fopenacc", "-S", module, cwd=tmp_path)
+    code = Path(tmp_path / "pointwise_mod.s").read_text()
+    assert f"acc_get_{VENDOR}_stream" in code
+    assert "GOACC_data_start" in code
+
+
+def test_graupel_run_verifies_the_baselines_physics():
+    assert "PASS" in run(RUN, "verify", get("libemulated.so"), "--against", get("libcpu.so"), *SMALL)
+    data = ROOT.parent / "shared/data"
+    if data.is_dir():
+        files = ("--input", data / "branches.nc", "--reference", data / "branches.ref-f64.nc")
+        assert "PASS" in run(RUN, "verify", get("libemulated.so"), *files, "--qnc", 2e8)
+
+
+def test_graupel_run_steps_on_the_device():
+    from runner import RESULTS, results  # noqa: PLC0415 - it needs netCDF4
+
+    options = (*SMALL, "--steps", 3, "--chunk-columns", 32)
+    actual, expected = (results(get(f"lib{n}.so"), *options) for n in ("emulated", "cpu"))
+    for name in RESULTS:
+        assert abs(actual[name] - expected[name]).max() <= 1e-11 * abs(expected[name]).max(), name
+
+
+def test_graupel_run_bench_and_info(tmp_path):
+    library, record = get("libemulated.so"), tmp_path / "bench.json"
+    options = ("--columns", 300, "--levels", 12, "--repeats", 1, "--warmup", 0, "--json", record)
+    assert "time over floor" in run(RUN, "bench", library, get("libcpu.so"), *options)
+    timed, processor = json.loads(record.read_text())["results"]
+    assert (timed["device"], timed["nproma"], "floor_s" in processor) == ("a double", None, False)
+    assert 8 < timed["least_traffic_bytes"] / (300 * 12 * 8) < 18
+    assert timed["floor_s"] == timed["least_traffic_bytes"] / timed["copy_bytes_per_s"]
+    assert "too little device memory" in run(RUN, "bench", library, "--grid", "R2B6", status=1)
+
+    assert re.search(r"transitions +128x1x1 +96 +8 +0 +25", run(RUN, "info", library))
+    hidden = {f"{VENDOR.upper()}_VISIBLE_DEVICES": ""}
+    assert "occupancy is not known" in run(RUN, "info", library, **hidden)
+    assert "cannot run here" in run(RUN, "bench", library, status=1, **hidden)
