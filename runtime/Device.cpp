@@ -1,15 +1,20 @@
 #include "runtime/Device.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Team.h"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace graupel::runtime {
 
 Device::Device(const Library &library) : driver(graupel_open_driver(library.gpu()->vendor)) {
   if (driver->problem[0] != '\0')
     throw Error(library.path(), " cannot run here: ", driver->problem);
+  static std::set<int32_t> chosen;
+  if (chosen.insert(driver->vendor).second)
+    check(graupel_choose_device(driver, Team::localRank()), "choosing the device");
   check(graupel_find_place(driver, nullptr, &place), "finding the device");
 }
 

@@ -9,7 +9,7 @@
 
 namespace graupel::runtime {
 
-/// The calling thread's device. All work goes to its default stream.
+/// This process's device: the ranks on a node take its devices in turn. All work goes to its default stream.
 class Device {
 public:
   using Memory = std::shared_ptr<char>;

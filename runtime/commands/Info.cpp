@@ -16,10 +16,11 @@ static void printKernels(const Library &library) {
                     concat(each.spill_bytes), concat(each.shared_bytes), "-"});
   std::string note;
   try {
+    Device device(library);
     Context context(library);
     for (int32_t i = 0; i < library.gpu()->kernel_count; ++i)
       rows[i + 1].back() = percent(context.occupancy(i));
-    note = "The occupancy is that on " + Device(library).name();
+    note = "The occupancy is that on " + device.name();
   } catch (const Error &error) {
     note = concat("The occupancy is not known: ", error.what());
   }

@@ -24,6 +24,10 @@ static bool launchedAmongOthers() {
   return fromLauncher({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) > 1;
 }
 
+int Team::localRank() {
+  return std::max(0, fromLauncher({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}));
+}
+
 #ifdef GRAUPEL_HAVE_MPI
 
 constexpr int failureTag = 1;

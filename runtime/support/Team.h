@@ -20,6 +20,8 @@ public:
   void finish();
 
   int rank() const { return ownRank; }
+  /// Among the ranks on this node, as the launcher gives it; else 0.
+  static int localRank();
   int size() const { return rankCount; }
 
   /// Runs `work` on every rank. If any of them throws, all do: the lowest one its own exception,

@@ -22,6 +22,7 @@ typedef struct cuda_copy {
 
 typedef struct vendor_calls {
   graupel_driver common;
+  int devices;
   int (*initialise)(unsigned flags);
   int (*device_count)(int *count);
   int (*current_device)(int *device);
@@ -141,11 +142,10 @@ static void load(vendor_calls *calls, const char *const *files, const char *prod
     }
     __builtin_memcpy((char *)calls + symbols[i].offset, (const void *)&function, sizeof function);
   }
-  int devices = 0;
   int code = calls->initialise(0);
   if (code == 0)
-    code = calls->device_count(&devices);
-  if (devices == 0)
+    code = calls->device_count(&calls->devices);
+  if (calls->devices == 0)
     give_up(driver, "no %s device can be used (%s); check that this job has a GPU, and %s",
             driver->name, graupel_driver_error(driver, code ? code : DRIVER_NO_DEVICE),
             driver->vendor == GRAUPEL_CUDA ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES");
@@ -183,6 +183,15 @@ const char *graupel_driver_error(const graupel_driver *driver, int code) {
   return text ? text : "unknown error";
 }
 
+int graupel_choose_device(const graupel_driver *driver, int number) {
+  const vendor_calls *calls = &vendors[driver->vendor];
+  if (driver->vendor == GRAUPEL_HIP)
+    return calls->set_device(number % calls->devices);
+  void *context = NULL;
+  const int code = calls->primary_context(&context, number % calls->devices);
+  return code ? code : calls->set_context(context);
+}
+
 int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_place *place) {
   const vendor_calls *calls = &vendors[driver->vendor];
   *place = (graupel_place){0};
@@ -190,12 +199,11 @@ int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_p
     return calls->current_device(&place->device);
   int code = calls->get_context(&place->context);
   if (code == 0 && !place->context) {
-    if (!hint || driver->pointer_attribute(&place->device, CUDA_POINTER_DEVICE, hint) != 0 ||
-        place->device < 0)
-      place->device = 0;
-    code = calls->primary_context(&place->context, place->device);
+    int holder = 0;
+    const bool known = hint && driver->pointer_attribute(&holder, CUDA_POINTER_DEVICE, hint) == 0;
+    code = graupel_choose_device(driver, known && holder > 0 ? holder : 0);
     if (code == 0)
-      code = calls->set_context(place->context);
+      code = calls->get_context(&place->context);
   }
   if (code == 0)
     code = calls->context_identity(place->context, &place->identity);

@@ -80,6 +80,9 @@ const graupel_driver *graupel_open_driver(int32_t vendor);
 
 const char *graupel_driver_error(const graupel_driver *driver, int code);
 
+/* Gives the calling thread the device `number`, counting round and round. */
+int graupel_choose_device(const graupel_driver *driver, int number);
+
 /* The calling thread's place. A thread without one is given the primary context of the device that
  * holds `hint`, or of the first, as CUDA's own runtime would do. */
 int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_place *place);
