@@ -9,7 +9,8 @@
 
 namespace graupel::runtime {
 
-/// This process's device: the ranks on a node take its devices in turn. All work goes to its default stream.
+/// This process's device: the ranks on a node take its devices in turn. All work goes to its
+/// default stream.
 class Device {
 public:
   using Memory = std::shared_ptr<char>;

@@ -21,7 +21,8 @@ static constexpr const char *kComponents = R"(    logical :: has_queue = .false.
 )";
 
 // {0} NAME, {1} cuda or hip.
-static constexpr const char *kInterfaces = R"(    function @c_wait@(@handle@) bind(c, name="{0}_graupel_wait")
+static constexpr const char *kInterfaces =
+    R"(    function @c_wait@(@handle@) bind(c, name="{0}_graupel_wait")
       import
       type(@c_ptr@), value :: @handle@
       integer(@c_int32_t@) :: @c_wait@
@@ -110,7 +111,8 @@ FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
     return;
   declarations = formatv(kDeclarations, signature.library, signature.entry);
   components = kComponents;
-  interfaces = formatv(kInterfaces, signature.library, signature.gpu == GRAUPEL_HIP ? "hip" : "cuda");
+  interfaces =
+      formatv(kInterfaces, signature.library, signature.gpu == GRAUPEL_HIP ? "hip" : "cuda");
   procedures = formatv(kProcedures, signature.library);
 
   SmallVector<StringRef> arrays;

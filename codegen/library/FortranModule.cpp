@@ -358,7 +358,9 @@ llvm::Expected<std::string> ModuleWriter::write() {
       FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"});
   return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry, kindsOfC,
                              FortranText::valueType(), signature.hash(), text.dummyList(),
-                             declarations(false), interfaces + gpu.interfaces, runs, describers + gpu.procedures, body("call"), gpu.declarations, gpu.components)
+                             declarations(false), interfaces + gpu.interfaces, runs,
+                             describers + gpu.procedures, body("call"), gpu.declarations,
+                             gpu.components)
                          .str());
 }
 

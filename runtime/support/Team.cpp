@@ -25,7 +25,8 @@ static bool launchedAmongOthers() {
 }
 
 int Team::localRank() {
-  return std::max(0, fromLauncher({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}));
+  return std::max(0,
+                  fromLauncher({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}));
 }
 
 #ifdef GRAUPEL_HAVE_MPI

@@ -45,7 +45,7 @@ def copy_baseline(path):
 
 def write_clouds(path):
     """Graupel's input arrays."""
-    from runner import clouds, read, thickness  # noqa: PLC0415 - it needs netCDF4
+    from runner import clouds, read, thickness  # here, because it needs netCDF4
 
     data = read(clouds("--columns", 100, "--levels", 20, "--scattered"))
     names = {"t": "ta", "p": "pfull", "qv": "hus", "qc": "clw", "qi": "cli"}
@@ -100,13 +100,17 @@ FOR_CARDS = {
 }
 HOSTS = {
     "c_host": partial(compile_host, ["gcc", "-std=c99", "-pedantic", "-Werror"], "host.c"),
-    "fortran_host": partial(compile_host, ["gfortran", "-cpp", "-std=f2008", "-Werror"], "host.F90"),
+    "fortran_host": partial(
+        compile_host, ["gfortran", "-cpp", "-std=f2008", "-Werror"], "host.F90"
+    ),
     "openacc_host": partial(
         compile_host, ["gfortran", "-cpp", "-fopenacc", "-foffload=disable"], "host.F90"
     ),
 }
 DOUBLE = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
-RECIPES = FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": compile_emulated}
+RECIPES = (
+    FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": compile_emulated}
+)
 
 
 def get(name):

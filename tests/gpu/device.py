@@ -73,7 +73,12 @@ class Gpu:
         """Queues a copy between contiguous arrays."""
         direction = (4,) if self.is_hip else ()
         self.call(
-            "cuMemcpyAsync", target.ctypes.data, source.ctypes.data, source.nbytes, *direction, stream
+            "cuMemcpyAsync",
+            target.ctypes.data,
+            source.ctypes.data,
+            source.nbytes,
+            *direction,
+            stream,
         )
         return target
 

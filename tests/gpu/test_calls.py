@@ -11,7 +11,9 @@ from device import HOST_FUNCTION, GpuLibrary
 from library import BAD_ARGUMENT, OUT_OF_MEMORY, Library
 
 ON_CARD = DEVICE == "card"
-NAMES = ["auto_f64", "strict_f64", *(["cuda_f64"] * (VENDOR == "cuda"))] if ON_CARD else ["emulated"]
+NAMES = (
+    ["auto_f64", "strict_f64", *(["cuda_f64"] * (VENDOR == "cuda"))] if ON_CARD else ["emulated"]
+)
 MANY = 100_003 if ON_CARD else 1003
 
 

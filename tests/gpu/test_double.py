@@ -43,6 +43,7 @@ def calls(gpu):
 def test_launches_neither_copy_nor_wait(gpu, name):
     library = GpuLibrary(get(f"lib{name}.so"))
     small, large = gpu.upload(atmosphere(100)), gpu.upload(atmosphere(1000))
+    calls(gpu)
     library.reserve(**small)
     assert "launch" not in calls(gpu)
     library.launch(**small)
@@ -100,7 +101,9 @@ def test_a_kernels_failure_is_reported_once(gpu, settings):
     library, resident = GpuLibrary(get("libchecked.so")), gpu.upload(matrices(70, 3))
     settings.failure = (2**31 + 41) << 12
     library.launch(**resident)
-    assert re.fullmatch(r".*b is negative.* \(at iteration 41\)", refusal(KERNEL_FAILED, library.wait))
+    assert re.fullmatch(
+        r".*b is negative.* \(at iteration 41\)", refusal(KERNEL_FAILED, library.wait)
+    )
     library.wait()
 
 
@@ -158,7 +161,9 @@ def test_under_openacc_the_module_asks_for_the_queues_stream(tmp_path):
 
 
 def test_graupel_run_verifies_the_baselines_physics():
-    assert "PASS" in run(RUN, "verify", get("libemulated.so"), "--against", get("libcpu.so"), *SMALL)
+    assert "PASS" in run(
+        RUN, "verify", get("libemulated.so"), "--against", get("libcpu.so"), *SMALL
+    )
     data = ROOT.parent / "shared/data"
     if data.is_dir():
         files = ("--input", data / "branches.nc", "--reference", data / "branches.ref-f64.nc")
@@ -166,7 +171,7 @@ def test_graupel_run_verifies_the_baselines_physics():
 
 
 def test_graupel_run_steps_on_the_device():
-    from runner import RESULTS, results  # noqa: PLC0415 - it needs netCDF4
+    from runner import RESULTS, results  # here, because it needs netCDF4
 
     options = (*SMALL, "--steps", 3, "--chunk-columns", 32)
     actual, expected = (results(get(f"lib{n}.so"), *options) for n in ("emulated", "cpu"))

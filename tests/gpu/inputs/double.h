@@ -156,7 +156,8 @@ inline int copyRows(void *to, size_t toPitch, const void *from, size_t fromPitch
                     size_t rows, void *stream) {
   CALLED(copy);
   bool toDevice = isDevice(to), fromDevice = isDevice(from);
-  if (toPitch < bytes || fromPitch < bytes || toDevice != isDevice(to, (rows - 1) * toPitch + bytes) ||
+  if (toPitch < bytes || fromPitch < bytes ||
+      toDevice != isDevice(to, (rows - 1) * toPitch + bytes) ||
       fromDevice != isDevice(from, (rows - 1) * fromPitch + bytes))
     return Invalid;
   queue(stream, [=] {
@@ -234,7 +235,8 @@ inline int findFunction(void **function, void *module, const std::string &name) 
 inline int launch(void *function, unsigned x, unsigned y, unsigned z, unsigned threads,
                   void *stream, void **parameters) {
   CALLED(launch);
-  if (settings.launchError || x == 0 || y == 0 || z == 0 || y > 65535 || z > 65535 || threads > 1024)
+  if (settings.launchError || x == 0 || y == 0 || z == 0 || y > 65535 || z > 65535 ||
+      threads > 1024)
     return settings.launchError ? static_cast<int>(settings.launchError) : Invalid;
   if (function == &settings)
     return queue(stream, [failure = settings.failure] {
@@ -301,7 +303,9 @@ inline int launchGraph(void *graph, void *stream) {
   return 0;
 }
 
-inline const char *errorText(int code) { return code == NoDevice ? "none is visible" : "pretended"; }
+inline const char *errorText(int code) {
+  return code == NoDevice ? "none is visible" : "pretended";
+}
 
 template <typename T>
 int give(T *place, std::type_identity_t<T> value) {
