@@ -167,6 +167,8 @@ class Binder:
                 f"argument '{parameter.name}' (variable '{name}') must hold {parameter.dtype}, but "
                 f"holds {values.dtype}; convert the dataset with astype('{parameter.dtype}')"
             )
+        if parameter.intent != "in" and not values.flags.writeable:
+            raise ValueError(f"argument '{parameter.name}' (variable '{name}') is read-only")
         return values.T
 
     def thickness(self, name: str) -> Array:

@@ -67,6 +67,7 @@ def test_other_names_and_bottom_up_levels(library, dataset, files):
         (lambda d: d.assign(ta=d.ta.expand_dims(member=2)), "'t'.* several of 'member'"),
         (lambda d: d.squeeze().transpose(), r"must be \(levels, columns\)"),
         (lambda d: d.assign(qs=d.qr), "overlaps"),
+        (lambda d: d.assign(pflx=(d.ta.dims, np.broadcast_to(0.0, d.ta.shape))), "'pflx'.*only"),
         (lambda d: d.ta, "expected an xarray Dataset"),
     ],
 )

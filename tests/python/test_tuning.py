@@ -3,6 +3,8 @@
 import csv
 import json
 import shutil
+import sys
+from pathlib import Path
 
 import graupel
 import numpy as np
@@ -136,7 +138,16 @@ def test_command_in_steps(source, tmp_path):
     kernel = [source, "--entry=settle", "--precision=f32", "--math=strict"]
     assert "2 candidates wait" in tune(*kernel, "--step=build", "--trials=2")
     assert "--set" in tune("--step=time", "--set=nothing=1", status=1)
-    tune("--step=time", "--columns=64", "--dt=2")
+
+    # A compute node's package has no compiler.
+    ignore = shutil.ignore_patterns("bin", "_compiler*", "_passes*")
+    bare = shutil.copytree(Path(graupel.__file__).parent, tmp_path / "node/graupel", ignore=ignore)
+    (bare / "bin").mkdir()
+    (bare / "bin/graupel-run").symlink_to(BIN / "graupel-run")
+    node = [sys.executable, "-m", "graupel", "tune"]
+    run(*node, "--step=time", "--columns=64", "--dt=2", cwd=tmp_path, PYTHONPATH=bare.parent)
+    assert "without its compiler" in run(*node, cwd=tmp_path, PYTHONPATH=bare.parent, status=1)
+
     assert "the speed of reference" in tune("--step=choose", "-o", "best", "--csv=all.csv")
     assert "\nsdf-precision{type=f32}\n" in (tmp_path / "best").read_text()
     with open(tmp_path / "all.csv") as file:
