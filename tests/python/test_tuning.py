@@ -63,7 +63,7 @@ def test_search_on_a_dataset(source, settle, tmp_path):
 
 def test_a_dropped_guard_is_reported(settle, tmp_path, monkeypatch):
     def race(bench, trials, repeats):
-        return [1.0 if trial.dropped else 2.0 if trial.number else 3.0 for trial in trials]
+        return [[1.0 if trial.dropped else 2.0 if trial.number else 3.0] for trial in trials]
 
     monkeypatch.setattr(measure.Bench, "race", race)
     result = graupel.tune(settle, columns=64, allow_drop=["mask"], trials=3, budget=9000)
@@ -74,6 +74,18 @@ def test_a_dropped_guard_is_reported(settle, tmp_path, monkeypatch):
     assert "mode=off" in result.schedule
     with pytest.raises(graupel.Error, match="no guard 'SIG'"):
         graupel.tune(settle, allow_drop=["SIG"])
+
+
+def test_noise_does_not_lead_the_search(settle, monkeypatch):
+    def race(bench, trials, repeats):
+        lucky = {2: 0.1} if repeats < 7 else {}
+        costs = {0: 2.0, 1: 1.0, 3: 0.99} | lucky
+        return [[costs.get(trial.number, 1.5), 9.0] for trial in trials]
+
+    monkeypatch.setattr(measure.Bench, "race", race)
+    result = graupel.tune(settle, trials=6, budget=9000)
+    assert [trial.parent for trial in result.trials] == [None, None, 1, 1, 1, 1]
+    assert [trial.relative for trial in result.trials[:4]] == [1, 0.5, 0.75, 0.495]
 
 
 def test_a_bad_candidate_loses_only_itself(settle, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import statistics
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from graupel import _tools
 from graupel._tools import PathLike
 from graupel.errors import Error
-from graupel.tuning.study import Failure, Study, Trial
+from graupel.tuning.study import MARGIN, Failure, Study, Trial
 
 if TYPE_CHECKING:
     import xarray
@@ -117,40 +118,48 @@ class Bench:
             fields = report.partition("\nconserved")[0]
             trial.changes = {name: float(error) for name, error in _FIELD_ERROR.findall(fields)}
 
-    def race(self, trials: Sequence[Trial], repeats: int) -> list[float]:
-        """Median seconds. The libraries take turns, and inputs are restored before each call."""
+    def race(self, trials: Sequence[Trial], repeats: int) -> list[list[float]]:
+        """Seconds of each call. The libraries take turns, each on freshly restored inputs."""
         record = self.study.folder / "bench.json"
         libraries = [self.study.library(trial) for trial in trials]
         options = [*self.size, "--warmup=1", f"--repeats={repeats}", f"--json={record}"]
         self.run("bench", *libraries, *options, scale=max(1, len(trials) * repeats / 10))
-        return [result["median_s"] for result in json.loads(record.read_bytes())["results"]]
+        return [result["samples_s"] for result in json.loads(record.read_bytes())["results"]]
 
     def measure(self, trial: Trial, repeats: int) -> None:
-        """Against the leader, so that a machine's drift does not pass for a gain."""
-        leaders = self.study.ranking()[:1]
+        """Against the leader, so that a machine's drift does not pass for a gain.
+
+        Of so few calls, the fastest is the one that other work disturbed least.
+        """
+        leader = self.study.leader()
+        pair = [trial, leader] if leader else [trial]
         try:
             self.verify(trial)
-            seconds = self.race([trial, *leaders], repeats)
+            seconds = [min(samples) for samples in self.race(pair, repeats)]
+            # The search goes where this points, so a new leader and a seed must show it again.
+            if leader and (seconds[0] < seconds[1] * (1 - MARGIN) or trial.parent is None):
+                seconds = [min(samples) for samples in self.race(pair, 3 * repeats)]
         except Failure as failure:
             # The first trial is the reference schedule, so the data or the machine is at fault.
-            if not leaders:
+            if not leader:
                 hint = "; try strict math, or other data" * (failure.args[0] == "wrong")
                 raise Error(f"the {trial.change} schedule fails: {failure.args[1]}{hint}") from None
             trial.status, trial.detail = failure.args
         else:
             trial.status, trial.seconds = "ok", seconds[0]
-            trial.relative = seconds[0] / seconds[-1] * ((leaders and leaders[0].relative) or 1)
+            trial.relative = seconds[0] / seconds[-1] * ((leader and leader.relative) or 1)
         self.study.winner = None
         self.study.save()
 
     def finalists(self) -> list[Trial]:
-        """The fastest, the seeds, and the fastest that drops no guard."""
+        """The fastest, the leader, the seeds, and the fastest that drops no guard."""
         ranking = self.study.ranking()
         faithful = [trial for trial in ranking if not trial.dropped][:1]
+        leader = self.study.leader()
         return [
             trial
             for place, trial in enumerate(ranking)
-            if place < FINALISTS or trial.parent is None or trial in faithful
+            if place < FINALISTS or trial.parent is None or trial in (leader, *faithful)
         ]
 
     def final(self, repeats: int) -> None:
@@ -159,7 +168,7 @@ class Bench:
             trial.final_seconds = None
         while finalists := self.finalists():
             try:
-                seconds = self.race(finalists, repeats)
+                seconds = [statistics.median(each) for each in self.race(finalists, repeats)]
             except Failure as failure:
                 if not self.drop_culprits(finalists, repeats):
                     raise Error(f"cannot time the finalists: {failure.args[1]}") from None

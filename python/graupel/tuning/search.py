@@ -38,7 +38,7 @@ class _Clock:
 
     def show(self, study: Study) -> None:
         note = f"{len(study.trials)} trials"
-        for leader in study.ranking()[:1]:
+        if leader := study.leader():
             note += f", {1 / (leader.relative or 1):.2f}x the reference"
         self.bar.n = min(self.budget, self.budget - self.left())
         self.bar.set_postfix_str(note)

@@ -5,7 +5,7 @@ soon as a named schedule uses it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from graupel import _steps
@@ -14,8 +14,6 @@ from graupel._steps import Step, Steps
 from graupel.tuning.study import Problem, Study, Trial
 
 FLIP = Step("sdf-flip")
-# For an option whose 0 leaves the choice to the compiler.
-_FROM_ZERO = (128, 64, 256)
 
 
 @dataclass(frozen=True)
@@ -47,13 +45,16 @@ def _toggles(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
         yield "flip", (*steps[:at], FLIP, *steps[at:])
 
 
-def _resized(steps: Steps, at: int, factors: tuple[float, ...]) -> Iterator[tuple[str, Steps]]:
+def _resized(
+    steps: Steps, at: int, factors: Sequence[float] = (), from_zero: Sequence[int] = ()
+) -> Iterator[tuple[str, Steps]]:
+    """Scales the options that are set, and sets those whose 0 leaves the choice to the compiler."""
     step = steps[at]
     for option, text in step.options:
         if OPTIONS.get(step.name, {}).get(option) != "int":
             continue
         old = int(text)
-        values = [round(old * factor) for factor in factors] if old else list(_FROM_ZERO)
+        values = [round(old * factor) for factor in factors] if old else [*from_zero]
         for value in values:
             if value not in (0, old):
                 change = f"{step.name.removeprefix('sdf-')} {option}={value}"
@@ -67,6 +68,8 @@ def neighbours(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
     yield from (toggle for toggle in toggles if toggle[0].endswith(" off"))
     for at in backwards:
         yield from _resized(steps, at, (2, 1 / 2))
+    for at in backwards:
+        yield from _resized(steps, at, from_zero=(128, 64, 256))
     yield from (toggle for toggle in toggles if not toggle[0].endswith(" off"))
     for at in backwards:
         yield f"no {steps[at].name.removeprefix('sdf-')}", steps[:at] + steps[at + 1 :]
@@ -95,7 +98,8 @@ def propose(study: Study) -> Iterator[Proposal]:
     built = [trial for trial in study.trials if trial.status in ("built", "ok")]
     tried |= {_steps.pipeline(own_steps(study, trial)) for trial in built}
     # Before anything is timed, the last seed is the best guess.
-    for leader in study.ranking()[:1] or [each for each in built if each.parent is None][::-1]:
+    best = study.leader()
+    for leader in [best] if best else [each for each in reversed(built) if each.parent is None]:
         # A change that was tried on an earlier leader waits for those that were not.
         counts = Counter(trial.change for trial in study.trials)
         around = neighbours(own_steps(study, leader), study.problem)

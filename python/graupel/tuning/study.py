@@ -12,6 +12,7 @@ from graupel import _steps, _tools
 from graupel.errors import Error
 
 FORMAT, VERSION = "graupel-tuning", 1
+MARGIN = 0.02
 
 
 class Failure(Exception):
@@ -114,6 +115,14 @@ class Study:
         """The trials that were verified and timed, fastest first."""
         timed = [trial for trial in self.trials if trial.status == "ok"]
         return sorted(timed, key=lambda trial: trial.relative or 0)
+
+    def leader(self) -> Trial | None:
+        """The trial to build on. It yields only to a clear gain, so that noise leads nowhere."""
+        leader, bar = None, float("inf")
+        for trial in self.trials:
+            if trial.status == "ok" and trial.relative and trial.relative < bar:
+                leader, bar = trial, trial.relative * (1 - MARGIN)
+        return leader
 
 
 @contextmanager
