@@ -76,6 +76,16 @@ def test_a_dropped_guard_is_reported(settle, tmp_path, monkeypatch):
         graupel.tune(settle, allow_drop=["SIG"])
 
 
+def test_no_guard_is_dropped_for_next_to_nothing(settle, monkeypatch):
+    def race(bench, trials, repeats):
+        return [[0.99 if trial.dropped else 1.0] for trial in trials]
+
+    monkeypatch.setattr(measure.Bench, "race", race)
+    result = graupel.tune(settle, allow_drop=["MASK"], trials=3, budget=9000)
+    assert (result.trials[2].dropped, result.trials[2].status) == (["MASK"], "ok")
+    assert result.best.dropped == []
+
+
 def test_noise_does_not_lead_the_search(settle, monkeypatch):
     def race(bench, trials, repeats):
         lucky = {2: 0.1} if repeats < 7 else {}

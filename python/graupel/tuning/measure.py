@@ -175,7 +175,9 @@ class Bench:
                 continue
             for trial, median in zip(finalists, seconds):
                 trial.final_seconds = median
-            self.study.winner = finalists[seconds.index(min(seconds))].number
+            # Other results are not worth a gain that may be noise.
+            scores = [s / (1 - MARGIN * bool(t.dropped)) for t, s in zip(finalists, seconds)]
+            self.study.winner = finalists[scores.index(min(scores))].number
             self.study.save()
             return
         raise Error("no candidate has been verified and timed")
