@@ -29,6 +29,7 @@ SCHEDULES = {
 }
 CUT = ("local_array", "levels_first", "pointwise", "checked")
 UNCUT = ("numbered", "counted", "neighbours", "normalised")
+LATER_PTX = ".version 8.7\n.target sm_120\n.address_size 64\n.entry classify() { ret; }\n"
 
 _scratch = tempfile.TemporaryDirectory(prefix="graupel-gpu-")
 FOLDER = Path(os.environ.get("GRAUPEL_GPU_LIBRARIES", _scratch.name))
@@ -65,16 +66,19 @@ def compile_double(path):
     run("g++", *options, INPUTS / f"{VENDOR}_double.cpp", f"-Wl,-soname={path.name}", "-o", path)
 
 
-def compile_emulated(path):
-    """The baseline's host code, for the kernels that the double holds."""
-    (FOLDER / "image").write_bytes(b"emulated\0")
-    macros = {"IMAGE": '"image"', "OPTIONS": '""', "NAME": '"emulated"', "ARCHITECTURE": '"none"'}
+def wrap_image(name, image, path):
+    """The baseline's host code around another image."""
+    texts = {"IMAGE": "image", "OPTIONS": "", "NAME": name, "ARCHITECTURE": name}
+    macros = {macro: f'"{text}"' for macro, text in texts.items()}
     macros |= {f"RESOURCES_{k}": "96, 8, 0" for k in ("classify", "transitions", "sedimentation")}
     macros |= {"GRAUPEL_VERSION": '"0"', **({"GRAUPEL_CUDA": "1"} if VENDOR == "hip" else {})}
-    (FOLDER / "resources.h").write_text("".join(f"#define {n} {v}\n" for n, v in macros.items()))
     guest = [file for file in (ROOT / "runtime/guest").rglob("*.c") if file.name != "threads.c"]
     options = ("-shared", "-fPIC", "-ffreestanding", "-DREAL=double", "-I.", f"-I{ROOT}")
-    run("gcc", *options, ROOT / "benchmarks/cuda/library.c", *guest, "-o", path, cwd=FOLDER)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "image").write_text(image + "\0")
+        header = "".join(f"#define {macro} {value}\n" for macro, value in macros.items())
+        Path(folder, "resources.h").write_text(header)
+        run("gcc", *options, ROOT / "benchmarks/cuda/library.c", *guest, "-o", path, cwd=folder)
 
 
 def _libraries():
@@ -96,6 +100,7 @@ def _libraries():
 FOR_CARDS = {
     **{f"lib{name}.so": partial(compile_library, arguments) for name, arguments in _libraries()},
     **{f"libcuda_{precision}.so": copy_baseline for precision in PRECISIONS},
+    "libsm_120.so": partial(wrap_image, "sm_120", LATER_PTX),
     "clouds.npz": write_clouds,
 }
 HOSTS = {
@@ -109,7 +114,7 @@ HOSTS = {
 }
 DOUBLE = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
 RECIPES = (
-    FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": compile_emulated}
+    FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": partial(wrap_image, "emulated", "emulated")}
 )
 
 

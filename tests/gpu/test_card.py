@@ -1,5 +1,6 @@
 """What needs a real device: the tolerances, the sanitizer, other kernels, large sizes and hosts."""
 
+import ctypes as c
 import json
 import os
 import re
@@ -8,16 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cases import assert_same, atmosphere, copied, matrices, on_device, refusal
+from cases import assert_same, atmosphere, copied, each_array, matrices, on_device, refusal
 from catalogue import CUT, PRECISIONS, ROOT, SCHEDULES, UNCUT, VENDOR, get
 from device import GpuLibrary
-from library import KERNEL_FAILED, Library
+from library import KERNEL_FAILED, WRONG_MACHINE, Library
 from programs import BIN, run
 
 pytestmark = pytest.mark.card
 RUN = BIN / "graupel-run"
 DATA = Path(os.environ.get("GRAUPEL_DATA", ROOT.parent / "shared/data"))
 NAMES = [*SCHEDULES, *(["cuda"] * (VENDOR == "cuda"))]
+COMPUTE_CAPABILITY_MAJOR = 75
 SIG_OFF = ("B", "D", "F", "H")
 only_cuda = pytest.mark.skipif(VENDOR != "cuda", reason="it needs NVIDIA's tools")
 
@@ -128,6 +130,49 @@ def test_the_lowest_failure_is_reported(gpu):
     first, last = map(int, re.search(r"in columns (\d+)\.\.(\d+)", message).groups())
     assert first <= 30_001 <= last < 41_000
     library(**gpu.upload(matrices(50_000, 4)))
+
+
+@only_cuda
+def test_the_wrong_architecture(gpu):
+    if gpu.make("cuDeviceGetAttribute", COMPUTE_CAPABILITY_MAJOR, 0) >= 12:
+        pytest.skip("this card can run the library")
+    library, resident = GpuLibrary(get("libsm_120.so")), gpu.upload(atmosphere(9))
+    assert "was built for cuda:sm_120" in refusal(WRONG_MACHINE, library, **resident)
+    assert_same(gpu.download(resident), atmosphere(9))
+
+
+@only_cuda
+@pytest.mark.parametrize("allocate", ["cuMemHostAlloc", "cuMemAllocManaged"])
+@pytest.mark.parametrize("entry", ["__call__", "call_host"])
+def test_memory_that_both_sides_can_address(gpu, allocate, entry):
+    library, arguments = GpuLibrary(get("libauto_f64.so")), atmosphere(3000)
+    expected = on_device(gpu, library, arguments)
+
+    def share(array):
+        memory = (c.c_char * array.nbytes).from_address(gpu.make(allocate, array.nbytes, 1))
+        shared = np.ndarray(array.shape, array.dtype, memory, order="F")
+        shared[...] = array
+        return shared
+
+    arguments = each_array(arguments, share)
+    library.limit_memory(2**20)
+    getattr(library, entry)(**arguments)
+    assert_same(arguments, expected)
+
+
+@only_cuda
+def test_the_callers_own_context(gpu):
+    library, arguments = GpuLibrary(get("libstrict_f64.so")), atmosphere(300)
+    expected = on_device(gpu, library, arguments)
+    context = gpu.make("cuCtxCreate_v2", 0, 0)
+    try:
+        assert_same(on_device(gpu, library, arguments), expected)
+        assert gpu.make("cuCtxGetCurrent") == context
+    finally:
+        library.release()
+        gpu.call("cuCtxDestroy_v2", context)
+        gpu.use(0)
+    assert_same(on_device(gpu, library, arguments), expected)
 
 
 def test_c_host(gpu):
