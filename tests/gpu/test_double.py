@@ -3,12 +3,11 @@
 import ctypes as c
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from cases import assert_same, atmosphere, matrices, refusal
-from catalogue import CUT, DOUBLE, INPUTS, ROOT, UNCUT, VENDOR, get
+from catalogue import CUT, DOUBLE, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
 from library import DEVICE_FAILED, KERNEL_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
 from programs import BIN, build_host, llvm_tool, run
@@ -131,11 +130,8 @@ def test_no_device():
 
 def test_the_systems_own_driver():
     """Without the double there is no driver, or the real one. That may even have a device."""
-    first = run(get("c_host"), LD_LIBRARY_PATH="").splitlines()[0]
-    try:
-        installed = DOUBLE in run(shutil.which("ldconfig", path="/sbin:/usr/sbin"), "-p")
-    except AssertionError:
-        pytest.skip("the system's libraries cannot be listed")
+    first = run(get("c_host"), LD_LIBRARY_PATH=FOLDER).splitlines()[0]
+    installed = DOUBLE in run("/sbin/ldconfig", "-p")
     missing = "device can be used" if installed else "driver: .* cannot be loaded; install"
     assert re.match(rf"2 3 no {VENDOR.upper()} {missing}|2 3 library .* built for|0 6", first)
 
