@@ -193,7 +193,8 @@ LogicalResult ScanOp::canonicalize(ScanOp op, PatternRewriter &rewriter) {
     return failure();
   rewriter.modifyOpInPlace(op.getYield(), [&] { op.getYield()->eraseOperands(dropped); });
   rewriter.modifyOpInPlace(op, [&] {
-    for (unsigned position : llvm::reverse(llvm::to_vector(dropped.set_bits()))) {
+    for (int position = dropped.find_last(); position >= 0;
+         position = dropped.find_prev(position)) {
       op.getBody()->eraseArgument(position + 1);
       op.getInitsMutable().erase(position);
     }
