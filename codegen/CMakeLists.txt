@@ -42,10 +42,12 @@ graupel_compiler_library(graupel_codegen
   gpu/Lowering.cpp
   gpu/Mapping.cpp
   gpu/Translate.cpp
+  library/BaselineWrapper.cpp
   library/CHeader.cpp
   library/Columns.cpp
   library/Description.cpp
   library/Embedded.cpp
+  library/FortranArguments.cpp
   library/FortranBuild.cpp
   library/FortranGpu.cpp
   library/FortranModule.cpp

@@ -144,7 +144,7 @@ void Lifter::assign(const Symbol &value, const Variable &target, const Expressio
   Object &object = *target.object;
   const auto *record = std::get_if<Variable>(&value);
   if (object.kind == Object::Kind::Record && record && !mask &&
-      record->object->fields.size() == object.fields.size()) {
+      record->object->element == object.element) {
     if (record->object == &object && target.getRank() > 0)
       refuse("records of '" + target.name + "' are assigned to each other; write a DO loop");
     return assignRecord(*record, target);
@@ -233,7 +233,31 @@ Symbol Lifter::runYielding(Region &region) {
   Operation *end = &region.front().back();
   if (isa<hlfir::YieldOp>(end))
     return get(end->getOperand(0));
-  return refuse("an assignment to a vector subscript is not supported; write a DO loop");
+
+  // The target of an assignment has a vector subscript. One element shows whose it is.
+  auto scatter = cast<hlfir::ElementalAddrOp>(end);
+  auto address = [this, scatter](ArrayRef<Value> places) mutable {
+    for (auto [index, place] : llvm::zip(scatter.getIndices(), places))
+      set(index, place);
+    return getVariable(runYielding(scatter.getBody()));
+  };
+  const auto *shape = std::get_if<Shape>(&get(scatter.getShape()));
+  if (!shape)
+    return get(scatter.getShape());
+  Operation *mark = emit.mark();
+  Facts before = facts;
+  std::optional<Variable> sample = address(Values(shape->extents.size(), emit.index(1)));
+  emit.rollBack(mark);
+  facts = std::move(before);
+  if (!sample)
+    return Opaque();
+  Variable target = viewAll(sample->object, shape->extents);
+  target.writeGuard = sample->writeGuard;
+  target.locate = [address](ArrayRef<Value> places) mutable {
+    std::optional<Variable> element = address(places);
+    return element ? element->locate({}) : Values();
+  };
+  return target;
 }
 
 void Lifter::runMaskedAssignment(hlfir::RegionAssignOp op, const Expression *mask) {

@@ -10,14 +10,15 @@ foreach(name HLFIRDialect FIRDialect CUFAttrs FIRDialectSupport FIRSupport)
 endforeach()
 
 add_library(graupel_frontend STATIC
+  Arguments.cpp
   Arrays.cpp
   Branches.cpp
   Calls.cpp
   Emitter.cpp
-  Entry.cpp
   Flang.cpp
   FlowGraph.cpp
   Frontend.cpp
+  GatherLists.cpp
   Globals.cpp
   Guards.cpp
   Intrinsics.cpp

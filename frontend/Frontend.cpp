@@ -1,7 +1,8 @@
 // The steps from Fortran files to a normalised program.
 #include "frontend/Frontend.h"
 
-#include "frontend/Entry.h"
+#include "frontend/Arguments.h"
+#include "frontend/GatherLists.h"
 #include "ir/Bounds.h"
 #include "ir/Normalize.h"
 
@@ -99,13 +100,60 @@ static void removeUnused(ModuleOp module) {
   }
 }
 
+/// Inlining and unrolling meet a statement more than once.
+static void report(ArrayRef<Refusal> refusals) {
+  std::map<std::tuple<StringRef, unsigned, std::string>, Location> distinct;
+  for (const Refusal &refusal : refusals) {
+    auto place = refusal.loc->findInstanceOf<FileLineColLoc>();
+    distinct.try_emplace(
+        {place ? place.getFilename().strref() : "", place ? place.getLine() : 0, refusal.message},
+        refusal.loc);
+  }
+  for (const auto &[key, loc] : distinct)
+    emitError(loc) << std::get<std::string>(key);
+}
+
+/// The program runs the initialiser, if any, and then the entry. So module variables are its
+/// transients, and it needs no memory between calls.
+static FailureOr<sdf::ProgramOp> liftProgram(Compilation &compilation, func::FuncOp entry,
+                                             func::FuncOp init) {
+  SourceName source = demangle(entry.getName());
+  OpBuilder builder = OpBuilder::atBlockEnd(compilation.module.getBody());
+  auto program = sdf::ProgramOp::create(builder, shorten(entry.getLoc()), source.name);
+  if (!source.module.empty())
+    program.setFortranModule(source.module);
+
+  Lifter lifter(compilation, program.getBody(), entry.getLoc());
+  Arguments arguments(lifter, program);
+  SmallVector<Symbol, 0> actuals = arguments.bind(entry, /*isInit=*/false);
+  if (init) {
+    SmallVector<Symbol, 0> settings = arguments.bind(init, /*isInit=*/true);
+    lifter.createModuleVariables();
+    lifter.runProcedure(init, settings);
+    arguments.recordResults(/*isInit=*/true);
+    lifter.sealModuleVariables();
+  }
+  lifter.runProcedure(entry, actuals);
+  arguments.recordResults(/*isInit=*/false);
+  lifter.emit.finish();
+  if (lifter.getRefusals().empty()) {
+    removeUnused(compilation.module);
+    arguments.finish();
+  }
+  report(lifter.getRefusals());
+  if (!lifter.getRefusals().empty())
+    return failure();
+  return program;
+}
+
 static void numberLoops(ModuleOp module) {
   llvm::StringMap<unsigned> counts;
-  module.walk<WalkOrder::PreOrder>([&](sdf::ScanOp scan) {
-    std::string stem = scan.getLabel().str();
+  for (sdf::Loop loop : sdf::getLoops(module)) {
+    std::string stem = loop.label().split('.').first.str();
     llvm::replace(stem, '%', '_');
-    scan.setLabel(stem + "." + std::to_string(++counts[stem]));
-  });
+    loop->setAttr("label",
+                  StringAttr::get(module.getContext(), stem + "." + Twine(++counts[stem])));
+  }
 }
 
 OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRContext &context) {
@@ -126,14 +174,16 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
   Compilation compilation{options, *sources, *module, {}, {}, {}, {}};
   if (failed(compilation.guards.resolve(options.guards, findReachable(*sources, {*entry, *init}))))
     return nullptr;
-  FailureOr<sdf::ProgramOp> program = liftEntry(compilation, *entry, *init);
-  if (failed(program) || failed(verify(*module)))
-    return nullptr;
-  removeUnused(*module);
-  if (failed(compilation.guards.checkAllPlaced(*module)))
+  FailureOr<sdf::ProgramOp> program = liftProgram(compilation, *entry, *init);
+  if (failed(program) || failed(verify(*module)) ||
+      failed(compilation.guards.checkAllPlaced(*module)))
     return nullptr;
   numberLoops(*module);
   sdf::normalize(*module);
+  while (dissolveGatherList(*module)) {
+    numberLoops(*module);
+    sdf::normalize(*module);
+  }
   sdf::declareBounds(*program);
   return module;
 }

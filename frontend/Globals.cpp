@@ -108,6 +108,7 @@ Object *Lifter::createConstant(fir::GlobalOp global, const std::string &name, Ty
 
   if (auto record = dyn_cast<fir::RecordType>(type)) {
     Object *object = newObject(Object::Kind::Record, name);
+    object->element = record;
     path.push_back(0);
     for (const auto &[field, fieldType] : record.getTypeList()) {
       object->fields.push_back(
@@ -182,7 +183,9 @@ void Lifter::createModuleVariables() {
     Type type = global.getType();
     Symbol initial = liftConstant(global);
     if (!mayBeWritten(global, compilation.sources)) {
-      globals[global] = initial;
+      // Without an initial value, it is the host that sets it.
+      if (global.getRegion().empty() || !isa<fir::ZeroOp>(global.getBlock().front()))
+        globals[global] = initial;
       continue;
     }
     Variable variable =
@@ -200,18 +203,21 @@ void Lifter::createModuleVariables() {
 }
 
 void Lifter::sealModuleVariables() {
-  auto isSet = [](Object &object) {
-    bool written = false;
-    forEachLeaf(object, [&](Object &leaf) { written |= leaf.written; });
-    return written;
-  };
   for (auto &[global, symbol] : globals) {
     auto *variable = std::get_if<Variable>(&symbol);
-    if (variable && !isSet(*variable->object) &&
-        mayBeWritten(cast<fir::GlobalOp>(global), compilation.sources))
-      symbol = Opaque{"the module variable '" + variable->name +
-                      "' is set by a procedure other than the one that --init names; set it there, "
-                      "or pass it as an argument"};
+    if (!variable || !mayBeWritten(cast<fir::GlobalOp>(global), compilation.sources))
+      continue;
+    moveTo(global->getLoc());
+    forEachLeaf(*variable->object, [&](Object &leaf) {
+      if (leaf.written)
+        return;
+      leaf.kind = Object::Kind::Refused;
+      leaf.objection = "the module variable '" + leaf.name +
+                       "' is not set by the procedure that --init names; name one that also calls "
+                       "what sets it, or pass it as an argument";
+      if (leaf.read)
+        refuse(leaf.objection);
+    });
   }
   // That covers what module variables point to; the initialiser's locals are out of reach.
   for (Object &object : objects)

@@ -216,3 +216,94 @@ std::optional<Symbol> Lifter::transform(Operation *op) {
       })
       .Default(std::nullopt);
 }
+
+Symbol Lifter::spread(fir::CallOp op) {
+  std::optional<Expression> source = getExpression(get(op.getArgs()[1]));
+  int64_t along = getConstant(getIndex(op.getArgs()[2])).value_or(0) - 1;
+  if (!source)
+    return Opaque();
+  if (along < 0 || std::cmp_greater(along, source->extents.size()))
+    return refuse("the DIM of SPREAD must be a constant");
+  Expression result = *source;
+  result.extents.insert(result.extents.begin() + along, emit.clamp(getIndex(op.getArgs()[3])));
+  result.origins.insert(result.origins.begin() + along, emit.index(1));
+  result.at = [at = source->at, along](ArrayRef<Value> places) {
+    Values rest(places);
+    rest.erase(rest.begin() + along);
+    return at(rest);
+  };
+  store(materialize(result), get(op.getArgs()[0]));
+  return Null();
+}
+
+/// SIZE, SHAPE, LBOUND and UBOUND, where Flang leaves them to its library.
+Symbol Lifter::inquire(StringRef name, fir::CallOp op) {
+  bool fillsArray = op.getNumResults() == 0;
+  std::optional<Variable> array = getVariable(get(op.getArgs()[fillsArray ? 1 : 0]));
+  std::optional<Variable> answers = fillsArray ? getVariable(get(op.getArgs()[0])) : std::nullopt;
+  if (!array || (fillsArray && !answers))
+    return Opaque();
+  Value result = emit.index(1);
+  for (auto [dimension, lower, extent] : llvm::enumerate(array->lowers, array->extents)) {
+    Value place = emit.index(static_cast<int64_t>(dimension) + 1);
+    Value answer = extent;
+    if (name.contains("bound")) {
+      Value empty = emit.compare(arith::CmpIPredicate::eq, extent, emit.index(0));
+      answer = emit.select(empty, emit.index(1), lower);
+      answer = name == "Ubound" ? emit.advance(answer, extent) : answer;
+    }
+    if (answers)
+      write(answer, *answers, place);
+    else if (name == "Size")
+      result = emit.multiply(result, extent);
+    else
+      result = emit.select(emit.compare(arith::CmpIPredicate::eq, getIndex(op.getArgs()[1]), place),
+                           answer, result);
+  }
+  return emit.convert(result, emit.getI64Type());
+}
+
+/// An array constructor with arrays among its items.
+Symbol Lifter::construct(StringRef name, fir::CallOp op) {
+  std::optional<Variable> handle = getVariable(get(op.getArgs()[0]));
+  if (!handle)
+    return Opaque();
+  if (name.starts_with("Init")) {
+    Symbol storage = load(get(op.getArgs()[1]));
+    if (!std::holds_alternative<Variable>(storage)) {
+      store(Opaque(), get(op.getArgs()[1]));
+      return refuse("the size of this array constructor is not known in advance; write DO loops");
+    }
+    Variable count = allocate("tmp", emit.getIndexType(), {});
+    write(emit.index(0), count);
+    frame->constructors[handle->object] = {std::get<Variable>(storage), count};
+    return Null();
+  }
+  auto found = frame->constructors.find(handle->object);
+  std::optional<Expression> items = getExpression(get(op.getArgs()[1]));
+  if (found == frame->constructors.end() || !items)
+    return Opaque();
+  const Variable &result = found->second.first;
+  const Variable &count = found->second.second;
+  if (result.object->kind != Object::Kind::Numeric)
+    return refuse("an array constructor must be numeric or logical; assign its elements");
+  Value first = emit.add(read(count), emit.index(1));
+  forEach("tmp", items->extents, items->origins, [&](ArrayRef<Value> places) {
+    write(items->at(places), result, emit.add(first, linearize(places, items->extents)));
+  });
+  Value size = emit.index(1);
+  for (Value extent : items->extents)
+    size = emit.multiply(size, extent);
+  write(emit.advance(first, size), count);
+  return Null();
+}
+
+std::optional<Symbol> Lifter::callArrayIntrinsic(StringRef name, fir::CallOp op) {
+  if (name == "Spread")
+    return spread(op);
+  if (llvm::is_contained({"Size", "SizeDim", "Shape", "Lbound", "LboundDim", "Ubound"}, name))
+    return inquire(name, op);
+  if (name.contains("ArrayConstructor"))
+    return construct(name, op);
+  return std::nullopt;
+}

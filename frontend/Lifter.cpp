@@ -130,9 +130,11 @@ void Lifter::run(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](fir::IfOp statement) { runIf(statement); })
       .Case([&](fir::DoLoopOp statement) { runDo(statement); })
-      .Case([&](fir::DoConcurrentOp statement) { runOperations(statement.getRegion().front()); })
-      .Case([&](fir::DoConcurrentLoopOp statement) {
-        runConcurrent(statement, statement.getLowerBound().size());
+      .Case([&](fir::DoConcurrentOp statement) {
+        Block &block = statement.getRegion().front();
+        runOperations(block);
+        auto nest = cast<fir::DoConcurrentLoopOp>(block.getTerminator());
+        runConcurrent(nest, nest.getLowerBound().size());
       })
       .Case([&](hlfir::AssignOp statement) { assign(statement); })
       .Case([&](hlfir::WhereOp statement) {

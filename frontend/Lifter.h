@@ -8,7 +8,6 @@
 
 #include "mlir/IR/Dominance.h"
 
-#include <set>
 #include <unordered_map>
 
 namespace graupel::frontend {
@@ -84,7 +83,7 @@ public:
   // Globals.cpp
   /// Gives the module variables storage, so that an initialiser can set them.
   void createModuleVariables();
-  /// From here on, those that were set are read-only, and the rest are as without an initialiser.
+  /// From here on, those that were set are read-only, and the rest are refused.
   void sealModuleVariables();
 
   Compilation &compilation;
@@ -102,6 +101,8 @@ private:
     bool keepsPrinting = false;
     Shape allocating; ///< The bounds that the current ALLOCATE has given so far.
     Object *forallTarget = nullptr;
+    /// For each array constructor in progress: its result, and how many elements that has.
+    std::map<Object *, std::pair<Variable, Variable>> constructors;
   };
   /// A loop whose body is being run, on the guess that it changes no fact that it uses.
   struct Attempt {
@@ -193,6 +194,10 @@ private:
   Values locateExtremum(mlir::Operation *op, const Expression &values, const Expression *mask);
   Symbol multiplyArrays(mlir::Operation *op);
   Symbol rearrange(mlir::Operation *op);
+  std::optional<Symbol> callArrayIntrinsic(llvm::StringRef name, fir::CallOp op);
+  Symbol spread(fir::CallOp op);
+  Symbol inquire(llvm::StringRef name, fir::CallOp op);
+  Symbol construct(llvm::StringRef name, fir::CallOp op);
 
   // Branches.cpp
   Exits leave(mlir::Block *target);

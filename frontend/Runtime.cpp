@@ -5,8 +5,9 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-/// Stands in a message for a part that is known only at run time.
-static constexpr StringLiteral kUnknownText = "...";
+static std::string toMessage(StringRef text) {
+  return llvm::join(llvm::split(text.trim(), Text::kUnknown), "...");
+}
 
 std::string Lifter::getText(const Symbol &symbol) {
   if (const auto *text = std::get_if<Text>(&symbol))
@@ -15,12 +16,12 @@ std::string Lifter::getText(const Symbol &symbol) {
   if (variable && variable->object->kind == Object::Kind::Character)
     if (std::shared_ptr<const Symbol> known = recall({variable->object, {}}))
       return std::get<Text>(*known).text;
-  return kUnknownText.str();
+  return std::string(1, Text::kUnknown);
 }
 
 void Lifter::fail(const std::string &message) {
   std::string whole = std::exchange(printed, "") + " " + message;
-  sdf::FailOp::create(emit, emit.loc, StringRef(whole).trim());
+  sdf::FailOp::create(emit, emit.loc, toMessage(whole));
   dead = true;
   failing = nullptr;
 }
@@ -59,19 +60,40 @@ static bool leadsToReturn(Block *block) {
   return isa<func::ReturnOp>(block->back());
 }
 
-/// Text that a CHARACTER argument is given under a condition, just before a return, is an error.
+/// Whether `op`, which gives a text, is followed by no more work, and goes with a RETURN statement
+/// or with a constant code other than 0.
+static bool isErrorPath(Operation *op) {
+  Block *block = op->getBlock();
+  auto jump = dyn_cast<cf::BranchOp>(block->back());
+  bool deliberate =
+      jump && isa<func::ReturnOp>(jump.getDest()->back()) && jump.getDest() != block->getNextNode();
+  for (Operation &other : *block) {
+    auto assignment = dyn_cast<hlfir::AssignOp>(other);
+    Type type =
+        assignment ? hlfir::getFortranElementOrSequenceType(assignment.getLhs().getType()) : Type();
+    if (type && isa<IntegerType, fir::LogicalType, fir::CharacterType>(type))
+      deliberate |= getConstant(assignment.getRhs()).value_or(0) != 0;
+    else if (op->isBeforeInBlock(&other) &&
+             !onlyCleansUp(other.getIterator(), std::next(other.getIterator())))
+      return false;
+  }
+  return deliberate && leadsToReturn(block);
+}
+
+/// Text that a CHARACTER argument is given on an error path becomes the message of a failure.
 void Lifter::assignText(const std::string &text, const Variable &target, Operation *op) {
   Object &object = *target.object;
   bool conditional = !isa<sdf::ProgramOp>(emit.getInsertionBlock()->getParentOp());
   if (!object.objection.empty()) {
     refuse(object.objection);
   } else if (object.argument && conditional && !StringRef(text).trim().empty() && op &&
-             leadsToReturn(op->getBlock())) {
-    object.holdsMessage = true;
+             isErrorPath(op)) {
+    object.messages.insert(toMessage(text));
     failing = op->getBlock();
     printed = text;
   } else {
     object.written = true;
+    object.texts.insert(StringRef(text).rtrim().str());
     remember({&object, {}}, Text{text});
   }
 }
@@ -79,7 +101,7 @@ void Lifter::assignText(const std::string &text, const Variable &target, Operati
 /// An error code that was set beside the message goes with the failure. Storing it here would tie
 /// the iterations of the enclosing loops together.
 void Lifter::failWithMessage() {
-  std::string message = StringRef(printed).trim().str();
+  std::string message = toMessage(printed);
   for (auto write : llvm::make_early_inc_range(emit.getInsertionBlock()->getOps<sdf::WriteOp>()))
     for (Object &object : objects)
       if (object.argument && object.container == write.getContainer() &&
@@ -115,7 +137,8 @@ Symbol Lifter::transferOutput(StringRef name, fir::CallOp op) {
     refuse("input and file operations are not supported; do them in the host, and pass the values "
            "as arguments");
   } else if (name.starts_with("Output")) {
-    std::string item = name == "OutputAscii" ? getText(get(op.getArgs()[1])) : kUnknownText.str();
+    std::string item =
+        name == "OutputAscii" ? getText(get(op.getArgs()[1])) : std::string(1, Text::kUnknown);
     frame->printing += (frame->printing.empty() ? "" : " ") + StringRef(item).trim().str();
   } else if (name == "EndIoStatement" && frame->unit) {
     if (frame->unit->object->kind == Object::Kind::Character)
@@ -177,13 +200,14 @@ Symbol Lifter::allocateAtRunTime(StringRef name, fir::CallOp op) {
 Symbol Lifter::callRuntime(StringRef name, fir::CallOp op) {
   if (std::optional<Symbol> result = callMathLibrary(name, op))
     return *result;
-  if (name.starts_with("llvm.stack"))
-    return Null();
   bool isFlangs = name.consume_front("_FortranA");
   if (isFlangs && name.consume_front("io"))
     return transferOutput(name, op);
   if (isFlangs && (name.consume_front("Allocatable") || name.consume_front("Pointer")))
     return allocateAtRunTime(name, op);
+
+  if (std::optional<Symbol> result = isFlangs ? callArrayIntrinsic(name, op) : std::nullopt)
+    return *result;
 
   if (name == "StopStatementText" || name == "ReportFatalUserError") {
     fail(StringRef(getText(get(op.getArgs().front()))).rtrim('\0').str());

@@ -69,6 +69,18 @@ Symbol Lifter::compute(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "llvm.intr.round")
     return emit.pure<math::RoundOp>(getScalar(op->getOperand(0)));
+  if (name.starts_with("llvm.intr.stack"))
+    return Null();
+  if (auto classes = op->getAttrOfType<IntegerAttr>("bit");
+      classes && name == "llvm.intr.is.fpclass") {
+    Value value = getScalar(op->getOperand(0));
+    if (classes.getInt() == llvm::fcNan)
+      return emit.pure<arith::CmpFOp>(arith::CmpFPredicate::UNO, value, value);
+    Value infinity = emit.constant(emit.getFloatAttr(value.getType(), HUGE_VAL));
+    if (classes.getInt() == llvm::fcFinite)
+      return emit.pure<arith::CmpFOp>(arith::CmpFPredicate::OLT, emit.pure<math::AbsFOp>(value),
+                                      infinity);
+  }
   if (name == "fir.undefined")
     return Opaque{"this value is undefined"};
   if (name == "fir.dispatch" || name == "fir.emboxproc")

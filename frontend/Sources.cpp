@@ -63,13 +63,16 @@ void Sources::readModuleFiles(StringRef folder) {
     auto buffer = llvm::MemoryBuffer::getFile(entry->path());
     if (llvm::sys::path::extension(entry->path()) != ".mod" || !buffer)
       continue;
-    bool inType = false;
+    std::string module = llvm::sys::path::stem(entry->path()).str() + " ";
+    std::string scope = module;
     for (StringRef line : llvm::split((*buffer)->getBuffer(), '\n')) {
       SmallVector<StringRef, 3> match;
-      if (line.starts_with("type,") || line.starts_with("type::") || line == "end type")
-        inType = line != "end type";
-      else if (!inType && declaration.match(line, &match))
-        shielded.insert((llvm::sys::path::stem(entry->path()) + " " + match[2]).str());
+      if (line.starts_with("type,") || line.starts_with("type::"))
+        scope = module + line.split("::").second.str() + "%";
+      else if (line == "end type")
+        scope = module;
+      else if (declaration.match(line, &match))
+        shielded.insert(scope + match[2].str());
     }
   }
 }
@@ -87,4 +90,8 @@ Operation *Sources::findDefinition(StringRef symbol, Operation *user) const {
 
 bool Sources::isExposed(const SourceName &variable) const {
   return variable.procedure.empty() && !shielded.contains(variable.module + " " + variable.name);
+}
+
+bool Sources::isPrivate(const SourceName &type, StringRef component) const {
+  return shielded.contains(type.module + " " + type.name + "%" + component.str());
 }

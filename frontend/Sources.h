@@ -28,6 +28,8 @@ public:
   /// Whether code outside its module could assign to this module variable.
   bool isExposed(const SourceName &variable) const;
 
+  bool isPrivate(const SourceName &type, llvm::StringRef component) const;
+
   template <typename Op>
   llvm::SmallVector<Op> collect() const {
     llvm::SmallVector<Op> found;
@@ -42,7 +44,8 @@ private:
 
   std::vector<mlir::OwningOpRef<mlir::ModuleOp>> files;
   llvm::StringMap<llvm::SmallVector<mlir::Operation *, 1>> definitions;
-  llvm::StringSet<> shielded; ///< "module variable" for each PRIVATE or PROTECTED one.
+  /// "module variable" or "module type%component", for each that is PRIVATE or PROTECTED.
+  llvm::StringSet<> shielded;
 };
 
 } // namespace graupel::frontend

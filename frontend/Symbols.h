@@ -5,6 +5,7 @@
 #include "frontend/Emitter.h"
 
 #include <map>
+#include <set>
 #include <variant>
 
 namespace graupel::frontend {
@@ -23,7 +24,7 @@ struct Object {
   };
   Kind kind = Kind::Refused;
   std::string name;
-  mlir::Type element; ///< Of a numeric object; `i1` for a LOGICAL.
+  mlir::Type element; ///< A scalar type, with `i1` for a LOGICAL, or the type of a record.
   mlir::Value container;
   llvm::SmallVector<Object *, 0> fields;
   llvm::SmallVector<int64_t, 0> ownShape; ///< Of a component that is an array.
@@ -31,7 +32,9 @@ struct Object {
   bool written = false;
   bool argument = false;   ///< Of the entry or the initialiser.
   bool takesShape = false; ///< An explicit-shape argument whose declaration has yet to run.
-  bool holdsMessage = false;
+  bool read = false;
+  std::set<std::string> texts; ///< All that a character is given, other than error messages.
+  std::set<std::string> messages;
   /// The value that this argument is given together with each error message.
   std::map<std::string, int64_t> errorCodes;
 };
@@ -83,7 +86,11 @@ struct Shape {
 struct Null {};
 
 struct Text {
+  /// Stands for a part that is known only at run time.
+  static constexpr char kUnknown = '\1';
   std::string text;
+
+  bool isExact() const { return text.find(kUnknown) == std::string::npos; }
 };
 
 /// Cannot be lifted. It is refused only where it would affect a result.

@@ -54,6 +54,7 @@ Object *Lifter::createObject(const std::string &name, Type type, const Values &e
   else
     return newObject(Object::Kind::Refused, name);
   Object *object = newObject(Object::Kind::Record, name);
+  object->element = type;
   for (const auto &[field, fieldType] : fields) {
     Values all = getStaticExtents(fieldType);
     all.append(extents);
@@ -100,6 +101,7 @@ static bool isTracked(const Object &object, const Values &subscripts) {
 
 Value Lifter::read(const Variable &variable, ArrayRef<Value> places) {
   Object &object = *variable.object;
+  object.read = true;
   Values subscripts = variable.locate(places);
   std::shared_ptr<const Symbol> known =
       isTracked(object, subscripts) ? recall({&object, {}}) : nullptr;
@@ -219,11 +221,18 @@ Symbol Lifter::declare(hlfir::DeclareOp op) {
   auto *argument = std::get_if<Variable>(&symbol);
   if (argument && std::exchange(argument->object->takesShape, false)) {
     const auto *shape = std::get_if<Shape>(&get(op.getShape()));
-    if (!shape || shape->extents.back().getDefiningOp<ub::PoisonOp>())
+    if (!shape) {
+      refuseUse(get(op.getShape()));
+      return Opaque();
+    }
+    if (shape->extents.back().getDefiningOp<ub::PoisonOp>())
       return refuse("the size of the argument '" + name +
                     "' is not known; declare it with extents that are arguments, or with (:)");
     argument->extents = shape->extents;
-    sdf::ShapeOp::create(emit, emit.loc, argument->object->container, shape->extents);
+    Values passed = llvm::map_to_vector<4>(shape->extents, [&](Value extent) {
+      return emit.select(isPresent(symbol), extent, emit.index(0));
+    });
+    sdf::ShapeOp::create(emit, emit.loc, argument->object->container, passed);
   }
   symbol = applyShape(symbol, op.getShape());
   auto *variable = std::get_if<Variable>(&symbol);

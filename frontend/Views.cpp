@@ -80,7 +80,10 @@ Symbol Lifter::designate(hlfir::DesignateOp op) {
   if (std::optional<StringRef> component = op.getComponent()) {
     auto type = cast<fir::RecordType>(hlfir::getFortranElementType(op.getMemref().getType()));
     unsigned field = type.getFieldIndex(*component);
-    if (base->object->kind != Object::Kind::Record || field >= base->object->fields.size())
+    // A CLASS dummy may stand for an extension of its type, whose first component is its parent.
+    while (base->object->element != type && !base->object->fields.empty())
+      base = getComponent(*base, 0, {});
+    if (base->object->element != type)
       return Opaque{"'" + base->name + "' differs in type from its actual argument"};
     result = getComponent(*base, field, getStaticExtents(type.getType(field)));
     Value shape = op.getComponentShape();
@@ -113,6 +116,10 @@ Symbol Lifter::getCoordinate(fir::CoordinateOp op) {
   std::optional<Variable> base = getVariable(get(op.getRef()));
   if (!base)
     return Opaque();
+  if (base->getRank() > 0 && op.getCoor().size() == base->getRank() && !op.getFieldIndices())
+    return getElement(*base, llvm::map_to_vector<4>(op.getCoor(), [&](Value offset) {
+      return emit.add(getIndex(offset), emit.index(1));
+    }));
   if (base->object->kind == Object::Kind::Record && base->getRank() == 0 &&
       llvm::hasSingleElement(op.getIndices())) {
     auto step = *op.getIndices().begin();

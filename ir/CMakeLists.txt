@@ -14,6 +14,7 @@ graupel_compiler_library(graupel_ir
   Dialect.cpp
   Fingerprint.cpp
   Forward.cpp
+  Interface.cpp
   Linear.cpp
   Loop.cpp
   LoopOps.cpp

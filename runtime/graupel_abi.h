@@ -34,6 +34,12 @@ enum graupel_type {
 
 enum graupel_intent { GRAUPEL_IN = 0, GRAUPEL_OUT = 1, GRAUPEL_INOUT = 2 };
 
+enum graupel_flag {
+  GRAUPEL_ON_DEVICE = 1, /* lies in a GPU's memory: every array there, and every written scalar */
+  GRAUPEL_FROM_INIT = 2, /* an input of the initialiser: give the same value in every call */
+  GRAUPEL_INQUIRY = 4    /* whether another argument is present, or its lower bound: usually 1 */
+};
+
 /* One actual argument. `data` is the address of a scalar, or of an array's first element.
  * Dimensions are in Fortran's order, and strides count elements. */
 typedef struct graupel_value {
@@ -42,16 +48,13 @@ typedef struct graupel_value {
   int64_t stride[GRAUPEL_MAX_RANK];
 } graupel_value;
 
-/* The parameter's data lies in a GPU's memory: every array there, and every written scalar. */
-#define GRAUPEL_ON_DEVICE 1
-
 /* One dummy argument. */
 typedef struct graupel_parameter {
   const char *name;
   int32_t type;   /* enum graupel_type */
   int32_t intent; /* enum graupel_intent */
   int32_t rank;   /* 0 for a scalar */
-  int32_t flags;  /* GRAUPEL_ON_DEVICE, or 0 */
+  int32_t flags;  /* enum graupel_flag, ORed */
 } graupel_parameter;
 
 /* Owns scratch memory and the last error. One call at a time may use a context. A null context

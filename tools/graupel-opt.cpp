@@ -28,6 +28,9 @@ struct Options {
                                  cl::desc("Search a folder for includes"), cl::cat(category)};
   cl::opt<std::string> entry{"entry", cl::value_desc("name"), cl::desc("The procedure to lift"),
                              cl::cat(category)};
+  cl::opt<std::string> init{"init", cl::value_desc("name"),
+                            cl::desc("Also lift the procedure that sets module variables"),
+                            cl::cat(category)};
   cl::list<std::string> guards{
       "guard", cl::value_desc("name=[!]where"),
       cl::desc("Name an optional condition: a logical variable, or the file:line of an IF"),
@@ -152,6 +155,7 @@ int main(int argc, char **argv) {
   request.input.defines = options.defines;
   request.input.includeDirs = options.includes;
   request.input.entry = options.entry;
+  request.input.init = options.init;
   request.input.guards = options.guards;
   request.input.ignoredCalls = options.ignoredCalls;
   request.input.failingCalls = options.failingCalls;

@@ -120,7 +120,7 @@ private:
     for (const Dummy &dummy : signature.dummies)
       parameters.push_back(
           record({text(dummy.name), number(dummy.type), number(dummy.intent), number(dummy.rank),
-                  number(dummy.onDevice ? GRAUPEL_ON_DEVICE : 0)}));
+                  number(dummy.flags | (dummy.onDevice ? GRAUPEL_ON_DEVICE : 0))}));
     Type *pointer = builder.getPtrTy();
     Type *none = builder.getVoidTy();
     Type *i32 = builder.getInt32Ty();

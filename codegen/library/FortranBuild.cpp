@@ -1,6 +1,6 @@
 #include "codegen/library/FortranBuild.h"
 
-#include "codegen/library/FortranText.h"
+#include "codegen/library/BaselineWrapper.h"
 #include "codegen/library/Workshop.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -10,52 +10,6 @@
 
 using namespace llvm;
 using namespace graupel;
-
-// {0} the USE of C's kinds, {1} the USE of the entry, {2} the type of a value, {3} the count,
-// {4} declarations, {5} statements, {6} the entry, {7} its arguments.
-static constexpr const char *kWrapper =
-    R"(recursive subroutine @graupel_wrapper@(@worker@, @values@) bind(c, name="graupel_kernel_run")
-  {0}
-{1}  implicit none
-  {2}
-  type(@c_ptr@), value :: @worker@
-  type(@graupel_value@), intent(in) :: @values@({3})
-{4}{5}  call {6}({7})
-end subroutine
-)";
-
-/// An external procedure needs an interface if it has assumed-shape arguments.
-static std::string writeInterface(const Signature &signature, const FortranText &text) {
-  std::string lines = formatv("  interface\n    subroutine {0}({1})\n      import\n",
-                              signature.entry, text.dummyList());
-  for (auto [index, dummy] : enumerate(signature.dummies))
-    lines += formatv("      {0} :: {1}{2}\n", FortranText::type(dummy.type), text.dummy(index),
-                     dummy.extents.empty() ? FortranText::assumedShape(dummy.rank) : "(*)");
-  return lines + "    end subroutine\n  end interface\n";
-}
-
-/// The guest runtime has made every array contiguous.
-static std::string writeWrapper(const Signature &signature, StringRef module) {
-  FortranText text(signature, {module});
-  std::string declarations = module.empty() ? writeInterface(signature, text) : "";
-  std::string statements;
-  for (auto [index, dummy] : enumerate(signature.dummies)) {
-    declarations += formatv("  {0}, pointer{1} :: {2}{3}\n", FortranText::type(dummy.type),
-                            dummy.rank > 0 ? ", contiguous" : "", text.dummy(index),
-                            FortranText::assumedShape(dummy.rank));
-    std::string shape = formatv(", @values@({0})%extent(1:{1})", index + 1, dummy.rank);
-    statements += formatv("  call @c_f_pointer@(@values@({0})%data, {1}{2})\n", index + 1,
-                          text.dummy(index), dummy.rank > 0 ? shape : "");
-  }
-  std::string use = formatv("  use {0}, only: {1}\n", module, signature.entry);
-  return text.finish(formatv(kWrapper,
-                             FortranText::useC({"c_double", "c_f_pointer", "c_float", "c_int32_t",
-                                                "c_int64_t", "c_ptr"}),
-                             module.empty() ? "" : use, FortranText::valueType(),
-                             signature.dummies.size(), declarations, statements, signature.entry,
-                             text.dummyList())
-                         .str());
-}
 
 /// The compiler runs in another folder.
 static std::string absolute(StringRef path) {
@@ -126,8 +80,7 @@ bool FortranBuild::flushesSubnormals() const {
 }
 
 Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &workshop,
-                                                         const Signature &signature,
-                                                         StringRef module) const {
+                                                         const Signature &signature) const {
   std::vector<std::string> compiler = command;
   compiler.emplace_back("--version");
   Expected<std::string> version = workshop.run(compiler);
@@ -165,7 +118,7 @@ Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &worksho
   erase_if(compiler, [](StringRef word) {
     return word.starts_with("-std=") || word.starts_with("-ffixed-") || word.starts_with("-W");
   });
-  if (Error error = workshop.write("wrapper.f90", writeWrapper(signature, module)))
+  if (Error error = workshop.write("wrapper.f90", writeBaselineWrapper(signature)))
     return error;
   if (Error error = compileOne("wrapper.f90", {}))
     return error;

@@ -17,10 +17,10 @@ struct FortranBuild {
   /// Whether a program linked by this command would flush subnormals.
   bool flushesSubnormals() const;
 
-  /// Compiles the sources, and a graupel_kernel_run that calls the entry of `module` (or, without
-  /// one, an external procedure). Returns the start of the command that links them.
-  llvm::Expected<std::vector<std::string>>
-  compile(const Workshop &workshop, const Signature &signature, llvm::StringRef module) const;
+  /// Compiles the sources, and a graupel_kernel_run that calls the entry. Returns the start of the
+  /// command that links them.
+  llvm::Expected<std::vector<std::string>> compile(const Workshop &workshop,
+                                                   const Signature &signature) const;
 
   std::string commandText;
   std::vector<std::string> command;

@@ -1,5 +1,7 @@
 #include "codegen/library/FortranGpu.h"
 
+#include "codegen/library/FortranArguments.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -115,9 +117,11 @@ FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
       formatv(kInterfaces, signature.library, signature.gpu == GRAUPEL_HIP ? "hip" : "cuda");
   procedures = formatv(kProcedures, signature.library);
 
+  // Compilers do not agree on components here, so those must be addressable as they are.
+  FortranArguments arguments(signature, text);
   SmallVector<StringRef> arrays;
   for (auto [index, dummy] : enumerate(signature.dummies))
-    if (dummy.onDevice)
+    if (dummy.onDevice && arguments.spell(index, false) == text.dummy(index))
       arrays.push_back(text.dummy(index));
   if (arrays.empty())
     return;

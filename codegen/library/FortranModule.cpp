@@ -1,5 +1,6 @@
 // NAME_mod.f90: a module in standard Fortran 2008 that stands in for the entry's own.
 #include "codegen/library/Bindings.h"
+#include "codegen/library/FortranArguments.h"
 #include "codegen/library/FortranGpu.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -13,7 +14,8 @@ using llvm::formatv;
 
 // {0} the mark, {1} NAME, {2} the entry, {3} the USE of C's kinds, {4} the type of a value,
 // {5} the signature, {6} the arguments, {7} their declarations, {8} kRunInterface, {9} kRun,
-// {10} kDescribe, {11} kBody, {12} further declarations, {13} further components.
+// {10} kDescribe, {11} kBody, {12} further declarations, {13} further components,
+// {14} the statements that report the source's errors.
 static constexpr const char *kModule = R"(! {0} for lib{1}.so. Do not edit.
 module {1}_mod
   {3}
@@ -65,7 +67,7 @@ contains
   recursive subroutine {2}({6})
 {7}    type(@{1}_context@) :: @context@
     integer :: @status@
-{11}    if (@status@ /= 0) call @fail@(@context@)
+{11}{14}    if (@status@ /= 0) call @fail@(@context@)
   end subroutine
 
   ! The status is 0, or a graupel_status of {1}.h.
@@ -164,12 +166,34 @@ static constexpr const char *kDescribe = R"(
 {4}  end subroutine
 )";
 
+// {0} the initialiser, {1} the variables that keep its arguments.
+static constexpr const char *kState = R"(  public :: {0}
+  logical, save :: @initialized@ = .false.
+{1})";
+
+// {0} the initialiser, {1} its arguments, {2} their declarations, {3} the statements.
+static constexpr const char *kInit = R"(
+  ! Keeps its arguments for the calls to come. Call it once, outside parallel regions.
+  subroutine {0}({1})
+{2}{3}    @initialized@ = .true.
+  end subroutine
+)";
+
+// {0} NAME, {1} the message, {2} the statements.
+static constexpr const char *kReport = R"(    if (@status@ == 4) then
+      if (index(@{0}_error@(@context@), {1}) == 1) then
+{2}        return
+      end if
+    end if
+)";
+
 namespace {
 
 class ModuleWriter {
 public:
   explicit ModuleWriter(const Signature &signature)
-      : signature(signature), text(signature, {signature.library + "_mod"}), gpu(signature, text) {}
+      : signature(signature), text(signature, {signature.library + "_mod"}),
+        arguments(signature, text), gpu(signature, text) {}
 
   llvm::Expected<std::string> write();
 
@@ -177,16 +201,22 @@ private:
   std::string expression(OpFoldResult extent);
   std::string operation(Operation *op);
   std::string intrinsic(StringRef name, ValueRange operands);
-  llvm::Error findShapes();
-  std::string declarations(bool reserving);
+  std::string shape(size_t index);
+  std::string declarations(const sdf::SourceProcedure &procedure, bool reserving = false);
+  std::string declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part);
+  std::string state();
+  std::string initializer(const sdf::SourceProcedure &init);
+  std::string reports();
   std::string body(StringRef action);
   std::string run(StringRef suffix, StringRef action);
 
   const Signature &signature;
   FortranText text;
+  FortranArguments arguments;
   FortranGpu gpu;
-  std::vector<std::string> shapes;
+  bool inInit = false; ///< Which procedure's dummies are in scope.
   bool inexpressible = false;
+  std::string culprit; ///< The first argument with an inexpressible shape.
 };
 
 } // namespace
@@ -244,36 +274,109 @@ std::string ModuleWriter::expression(OpFoldResult extent) {
                    llvm::isInt<32>(*constant) ? "" : "_@c_int64_t@");
   Value value = stripCasts(cast<Value>(extent));
   if (auto argument = dyn_cast<BlockArgument>(value))
-    return text.dummy(argument.getArgNumber());
+    return arguments.spell(argument.getArgNumber(), inInit);
   return value == cast<Value>(extent) ? operation(value.getDefiningOp()) : expression(value);
 }
 
-llvm::Error ModuleWriter::findShapes() {
-  for (const Dummy &dummy : signature.dummies) {
-    auto extents = llvm::map_to_vector(dummy.extents, [&](OpFoldResult extent) {
-      auto value = dyn_cast<Value>(extent);
-      return expression(value ? stripClamp(value) : extent);
-    });
-    if (inexpressible)
-      return llvm::createStringError("the extents of '" + dummy.name +
-                                     "' cannot be declared in the Fortran module; give it an "
-                                     "assumed shape, or pass its extents as arguments");
-    shapes.push_back(extents.empty() ? FortranText::assumedShape(dummy.rank)
-                                     : "(" + llvm::join(extents, ", ") + ")");
-  }
-  return llvm::Error::success();
+std::string ModuleWriter::shape(size_t index) {
+  const Dummy &dummy = signature.dummies[index];
+  auto extents = llvm::map_to_vector(dummy.extents, [&](OpFoldResult extent) {
+    auto value = dyn_cast<Value>(extent);
+    // An array that is absent is passed with no elements.
+    auto select = value ? value.getDefiningOp<arith::SelectOp>() : nullptr;
+    auto test = select ? dyn_cast<BlockArgument>(select.getCondition()) : nullptr;
+    if (test && (signature.dummies[test.getArgNumber()].flags & GRAUPEL_INQUIRY))
+      value = select.getTrueValue();
+    return expression(value ? stripClamp(value) : extent);
+  });
+  if (inexpressible && culprit.empty())
+    culprit = dummy.name;
+  return extents.empty() ? FortranText::assumedShape(dummy.rank)
+                         : "(" + llvm::join(extents, ", ") + ")";
 }
 
 /// Explicit shapes come last, after all that they may depend on. A reservation writes nothing.
-std::string ModuleWriter::declarations(bool reserving) {
-  std::string lines;
-  for (bool isExplicit : {false, true})
-    for (auto [index, dummy] : llvm::enumerate(signature.dummies))
-      if (dummy.extents.empty() != isExplicit)
-        lines += formatv("    {0}, {1}, target :: {2}{3}\n", FortranText::type(dummy.type),
-                         FortranText::intent(reserving ? GRAUPEL_IN : dummy.intent),
-                         text.dummy(index), shapes[index]);
-  return lines;
+std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bool reserving) {
+  inInit = &procedure != &signature.source.entry;
+  std::array<std::string, 2> lines;
+  for (const sdf::SourceDummy &dummy : procedure.dummies) {
+    std::optional<size_t> whole = arguments.findWhole(dummy);
+    StringRef holder = whole ? dummy.parts.front().holder : StringRef();
+    std::string attributes = arguments.type(dummy);
+    if (reserving || (whole && holder.empty()))
+      attributes +=
+          ", " +
+          FortranText::intent(reserving ? GRAUPEL_IN : signature.dummies[*whole].intent).str();
+    else if (!dummy.intent.empty())
+      attributes += ", intent(" + dummy.intent + ")";
+    attributes += holder.empty() ? "" : ", " + holder.str();
+    attributes += holder == "pointer" ? "" : ", target";
+    attributes += dummy.optional ? ", optional" : "";
+    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] +=
+        formatv("    {0} :: {1}{2}\n", attributes, arguments.name(dummy, inInit),
+                whole ? shape(*whole) : "");
+  }
+  return lines[0] + lines[1];
+}
+
+/// A local variable for the answer to an inquiry, or for a part that may not exist.
+std::string ModuleWriter::declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part) {
+  size_t index = signature.indexOf(part);
+  const Dummy &flat = signature.dummies[index];
+  if (!dummy.optional && part.holder.empty())
+    return "";
+  std::string extents = FortranText::assumedShape(flat.rank);
+  llvm::replace(extents, ':', '0');
+  return formatv("    {0}, target :: @local_{1}@{2}\n", FortranText::type(flat.type), flat.name,
+                 !part.path.empty() && !flat.extents.empty() ? shape(index) : extents);
+}
+
+std::string ModuleWriter::state() {
+  std::string variables;
+  for (auto [index, dummy] : llvm::enumerate(signature.dummies))
+    if (dummy.flags & GRAUPEL_FROM_INIT)
+      variables += formatv("  {0}{1}, target, save :: {2}{3}\n", FortranText::type(dummy.type),
+                           dummy.rank > 0 ? ", allocatable" : "", arguments.saved(index),
+                           FortranText::assumedShape(dummy.rank));
+  return signature.source.init ? formatv(kState, signature.source.init->name, variables).str() : "";
+}
+
+std::string ModuleWriter::initializer(const sdf::SourceProcedure &init) {
+  std::string declared = declarations(init);
+  std::string statements;
+  for (const sdf::SourceDummy &dummy : init.dummies)
+    for (const sdf::Part &part : dummy.parts) {
+      size_t index = signature.indexOf(part);
+      std::string saved = arguments.saved(index);
+      if (!part.inquiry.empty()) {
+        statements += arguments.inquire(dummy, part, saved);
+        continue;
+      }
+      declared += declareStandIn(dummy, part);
+      statements += arguments.ifExists(dummy, part, saved + " = " + arguments.spell(index, true),
+                                       signature.dummies[index].rank == 0
+                                           ? "continue"
+                                           : saved + " = @local_" + part.argument + "@");
+    }
+  return formatv(kInit, init.name, arguments.list(init), declared,
+                 statements + arguments.setResults(init));
+}
+
+/// The entry reports the source's own errors as the source does, and does not stop. One message may
+/// begin with another, so the longest is tested first.
+std::string ModuleWriter::reports() {
+  std::multimap<size_t, std::string, std::greater<>> tests;
+  for (const sdf::SourceError &error : signature.source.errors) {
+    std::string statements =
+        formatv("        {0} = @{1}_error@(@context@)\n", error.dummy, signature.library);
+    for (const auto &[name, code] : error.codes)
+      statements += formatv("        {0} = {1}\n", name, code);
+    constexpr size_t kKept = 400; // A context keeps no longer text.
+    tests.emplace(error.message.size(),
+                  formatv(kReport, signature.library,
+                          FortranArguments::quote(error.message.substr(0, kKept)), statements));
+  }
+  return llvm::join(llvm::make_second_range(tests), "");
 }
 
 static std::string describerName(graupel_type type, unsigned rank) {
@@ -311,28 +414,50 @@ static std::string describer(graupel_type type, unsigned rank) {
 }
 
 std::string ModuleWriter::body(StringRef action) {
-  std::string calls;
-  for (auto [index, dummy] : llvm::enumerate(signature.dummies))
-    calls += formatv("    call {0}(@values@({1}), {2})\n", describerName(dummy.type, dummy.rank),
-                     index + 1, text.dummy(index));
+  std::string locals;
+  std::string calls = action != "reserve" ? arguments.setResults(signature.source.entry) : "";
+  if (signature.source.init)
+    calls +=
+        formatv("    if (.not. @initialized@) error stop &\n        \"{0} has not been called\"\n",
+                signature.source.init->name);
+  for (const sdf::SourceProcedure *procedure : signature.procedures())
+    for (const sdf::SourceDummy &dummy : procedure->dummies)
+      for (const sdf::Part &part : dummy.parts) {
+        size_t index = signature.indexOf(part);
+        const Dummy &flat = signature.dummies[index];
+        auto describe = [&](const std::string &variable) -> std::string {
+          return formatv("call {0}(@values@({1}), {2})", describerName(flat.type, flat.rank),
+                         index + 1, variable);
+        };
+        if (flat.flags & GRAUPEL_FROM_INIT) {
+          calls += "    " + describe(arguments.saved(index)) + "\n";
+          continue;
+        }
+        std::string standIn = "@local_" + flat.name + "@";
+        locals += declareStandIn(dummy, part);
+        if (part.inquiry.empty())
+          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, false)),
+                                      describe(standIn));
+        else
+          calls += arguments.inquire(dummy, part, standIn) + "    " + describe(standIn) + "\n";
+      }
   std::string passed = formatv("@values@, {0}_@c_int32_t@", signature.dummies.size());
   std::string call = formatv("@c_{0}@(@context@%handle, {1})", action, passed);
   if (signature.gpu)
     call = formatv("@submit@(@context@, {0}, @form_{1}@)", passed, action);
   if (action != "call_host")
     calls = gpu.enterDevice + calls + gpu.leaveDevice;
-  return formatv(kBody, signature.dummies.size(), calls, call);
+  return locals + formatv(kBody, signature.dummies.size(), calls, call).str();
 }
 
 std::string ModuleWriter::run(StringRef suffix, StringRef action) {
+  const sdf::SourceProcedure &entry = signature.source.entry;
   return formatv(kRun, signature.library, signature.entry + suffix.str(),
-                 text.dummyList() + (signature.dummies.empty() ? "" : ", "),
-                 declarations(action == "reserve"), body(action));
+                 arguments.list(entry) + (entry.dummies.empty() ? "" : ", "),
+                 declarations(entry, action == "reserve"), body(action));
 }
 
 llvm::Expected<std::string> ModuleWriter::write() {
-  if (llvm::Error error = findShapes())
-    return error;
   std::set<std::pair<graupel_type, unsigned>> kinds;
   for (const Dummy &dummy : signature.dummies)
     kinds.emplace(dummy.type, dummy.rank);
@@ -354,13 +479,21 @@ llvm::Expected<std::string> ModuleWriter::write() {
             run("_launch", "launch") + "\n  ! Takes arrays in the host's memory.\n" +
             run("_host", "call_host");
   }
-  std::string kindsOfC =
-      FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"});
-  return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry, kindsOfC,
-                             FortranText::valueType(), signature.hash(), text.dummyList(),
-                             declarations(false), interfaces + gpu.interfaces, runs,
-                             describers + gpu.procedures, body("call"), gpu.declarations,
-                             gpu.components)
+  if (signature.source.init)
+    runs += initializer(*signature.source.init);
+  if (inexpressible)
+    return llvm::createStringError("the extents of '" + culprit +
+                                   "' cannot be declared in the Fortran module; give it an "
+                                   "assumed shape, or pass its extents as arguments");
+  std::string uses =
+      FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"}) +
+      "\n" + arguments.useTypes();
+  const sdf::SourceProcedure &entry = signature.source.entry;
+  return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry,
+                             StringRef(uses).rtrim(), FortranText::valueType(), signature.hash(),
+                             arguments.list(entry), declarations(entry),
+                             interfaces + gpu.interfaces, runs, describers + gpu.procedures,
+                             body("call"), state() + gpu.declarations, gpu.components, reports())
                          .str());
 }
 

@@ -14,6 +14,14 @@ FortranText::FortranText(const Signature &signature, ArrayRef<StringRef> taken) 
   for (auto [name, dummy] : zip(dummies, signature.dummies))
     if (name.empty())
       name = claim(dummy.name);
+  for (const sdf::SourceProcedure *procedure : signature.procedures()) {
+    used.insert(procedure->name);
+    used.insert(procedure->module);
+    for (const sdf::SourceDummy &dummy : procedure->dummies) {
+      used.insert(dummy.name);
+      used.insert(dummy.module);
+    }
+  }
 }
 
 std::string FortranText::claim(StringRef wanted) {
@@ -23,8 +31,6 @@ std::string FortranText::claim(StringRef wanted) {
     name = (wanted.take_front(kLongestName - 5) + "_" + Twine(number)).str();
   return name;
 }
-
-std::string FortranText::dummyList() const { return join(dummies, ", "); }
 
 std::string FortranText::type(graupel_type type) {
   static constexpr std::array kTypes = {"real(@c_double@)", "real(@c_float@)",

@@ -17,8 +17,6 @@ public:
 
   /// The name of an argument, which is its own unless that is also the entry's.
   const std::string &dummy(size_t index) const { return dummies[index]; }
-  /// All of them, separated by commas.
-  std::string dummyList() const;
   /// Whether a user's name hides an intrinsic procedure.
   bool hides(llvm::StringRef intrinsic) const { return used.contains(intrinsic); }
 

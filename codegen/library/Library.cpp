@@ -123,7 +123,7 @@ LogicalResult graupel::buildBaseline(ModuleOp lifted, const FortranBuild &fortra
   };
   auto link = [&](const Workshop &workshop, const LinkJob &job,
                   const Signature &signature) -> llvm::Expected<std::string> {
-    auto command = fortran.compile(workshop, signature, program->getFortranModule().value_or(""));
+    auto command = fortran.compile(workshop, signature);
     if (!command)
       return command.takeError();
     return linkWith(std::move(*command), workshop, job);

@@ -62,8 +62,56 @@ static SmallVector<OpFoldResult> getDeclaredExtents(Value container) {
   });
 }
 
+size_t Signature::indexOf(const sdf::Part &part) const {
+  return llvm::find_if(dummies, [&](const Dummy &dummy) { return dummy.name == part.argument; }) -
+         dummies.begin();
+}
+
+SmallVector<const sdf::SourceProcedure *, 2> Signature::procedures() const {
+  if (source.init)
+    return {&*source.init, &source.entry};
+  return {&source.entry};
+}
+
+/// Such as `%grid%dz`, or nothing.
+static bool isComponentPath(StringRef path) {
+  return path.empty() ||
+         (path.consume_front("%") &&
+          llvm::all_of(llvm::split(path, '%'), [](StringRef name) { return isFortranName(name); }));
+}
+
+/// All that goes into Fortran text must be a name, and each argument must be exactly one part.
+static bool adoptInterface(Signature &signature) {
+  auto isOptionalName = [](StringRef name) { return name.empty() || isFortranName(name); };
+  bool valid = true;
+  std::vector<unsigned> uses(signature.dummies.size() + 1);
+  for (const sdf::SourceProcedure *procedure : signature.procedures()) {
+    valid &= isFortranName(procedure->name) && isOptionalName(procedure->module);
+    for (const sdf::SourceDummy &dummy : procedure->dummies) {
+      valid &= isFortranName(dummy.name) && isOptionalName(dummy.intent) &&
+               isOptionalName(dummy.type) && isOptionalName(dummy.module);
+      for (const sdf::Part &part : dummy.parts) {
+        size_t index = signature.indexOf(part);
+        ++uses[index];
+        valid &= isComponentPath(part.path) && isOptionalName(part.holder);
+        if (index < signature.dummies.size())
+          signature.dummies[index].flags =
+              (procedure != &signature.source.entry ? GRAUPEL_FROM_INIT : 0) |
+              (part.inquiry.empty() ? 0 : GRAUPEL_INQUIRY);
+      }
+    }
+  }
+  for (const sdf::SourceError &error : signature.source.errors) {
+    valid &= isFortranName(error.dummy);
+    for (const auto &code : error.codes)
+      valid &= isComponentPath("%" + code.first);
+  }
+  return valid && uses.back() == 0 &&
+         std::cmp_equal(llvm::count(uses, 1), signature.dummies.size());
+}
+
 llvm::Expected<Signature> Signature::get(sdf::ProgramOp program, StringRef libraryName) {
-  Signature signature{libraryName.str(), program.getSymName().str(), {}};
+  Signature signature{libraryName.str(), program.getSymName().str(), {}, {}};
   if (!isFortranName(signature.entry))
     return createStringError("the entry '" + signature.entry + "' has no valid Fortran name");
   if (program.getSymName().equals_insensitive(signature.library + "_mod"))
@@ -86,6 +134,11 @@ llvm::Expected<Signature> Signature::get(sdf::ProgramOp program, StringRef libra
         {name.str(), *type, getAbiIntent(program.getIntent(index)), array ? array.getRank() : 0,
          array ? getDeclaredExtents(argument) : SmallVector<OpFoldResult>()});
   }
+  std::optional<sdf::Interface> source = sdf::Interface::read(program);
+  signature.source = source.value_or(sdf::Interface());
+  if (!source || !adoptInterface(signature))
+    return createStringError("the sdf.interface or fortran_module of '" + signature.entry +
+                             "' is malformed, or does not match its arguments; lift it again");
   return signature;
 }
 

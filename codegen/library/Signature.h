@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
 #define GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
 
-#include "ir/Ops.h"
+#include "ir/Interface.h"
 #include "runtime/graupel_abi.h"
 
 #include "llvm/Support/Error.h"
@@ -17,6 +17,7 @@ struct Dummy {
   /// One for each dimension of an explicit-shape array, and otherwise none.
   llvm::SmallVector<mlir::OpFoldResult> extents;
   bool onDevice = false;
+  int32_t flags = 0; ///< Those that follow from the source.
 };
 
 struct Signature {
@@ -26,9 +27,15 @@ struct Signature {
   /// Covers all that a compiled caller depends on. It is positive as a Fortran integer.
   uint64_t hash() const;
 
+  /// The position in `dummies` of a part of one of the source's.
+  size_t indexOf(const sdf::Part &part) const;
+  /// The initialiser, if any, and the entry.
+  llvm::SmallVector<const sdf::SourceProcedure *, 2> procedures() const;
+
   std::string library; ///< NAME
   std::string entry;
   std::vector<Dummy> dummies;
+  sdf::Interface source;
   std::optional<graupel_vendor> gpu = {};
 };
 

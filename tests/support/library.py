@@ -11,6 +11,7 @@ OK, BAD_ARGUMENT, WRONG_MACHINE, OUT_OF_MEMORY, KERNEL_FAILED, MISMATCH, DEVICE_
 MAX_RANK = 7
 DTYPES = (np.float64, np.float32, np.int32, np.int64, np.int32)
 LOGICAL = 4
+INQUIRY = 4
 
 
 class Value(c.Structure):
@@ -56,6 +57,7 @@ class Parameter(NamedTuple):
     intent: str
     rank: int
     logical: bool
+    inquiry: bool
 
 
 class CallError(Exception):
@@ -81,6 +83,7 @@ class Library:
                 ("in", "out", "inout")[p.intent],
                 p.rank,
                 p.type == LOGICAL,
+                bool(p.flags & INQUIRY),
             )
             for p in self.abi.parameters[: self.abi.parameter_count]
         ]

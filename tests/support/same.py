@@ -76,8 +76,8 @@ def build(options, group, path):
 
 
 def draw(options, p, shape):
-    if p.name in options.scalars:
-        text = options.scalars[p.name]
+    if p.name in options.scalars or p.inquiry:
+        text = options.scalars.get(p.name, "1")
         return np.full(shape, float({"true": 1, "false": 0}.get(text, text)), p.dtype, order="F")
     random = np.random.default_rng([options.seed, zlib.crc32(p.name.encode())])
     if p.dtype.kind == "f":

@@ -1,0 +1,113 @@
+#include "codegen/library/FortranArguments.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+using namespace llvm;
+using namespace graupel;
+
+std::optional<size_t> FortranArguments::findWhole(const sdf::SourceDummy &dummy) const {
+  for (const sdf::Part &part : dummy.parts)
+    if (part.path.empty() && part.inquiry.empty())
+      return signature.indexOf(part);
+  return std::nullopt;
+}
+
+std::string FortranArguments::name(const sdf::SourceDummy &dummy, bool isInit) const {
+  std::optional<size_t> whole = findWhole(dummy);
+  return whole && !isInit ? text.dummy(*whole) : dummy.name;
+}
+
+std::string FortranArguments::list(const sdf::SourceProcedure &procedure) const {
+  return join(map_range(procedure.dummies,
+                        [&](const sdf::SourceDummy &dummy) {
+                          return name(dummy, &procedure != &signature.source.entry);
+                        }),
+              ", ");
+}
+
+std::string FortranArguments::useTypes() const {
+  std::set<std::string> lines;
+  for (const sdf::SourceProcedure *procedure : signature.procedures())
+    for (const sdf::SourceDummy &dummy : procedure->dummies)
+      if (!dummy.module.empty())
+        lines.insert(formatv("  use {0}, only: @type_{1}@ => {1}\n", dummy.module, dummy.type));
+  return join(lines, "");
+}
+
+std::string FortranArguments::type(const sdf::SourceDummy &dummy) const {
+  if (std::optional<size_t> whole = findWhole(dummy))
+    return FortranText::type(signature.dummies[*whole].type);
+  if (!dummy.module.empty())
+    return "type(@type_" + dummy.type + "@)";
+  if (dummy.type == "integer")
+    return FortranText::type(GRAUPEL_I32);
+  return formatv("character(len={0})", dummy.length > 0 ? std::to_string(dummy.length) : "*");
+}
+
+std::string FortranArguments::spell(size_t index, bool inInit) const {
+  for (const sdf::SourceProcedure *procedure : signature.procedures())
+    for (const sdf::SourceDummy &dummy : procedure->dummies)
+      for (const sdf::Part &part : dummy.parts) {
+        bool isInit = procedure != &signature.source.entry;
+        if (signature.indexOf(part) != index)
+          continue;
+        if (isInit && !inInit)
+          return saved(index);
+        std::string variable = name(dummy, isInit) + part.path;
+        if (part.inquiry == "lbound")
+          return formatv("lbound({0}, {1})", variable, part.dimension);
+        if (part.inquiry.empty())
+          return variable;
+        StringRef test = part.holder == "pointer" ? "associated" : "allocated";
+        return formatv("{0}({1})", part.holder.empty() ? "present" : test, variable);
+      }
+  llvm_unreachable("a signature has a part for each argument");
+}
+
+std::string FortranArguments::ifExists(const sdf::SourceDummy &dummy, const sdf::Part &part,
+                                       StringRef statement, StringRef otherwise) const {
+  std::string lines = formatv("    {0}\n", statement);
+  auto guard = [&](const Twine &condition) {
+    lines = formatv("    if ({0}) then\n{1}    else\n    {2}\n    end if\n", condition.str(), lines,
+                    otherwise);
+  };
+  if (!part.holder.empty())
+    guard((part.holder == "pointer" ? "associated(" : "allocated(") + dummy.name + part.path + ")");
+  if (dummy.optional)
+    guard("present(" + dummy.name + ")");
+  return lines;
+}
+
+std::string FortranArguments::inquire(const sdf::SourceDummy &dummy, const sdf::Part &part,
+                                      StringRef variable) const {
+  if (part.inquiry == "present")
+    return ifExists(dummy, part, (variable + " = .true.").str(), (variable + " = .false.").str());
+  return ifExists(dummy, part, (variable + " = " + spell(signature.indexOf(part), true)).str(),
+                  (variable + " = 1").str());
+}
+
+std::string FortranArguments::setResults(const sdf::SourceProcedure &procedure) const {
+  std::string lines;
+  for (const sdf::SourceDummy &dummy : procedure.dummies)
+    if (dummy.text || dummy.number)
+      lines += formatv("    {0}{1} = {2}\n",
+                       dummy.optional ? "if (present(" + dummy.name + ")) " : "", dummy.name,
+                       dummy.text ? quote(*dummy.text) : std::to_string(dummy.number.value_or(0)));
+  return lines;
+}
+
+/// Each piece has a short line of its own, which FortranText neither breaks nor substitutes in.
+std::string FortranArguments::quote(StringRef value) {
+  constexpr size_t kPiece = 60;
+  auto isPlain = [](char c) { return isPrint(c) && !StringRef("@\"\\").contains(c); };
+  SmallVector<std::string> pieces;
+  while (!value.empty()) {
+    StringRef plain = value.take_front(kPiece).take_while(isPlain);
+    pieces.push_back(plain.empty() ? formatv("char({0})", unsigned(uint8_t(value.front()))).str()
+                                   : ("\"" + plain + "\"").str());
+    value = value.drop_front(std::max<size_t>(plain.size(), 1));
+  }
+  return pieces.empty() ? "\"\"" : "&\n        " + join(pieces, " // &\n        ");
+}

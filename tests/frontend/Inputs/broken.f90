@@ -1,0 +1,5 @@
+subroutine broken(x)
+  implicit none
+  real :: x
+  x = undeclared
+end subroutine

@@ -1,0 +1,1 @@
+real(wp), parameter :: rate = RATE
