@@ -114,7 +114,12 @@ HOSTS = {
 }
 DOUBLE = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
 RECIPES = (
-    FOR_CARDS | HOSTS | {f"double/{DOUBLE}": compile_double, "libemulated.so": partial(wrap_image, "emulated", "emulated")}
+    FOR_CARDS
+    | HOSTS
+    | {
+        f"double/{DOUBLE}": compile_double,
+        "libemulated.so": partial(wrap_image, "emulated", "emulated"),
+    }
 )
 
 
