@@ -15,7 +15,7 @@ test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3
   python3-dev pybind11-dev libdlpack-dev python3-tqdm python3-matplotlib graphviz
   openmpi-bin libopenmpi-dev libnetcdf-mpi-dev
   qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libgomp1-arm64-cross libomp-dev
-  libamdhip64-dev libgomp-plugin-nvptx1)
+  libamdhip64-dev rocm-device-libs libgomp-plugin-nvptx1)
 # shellcheck disable=SC2034
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck python3-venv)
 

@@ -20,6 +20,8 @@ sdf.program @f(%n: !sdf.array<i32> {sdf.name = "n", sdf.intent = "inout"}) {
   %size = arith.index_cast %count : i32 to index
   %work = sdf.transient "work"(%size) : <?xi32>
   %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  sdf.write %zero, %work[%c1] : <?xi32>
   sdf.write %count, %work[%size] : <?xi32>
   %first = sdf.read %work[%c1] : <?xi32>
   sdf.write %first, %n[] : <i32>

@@ -13,6 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
 
 INPUTS = Path(__file__).with_name("inputs")
@@ -30,6 +31,15 @@ SCHEDULES = {
 CUT = ("local_array", "levels_first", "pointwise", "checked")
 UNCUT = ("numbered", "counted", "neighbours", "normalised")
 LATER_PTX = ".version 8.7\n.target sm_120\n.address_size 64\n.entry classify() { ret; }\n"
+ENTRIES = ("between", "chosen", "converge", "private", "reduce", "rows", "sparse", "failing")
+SHAPES = {
+    **{f"{entry}_auto": () for entry in ENTRIES},
+    **{f"{entry}_reference": ("--schedule=reference",) for entry in ("private", "reduce")},
+    "between_none": ("--schedule=none",),
+    "sparse_packed": ("--sdf-pack=loop=i.1 columns=32 levels=3",),
+    "sparse_listed": ("--sdf-pack=loop=i.1 columns=4096 levels=16",),
+}
+FUNCTIONS = {"exp2": 2, "exp": 2, "log2": 3, "log": 4, "log10": 4, "div": 0.51, "div_estimated": 2}
 
 _scratch = tempfile.TemporaryDirectory(prefix="graupel-gpu-")
 FOLDER = Path(os.environ.get("GRAUPEL_GPU_LIBRARIES", _scratch.name))
@@ -93,6 +103,12 @@ def _libraries():
     for entry in CUT + UNCUT:
         yield entry, (kernels, f"--entry={entry}", card, "--math=strict")
         yield f"{entry}_cpu", (kernels, f"--entry={entry}", *processor)
+    shapes = INPUTS / "shapes.f90"
+    for entry in ENTRIES:
+        yield f"{entry}_cpu", (shapes, f"--entry={entry}", *processor)
+    for name, flags in SHAPES.items():
+        yield name, (shapes, f"--entry={name.split('_')[0]}", card, "--math=strict", *flags)
+    yield "functions", (INPUTS / "functions.mlir", card)
     other = "hip:gfx90a" if VENDOR == "hip" else "cuda:sm_80"
     yield "other_card", (graupel, f"--target={other}")
 
@@ -121,6 +137,7 @@ RECIPES = (
         "libemulated.so": partial(wrap_image, "emulated", "emulated"),
     }
 )
+RECIPES |= {f"kernels_{name}.so": partial(compile_kernels, flags) for name, flags in _libraries()}
 
 
 def get(name):

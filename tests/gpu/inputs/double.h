@@ -1,6 +1,7 @@
 // A stand-in for a GPU. Work on a stream runs only when somebody waits for it, and the host cannot
 // touch device memory, so a missing wait or a stray access shows. It runs the baseline's kernels on
-// the processor; generated ones are looked up in their image, and do nothing.
+// the processor; generated ones are looked up in their image, and do nothing unless a test has
+// given their emulation to double_emulate().
 #ifndef GRAUPEL_TESTS_GPU_DOUBLE_H
 #define GRAUPEL_TESTS_GPU_DOUBLE_H
 
@@ -9,6 +10,7 @@
 #include <cmath>
 #include <cstring>
 #include <deque>
+#include <dlfcn.h>
 #include <elf.h>
 #include <functional>
 #include <map>
@@ -17,6 +19,7 @@
 #include <string>
 #include <sys/mman.h>
 #include <utility>
+#include <vector>
 
 // NOLINTBEGIN: CUDA's own names.
 #define __device__
@@ -221,12 +224,30 @@ int create(void **thing) {
 
 using Kernel = void (*)(call);
 
+/// A library of emulation.py, or null; and the names of the kernels that have been found in one.
+inline void *emulation = nullptr;
+inline std::set<std::string> emulatedNames;
+
+inline int emulate(const std::string &name, unsigned blocks, unsigned threads, void *stream,
+                   void **parameters) {
+  std::vector<uint64_t> words;
+  for (auto *size = static_cast<char *>(dlsym(emulation, (name + ".sizes").c_str())); *size; ++size)
+    std::memcpy(&words.emplace_back(), *parameters++, *size);
+  using Run = void (*)(void *, const uint64_t *, unsigned, unsigned);
+  return queue(stream, [=, run = reinterpret_cast<Run>(dlsym(emulation, "emulator_run")),
+                        kernel = dlsym(emulation, (name + ".unpack").c_str())] {
+    run(kernel, words.data(), blocks, threads);
+  });
+}
+
 inline int findFunction(void **function, void *module, const std::string &name) {
   const std::string &image = *static_cast<std::string *>(module);
   static const std::map<std::string, Kernel> known = {
       {"classify", classify}, {"transitions", transitions}, {"sedimentation", sedimentation}};
   if (image == "emulated")
     *function = reinterpret_cast<void *>(known.at(name));
+  else if (emulation)
+    *function = const_cast<std::string *>(&*emulatedNames.insert(name).first);
   else
     *function = &settings;
   return image == "emulated" || image.find(name) != std::string::npos ? 0 : NotFound;
@@ -244,6 +265,8 @@ inline int launch(void *function, unsigned x, unsigned y, unsigned z, unsigned t
         if (bytes == sizeof failure && failure != -1)
           std::memcpy(start, &failure, bytes);
     });
+  if (emulation)
+    return emulate(*static_cast<std::string *>(function), x, threads, stream, parameters);
   return queue(stream, [=, arguments = *static_cast<call *>(parameters[0])] {
     for (blockIdx.y = 0; blockIdx.y < y; ++blockIdx.y)
       for (blockIdx.x = 0; blockIdx.x < x; ++blockIdx.x)
@@ -314,6 +337,7 @@ int give(T *place, std::type_identity_t<T> value) {
 }
 
 extern "C" Settings *double_settings() { return &settings; }
+extern "C" void double_emulate(void *library) { emulation = library; }
 
 /// The kinds of call since the last time.
 extern "C" const char *double_calls() {

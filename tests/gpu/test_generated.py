@@ -1,0 +1,84 @@
+"""What the back end generates gives the right results: on a card, or emulated by CUDA's double."""
+
+import ctypes as c
+
+import numpy as np
+import pytest
+from cases import assert_same, atmosphere, copied, on_device, refusal
+from catalogue import DEVICE, FUNCTIONS, SHAPES, get
+from device import GpuLibrary
+from library import KERNEL_FAILED, CallError, Library
+
+pytestmark = [
+    pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated"),
+    pytest.mark.filterwarnings("ignore::RuntimeWarning"),
+]
+
+
+@pytest.fixture
+def load(gpu):
+    def load_library(name):
+        if DEVICE != "card":
+            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))  # noqa: SLF001
+        return GpuLibrary(get(f"lib{name}.so"))
+
+    yield load_library
+    if DEVICE != "card":
+        gpu.driver.double_emulate(None)
+
+
+def draw(n, m, s):
+    random = np.random.default_rng(n)
+    a, b = random.uniform(-1, 1, (m, n)).T, random.uniform(-1, 1, n)
+    return {"n": n, "m": m, "a": a, "b": b, "s": np.array(s)}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_shape_gives_the_processors_bits(gpu, load, name):
+    library, processor = load(name), Library(get(f"lib{name.split('_')[0]}_cpu.so"))
+    for size in ((1, 2, 0.7), (131, 7, 0.7), (600, 3, 1.2), (70, 33, 2.0)):
+        arguments, expected = draw(*size), draw(*size)
+        try:
+            processor(**expected)
+        except CallError as error:
+            assert refusal(KERNEL_FAILED, library, **gpu.upload(arguments)) == str(error)
+        else:
+            assert_same(on_device(gpu, library, arguments), expected)
+
+
+def test_graupel_with_equal_and_with_unequal_strides(gpu, load):
+    library, arguments = load("auto_f64"), atmosphere(150, ivstart=3, ivend=141, kstart=2)
+    expected = copied(arguments)
+    Library(get("libcpu.so"))(**expected)
+    narrow = on_device(gpu, library, arguments)
+    for name in ("t", "qv", "qc", "qi", "qr", "qs", "qg", "pflx", "prr_gsp", "pre_gsp"):
+        assert np.abs(narrow[name] - expected[name]).max() <= 1e-11 * np.abs(expected[name]).max()
+
+    wide = on_device(gpu, library, arguments | {"t": np.pad(arguments["t"], ((0, 5), (0, 0)))})
+    assert_same(wide | {"t": wide["t"][:150]}, narrow)
+
+
+def test_fast_functions_keep_their_bounds(gpu, load):
+    """docs/gpu.md states these bounds, in units in the last place."""
+    random = np.random.default_rng(1)
+    sizes = [0, np.finfo(float).tiny, 0.5, 1, 2, 1500, 1e30, 1e300, np.inf, np.nan]
+    specials = np.array([*sizes, *np.negative(sizes)])
+    small = np.exp2(random.uniform(-60, 0, 3000))
+    parts = (random.uniform(-1100, 1100, 3000), np.exp2(random.uniform(-1000, 1000, 3000)))
+    parts += (random.uniform(-2, 2, 9000), small, 1 + small, 1 - small)
+    x = np.concatenate((*parts, np.repeat(specials, len(specials))))
+    y = np.concatenate((random.uniform(-9, 9, sum(map(len, parts))), np.tile(specials, len(specials))))
+    results = np.zeros((len(x), len(FUNCTIONS)), order="F")
+    results = on_device(gpu, load("functions"), {"x": x, "y": y, "r": results})["r"]
+
+    wide = x.astype(np.longdouble)
+    for (name, bound), result in zip(FUNCTIONS.items(), results.T, strict=True):
+        exact = wide / y if "div" in name else getattr(np, name)(wide)
+        rounded = exact.astype(float)
+        is_special = ~np.isfinite(rounded) | (exact == 0)
+        assert np.array_equal(result[is_special], rounded[is_special], equal_nan=True), name
+        is_usual = ~is_special & (np.abs(exact) > 1e-307) & (np.abs(exact) < 1e308)
+        if name == "div":
+            is_usual &= np.abs(x) > 1e-290  # or else the remainder that corrects it is subnormal
+        errors = np.abs(result - exact) / np.spacing(np.abs(rounded))
+        assert errors[is_usual].max() <= bound, name
