@@ -18,7 +18,10 @@ config.environment["PATH"] = os.pathsep.join([config.bin, config.llvm_bin, os.en
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 # The GPU vendors' toolkits are optional.
-if shutil.which("ptxas") or Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin/ptxas").exists():
+if (
+    shutil.which("ptxas")
+    or Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin/ptxas").exists()
+):
     config.available_features.add("cuda")
 
 config.substitutions += [

@@ -56,11 +56,17 @@ std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
   return llvm::join(passes, ",");
 }
 
+/// In f64 a GPU is bound by arithmetic, so idle lanes cost more than a list does. In f32 the
+/// hardware has exponentials and logarithms, and a thread for each column is enough.
 static void finishForGpu(Pipeline &passes, ModuleOp module, const Processor &processor) {
-  passes.push_back("sdf-pack");
+  bool isDouble = usesDouble(module);
+  if (isDouble)
+    passes.push_back("sdf-pack");
   reduceArithmetic(passes, module, processor);
-  passes.append({usesDouble(module) ? "sdf-blocks{registers=96}" : "sdf-blocks{registers=64}",
-                 "sdf-prefetch"});
+  if (isDouble)
+    passes.append({"sdf-blocks{registers=96}", "sdf-prefetch{distance=2}"});
+  else
+    passes.append({"sdf-blocks{registers=64}", "sdf-prefetch{distance=1}"});
 }
 
 std::string getAutoSchedule(ModuleOp module, const Processor &processor) {

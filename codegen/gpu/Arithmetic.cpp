@@ -34,9 +34,7 @@ public:
     StringRef name = kernels.target.isHip() ? hip : cuda;
     return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(name), x).getResult(0);
   }
-  Value log2Estimate(Value x) {
-    return estimate("llvm.nvvm.lg2.approx.ftz.f", "llvm.amdgcn.log", x);
-  }
+  Value log2Estimate(Value x);
 
 private:
   template <typename Op, typename... Operands>
@@ -160,6 +158,15 @@ Value Expander::log(Base base, Value x) {
   if (base != Base::Two)
     head = mul(head, real(getSeries(Series::LogOfTwo, base, 64).front()));
   return fma(r, evaluate(getSeries(Series::TableLog, base, 64), r), head);
+}
+
+/// Most of the exponent is taken out and added last, so that the sum is rounded to nearest.
+Value Expander::log2Estimate(Value x) {
+  Value field = make<arith::AndIOp>(make<arith::BitcastOp>(b.getI32Type(), x), word(0x7e000000));
+  Value scale = make<arith::BitcastOp>(type, make<arith::SubIOp>(word(0x7e800000), field));
+  Value exponent = fma(make<arith::SIToFPOp>(type, field), real(std::ldexp(1, -23)), real(-126));
+  return make<arith::AddFOp>(
+      exponent, estimate("llvm.nvvm.lg2.approx.ftz.f", "llvm.amdgcn.log", mul(x, scale)));
 }
 
 /// Unless it may be approximate, a quotient that the type can hold comes out exactly.

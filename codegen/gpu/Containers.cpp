@@ -55,6 +55,7 @@ void Emitter::addContainer(Value source) {
   sdf::ArrayType type = sdf::getArrayType(source);
   Container &container = containers[source];
   container.base = addParameter(LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace));
+  container.baseForStores = addParameter(container.base.getType());
   container.element = type.getElementType();
   container.isNarrow = isNarrow;
   container.isReadOnly =
@@ -131,7 +132,7 @@ void Emitter::emitTable(sdf::TableOp op) {
   containers[op] = container;
 }
 
-Value Emitter::getAddress(Value source, ValueRange subscripts) {
+Value Emitter::getAddress(Value source, ValueRange subscripts, bool isForStore) {
   const Container &container = containers.at(source);
   Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
   Value one = arith::ConstantIntOp::create(b, type, 1);
@@ -141,8 +142,9 @@ Value Emitter::getAddress(Value source, ValueRange subscripts) {
     offset =
         arith::AddIOp::create(b, offset, arith::MulIOp::create(b, steps, convert(stride, type)));
   }
-  return LLVM::GEPOp::create(b, container.base.getType(), getStoredType(container.element),
-                             container.base, ValueRange(offset));
+  Value base = isForStore && container.baseForStores ? container.baseForStores : container.base;
+  return LLVM::GEPOp::create(b, base.getType(), getStoredType(container.element), base,
+                             ValueRange(offset));
 }
 
 Value Emitter::load(Value source, Value address) {
@@ -185,7 +187,7 @@ static bool isContended(sdf::WriteOp op) {
 
 void Emitter::emitWrite(sdf::WriteOp op) {
   Value container = op.getContainer();
-  Value address = getAddress(container, get(op.getIndices()));
+  Value address = getAddress(container, get(op.getIndices()), !op.getReduction());
   Value value = get(op.getValue());
   std::optional<sdf::Reduction> reduction = op.getReduction();
   if (!reduction)

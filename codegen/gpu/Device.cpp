@@ -97,6 +97,16 @@ static void loadLongConstants(Module &module) {
     }
 }
 
+/// Keeps strength reduction from giving each offset a register of its own for a whole loop. A GPU
+/// has few to spare, and computes an offset in one instruction.
+static void hideOffsets(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (isa<SExtInst>(instruction) && any_of(instruction.users(), IsaPred<GetElementPtrInst>))
+        instruction.setOperand(0,
+                               IRBuilder<>(&instruction).CreateFreeze(instruction.getOperand(0)));
+}
+
 /// LLVM selects its intrinsic only for the latest chips, though all have the instruction.
 static void spellPrefetches(Module &module) {
   Function *intrinsic = module.getFunction(kPrefetchIntrinsic);
@@ -146,6 +156,7 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
                        65536 / static_cast<uint32_t>(alignTo(kernel.block[0], 128)) / 8 * 8)));
   }
   runPasses(module, *machine, "default<O2>");
+  hideOffsets(module);
   if (!target.isHip()) {
     loadLongConstants(module);
     spellPrefetches(module);

@@ -38,13 +38,16 @@ public:
   Emitter(Kernels &kernels, const Launch &launch, llvm::StringRef name, bool isNarrow);
 
   /// Returns the host's values that the kernel takes. A scalar is one parameter, of at least 32
-  /// bits. A container is its address, its extents, and its strides but the first.
+  /// bits. A container is its address twice, its extents, and its strides but the first.
   llvm::SmallVector<mlir::Value> run();
 
 private:
   using Values = llvm::SmallVector<mlir::Value, 4>;
   struct Container {
     mlir::Value base;
+    /// The same address, if not null. Stores use it, since a compiler that saw them reuse a load's
+    /// address would keep that in two registers for as long as the work between them takes.
+    mlir::Value baseForStores;
     Values extents, strides;
     mlir::Type element;
     bool isPrivate = false; ///< To one thread.
@@ -89,7 +92,8 @@ private:
                      mlir::Value stride);
   void emitTransient(sdf::TransientOp op);
   void emitTable(sdf::TableOp op);
-  mlir::Value getAddress(mlir::Value container, mlir::ValueRange subscripts);
+  mlir::Value getAddress(mlir::Value container, mlir::ValueRange subscripts,
+                         bool isForStore = false);
   mlir::Value load(mlir::Value container, mlir::Value address);
   void store(mlir::Value container, mlir::Value address, mlir::Value value);
   void emitRead(sdf::ReadOp op);

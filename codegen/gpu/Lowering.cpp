@@ -187,6 +187,8 @@ llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Si
     llvm::Value *value = position == site.blocksInput ? blocks : input.base;
     bool isSmall = value->getType()->isIntegerTy() && value->getType()->getIntegerBitWidth() < 32;
     parameters.push_back(isSmall ? b.CreateZExt(value, b.getInt32Ty()) : value);
+    if (value->getType()->isPointerTy())
+      parameters.push_back(value);
     parameters.append(input.extents);
     if (!input.strides.empty())
       llvm::append_range(parameters, llvm::drop_begin(input.strides));

@@ -86,7 +86,9 @@ def test_amds_arguments_lie_where_the_runtime_puts_them(build, tmp_path, chip):
         for kind in re.findall(r"(?:^|, )(ptr|i64|i32|float) ", signature):
             size = 4 if kind in ("i32", "float") else 8
             offset += -offset % size
-            expected.append((str(offset), str(size), "global_buffer" if kind == "ptr" else "by_value"))
+            expected.append(
+                (str(offset), str(size), "global_buffer" if kind == "ptr" else "by_value")
+            )
             offset += size
         found = re.findall(r"\.offset: +(\d+)\s+\.size: +(\d+)\s+\.value_kind: +(\w+)", metadata)
         assert found == expected

@@ -17,7 +17,10 @@ def write_entry(name, parameters):
         f"define void @{name}.unpack(ptr %words) {{",
     ]
     for n, each in enumerate(types):
-        lines += [f"%a{n} = getelementptr i64, ptr %words, i64 {n}", f"%v{n} = load {each}, ptr %a{n}"]
+        lines += [
+            f"%a{n} = getelementptr i64, ptr %words, i64 {n}",
+            f"%v{n} = load {each}, ptr %a{n}",
+        ]
     values = ", ".join(f"{each} %v{n}" for n, each in enumerate(types))
     return "\n".join([*lines, f"call void @{name}({values})", "ret void", "}", ""])
 
@@ -35,4 +38,13 @@ def compile_kernels(arguments, path):
     source.write_text(text.replace("ptx_kernel ", "") + "".join(write_entry(*k) for k in kernels))
     emulator = Path(__file__).with_name("inputs") / "emulator.c"
     options = ("-shared", "-fPIC", "-Wl,--no-undefined", "-Wno-override-module")
-    run(llvm_tool("clang"), *options, f"-DHAS_BARRIERS={int('@nvvm_barrier' in text)}", source, emulator, "-lm", "-o", path)
+    run(
+        llvm_tool("clang"),
+        *options,
+        f"-DHAS_BARRIERS={int('@nvvm_barrier' in text)}",
+        source,
+        emulator,
+        "-lm",
+        "-o",
+        path,
+    )

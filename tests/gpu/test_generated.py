@@ -19,7 +19,7 @@ pytestmark = [
 def load(gpu):
     def load_library(name):
         if DEVICE != "card":
-            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))  # noqa: SLF001
+            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))
         return GpuLibrary(get(f"lib{name}.so"))
 
     yield load_library
@@ -67,7 +67,9 @@ def test_fast_functions_keep_their_bounds(gpu, load):
     parts = (random.uniform(-1100, 1100, 3000), np.exp2(random.uniform(-1000, 1000, 3000)))
     parts += (random.uniform(-2, 2, 9000), small, 1 + small, 1 - small)
     x = np.concatenate((*parts, np.repeat(specials, len(specials))))
-    y = np.concatenate((random.uniform(-9, 9, sum(map(len, parts))), np.tile(specials, len(specials))))
+    y = np.concatenate(
+        (random.uniform(-9, 9, sum(map(len, parts))), np.tile(specials, len(specials)))
+    )
     results = np.zeros((len(x), len(FUNCTIONS)), order="F")
     results = on_device(gpu, load("functions"), {"x": x, "y": y, "r": results})["r"]
 
