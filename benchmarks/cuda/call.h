@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+#ifndef REAL
+#define REAL double
+#endif
 typedef REAL real;
 
 enum { THREADS = 128, FALLING = 4 };

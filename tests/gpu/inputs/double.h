@@ -336,6 +336,7 @@ int give(T *place, std::type_identity_t<T> value) {
   return 0;
 }
 
+// NOLINTBEGIN(misc-definitions-in-headers): each double is one source, which exports these.
 extern "C" Settings *double_settings() { return &settings; }
 extern "C" void double_emulate(void *library) { emulation = library; }
 
@@ -345,5 +346,6 @@ extern "C" const char *double_calls() {
   taken = std::exchange(calls, "");
   return taken.c_str();
 }
+// NOLINTEND(misc-definitions-in-headers)
 
 #endif

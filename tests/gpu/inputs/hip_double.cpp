@@ -17,7 +17,10 @@ static_assert(int{hipErrorOutOfMemory} == OutOfMemory && int{hipErrorNoDevice} =
 static thread_local int current = 0;
 
 static hipError_t as(int code) { return static_cast<hipError_t>(code); }
-static void **raw(void *handle) { return static_cast<void **>(handle); }
+template <typename Handle>
+static void **raw(Handle *handle) {
+  return reinterpret_cast<void **>(handle);
+}
 
 // clang-format off
 extern "C" {
