@@ -14,8 +14,7 @@ static int64_t getDirection(ReadOp read) {
   Linear subscript = Linear::of(read.getIndices().back());
   for (auto [value, multiple] : subscript.terms) {
     Loop loop = Loop::ofIndex(value);
-    bool isSequential = loop && loop.hasUnitStep() && !loop->hasAttr(kBlockSizeAttr) &&
-                        (!loop->hasAttr(kInBlockAttr) || loop != Loop(*loop, loop.rank() - 1));
+    bool isSequential = loop && loop.hasUnitStep() && !loop->hasAttr(kBlockSizeAttr);
     if (isSequential && std::abs(multiple) == 1)
       return loop.constantStep() == 1 ? multiple : -multiple;
   }
@@ -35,7 +34,9 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
     }
     bool changed = false;
     for (Loop loop : getLoops(module)) {
-      if (!loop->hasAttr(kBlockSizeAttr))
+      // A block that goes over its tile several times needs the cache for that tile.
+      auto isShared = [](Loop inner) { return inner->hasAttr(kInBlockAttr); };
+      if (!loop->hasAttr(kBlockSizeAttr) || llvm::any_of(getLoops(*loop), isShared))
         continue;
       // Later reads in the same sweep find the element in the cache.
       DenseSet<std::pair<Value, Operation *>> fetched;

@@ -61,12 +61,10 @@ std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
 static void finishForGpu(Pipeline &passes, ModuleOp module, const Processor &processor) {
   bool isDouble = usesDouble(module);
   if (isDouble)
-    passes.push_back("sdf-pack");
+    passes.push_back("sdf-pack{columns=128 levels=4}");
   reduceArithmetic(passes, module, processor);
-  if (isDouble)
-    passes.append({"sdf-blocks{registers=96}", "sdf-prefetch{distance=2}"});
-  else
-    passes.append({"sdf-blocks{registers=64}", "sdf-prefetch{distance=1}"});
+  passes.push_back(isDouble ? "sdf-blocks{registers=96}" : "sdf-blocks{registers=64}");
+  passes.push_back("sdf-prefetch{distance=1}");
 }
 
 std::string getAutoSchedule(ModuleOp module, const Processor &processor) {

@@ -34,7 +34,6 @@ public:
     StringRef name = kernels.target.isHip() ? hip : cuda;
     return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(name), x).getResult(0);
   }
-  Value log2Estimate(Value x);
 
 private:
   template <typename Op, typename... Operands>
@@ -160,15 +159,6 @@ Value Expander::log(Base base, Value x) {
   return fma(r, evaluate(getSeries(Series::TableLog, base, 64), r), head);
 }
 
-/// Most of the exponent is taken out and added last, so that the sum is rounded to nearest.
-Value Expander::log2Estimate(Value x) {
-  Value field = make<arith::AndIOp>(make<arith::BitcastOp>(b.getI32Type(), x), word(0x7e000000));
-  Value scale = make<arith::BitcastOp>(type, make<arith::SubIOp>(word(0x7e800000), field));
-  Value exponent = fma(make<arith::SIToFPOp>(type, field), real(std::ldexp(1, -23)), real(-126));
-  return make<arith::AddFOp>(
-      exponent, estimate("llvm.nvvm.lg2.approx.ftz.f", "llvm.amdgcn.log", mul(x, scale)));
-}
-
 /// Unless it may be approximate, a quotient that the type can hold comes out exactly.
 Value Expander::divide(Value x, Value y, bool isApproximate) {
   Value inverse =
@@ -252,7 +242,7 @@ static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
     return expander.log(*base, x);
   // The estimate's error is absolute, which suits a power but not the source's own logarithms.
   if (isa<math::Log2Op>(op))
-    return expander.log2Estimate(x);
+    return expander.estimate("llvm.nvvm.lg2.approx.ftz.f", "llvm.amdgcn.log", x);
   if (isa<math::SqrtOp>(op) && !isDouble)
     return expander.estimate("llvm.nvvm.sqrt.approx.ftz.f", "llvm.amdgcn.sqrt", x);
   return {};
