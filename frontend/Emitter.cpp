@@ -35,9 +35,12 @@ struct Sum {
     }
     std::optional<int64_t> scale =
         isa_and_nonnull<arith::MulIOp>(op) ? getConstant(op->getOperand(1)) : std::nullopt;
-    if (scale)
+    if (scale) {
       add(op->getOperand(0), factor * *scale, depth + 1);
-    else if ((terms[value] += factor) == 0)
+      return;
+    }
+    terms[value] += factor;
+    if (terms[value] == 0)
       terms.erase(value);
   }
 };

@@ -69,7 +69,7 @@ FailureOr<std::string> Flang::run(StringRef path, ArrayRef<StringRef> action) {
   }
 
   std::vector<std::string> arguments = {
-      GRAUPEL_LLVM_BIN "/flang", "-fc1", "-cpp", "-w", "-I.", "-o", "output"};
+      std::string(GRAUPEL_LLVM_BIN) + "/flang", "-fc1", "-cpp", "-w", "-I.", "-o", "output"};
   arguments.insert(arguments.end(), action.begin(), action.end());
   for (const std::string &define : options.defines)
     arguments.insert(arguments.end(), {"-D", define});

@@ -117,11 +117,12 @@ FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
       formatv(kInterfaces, signature.library, signature.gpu == GRAUPEL_HIP ? "hip" : "cuda");
   procedures = formatv(kProcedures, signature.library);
 
-  // Compilers do not agree on components here, so those must be addressable as they are.
+  // Compilers do not agree on scalars and components here, so those must be addressable as they
+  // are.
   FortranArguments arguments(signature, text);
   SmallVector<StringRef> arrays;
   for (auto [index, dummy] : enumerate(signature.dummies))
-    if (dummy.onDevice && arguments.spell(index, false) == text.dummy(index))
+    if (dummy.onDevice && dummy.rank > 0 && arguments.spell(index, false) == text.dummy(index))
       arrays.push_back(text.dummy(index));
   if (arrays.empty())
     return;
