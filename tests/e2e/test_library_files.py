@@ -76,7 +76,7 @@ def test_never_writes_over_an_input(tmp_path):
         (["-o", "k.txt"], "write -o DIR/libNAME.so"),
         (["-o", "libk.so", "--target=cpu:pentium"], "unknown processor 'pentium'"),
         (["-o", "libk.so", "--target=tpu"], "unknown target 'tpu'"),
-        (["-o", "libk.so", "--target=cuda:sm_90"], "no GPU code"),
+        (["-o", "libk.so", "--target=cuda:sm_1"], "unknown GPU 'sm_1'"),
     ],
 )
 def test_refusals_write_nothing(tmp_path, flags, message):
