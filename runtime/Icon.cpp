@@ -62,7 +62,7 @@ std::string defaultSetting(const graupel_parameter &parameter) {
     return "";
   if (name == "dt")
     return concat(defaultDt);
-  if (isAmong(name, "ivstart jcs kstart jks"))
+  if (isAmong(name, "ivstart jcs kstart jks") || (parameter.flags & GRAUPEL_INQUIRY))
     return "1";
   if (isAmong(name, "ke nlev klev"))
     return "levels";

@@ -2,6 +2,7 @@
 
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
+#include "runtime/support/Team.h"
 
 namespace graupel::runtime {
 
@@ -15,6 +16,12 @@ Input::Input(const InputOptions &options) : chosen(options) {
   }
   if (!options.heights.empty())
     heights = std::make_unique<NetcdfFile>(options.heights, "heights file");
+}
+
+void Input::share(Team &team) {
+  for (NetcdfFile *file : {data.get(), heights.get()})
+    if (file)
+      team.together([&] { file->share(team); });
 }
 
 std::string Input::mapped(const std::string &argument, const icon::Quantity *quantity) const {

@@ -26,6 +26,9 @@ public:
   const InputOptions &options() const { return chosen; }
   const NetcdfFile &file() const { return *data; }
 
+  /// From here on the files are read in parallel, where their format allows. All ranks call this.
+  void share(Team &team);
+
   /// The variable that --map gives for this argument or quantity; else empty.
   std::string mapped(const std::string &argument, const icon::Quantity *quantity) const;
 

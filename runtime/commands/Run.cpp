@@ -86,6 +86,7 @@ public:
 
   void execute() {
     team.together([&] { width = chooseWidth(options, binding, team, library.gpu() != nullptr); });
+    input.share(team);
     std::optional<PendingFile> pending;
     team.together([&] {
       if (team.rank() == 0)

@@ -120,8 +120,18 @@ NetcdfFile::NetcdfFile(const Create &target) : writing(true), displayName(target
 
 NetcdfFile::NetcdfFile(const Create &target, const Team &team)
     : writing(true), displayName(target.name) {
-  check(team.openForWriting(target.path, &id));
+  check(team.open(target.path, NC_WRITE, &id));
   listVariables();
+}
+
+void NetcdfFile::share(const Team &team) {
+  int format = 0;
+  check(nc_inq_format_extended(id, &format, nullptr));
+  bool isSuitable = bytesOnDisk && format == NC_FORMATX_NC_HDF5;
+  if (team.size() == 1 || team.sum(isSuitable) != team.size())
+    return;
+  nc_close(std::exchange(id, -1));
+  check(team.open(std::filesystem::absolute(displayName), NC_NOWRITE, &id));
 }
 
 NetcdfFile::~NetcdfFile() {

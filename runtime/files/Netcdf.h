@@ -70,6 +70,9 @@ public:
   NetcdfFile &operator=(const NetcdfFile &) = delete;
   ~NetcdfFile();
 
+  /// Opens an input again through parallel NetCDF, if it is a NetCDF-4 file. All ranks call this.
+  void share(const Team &team);
+
   /// Reports the write errors that the destructor would hide.
   void close();
 

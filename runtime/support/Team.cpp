@@ -102,10 +102,10 @@ int64_t Team::sum(int64_t value) const {
   return value;
 }
 
-int Team::openForWriting(const std::string &path, int *id) const {
+int Team::open(const std::string &path, int mode, int *id) const {
   if (rankCount == 1)
-    return nc_open(path.c_str(), NC_WRITE, id);
-  return nc_open_par(path.c_str(), NC_WRITE, MPI_COMM_WORLD, MPI_INFO_NULL, id);
+    return nc_open(path.c_str(), mode, id);
+  return nc_open_par(path.c_str(), mode, MPI_COMM_WORLD, MPI_INFO_NULL, id);
 }
 
 #else
@@ -125,8 +125,8 @@ bool Team::anotherFailed() const { return false; }
 std::string Team::broadcast(std::string text) const { return text; }
 int64_t Team::sum(int64_t value) const { return value; }
 
-int Team::openForWriting(const std::string &path, int *id) const {
-  return nc_open(path.c_str(), NC_WRITE, id);
+int Team::open(const std::string &path, int mode, int *id) const {
+  return nc_open(path.c_str(), mode, id);
 }
 
 #endif

@@ -35,8 +35,8 @@ public:
   std::string broadcast(std::string text) const;
   int64_t sum(int64_t value) const;
 
-  /// Opens a NetCDF-4 file for all ranks to write. Returns a NetCDF status.
-  int openForWriting(const std::string &path, int *id) const;
+  /// Opens a NetCDF-4 file on all ranks, with nc_open's mode. Returns a NetCDF status.
+  int open(const std::string &path, int mode, int *id) const;
 
 private:
   int ownRank = 0, rankCount = 1;

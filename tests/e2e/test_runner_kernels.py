@@ -5,6 +5,7 @@ import json
 import netCDF4
 import numpy as np
 import pytest
+from programs import OPT
 from runner import clouds, handmade, read, refusal, results, runner, standard, thickness, write
 
 EACH = "for (int64_t i = 0; i < EXTENT({0}, 0) * EXTENT({0}, 1); ++i)"
@@ -110,3 +111,14 @@ def test_verify_compares_any_kernel_and_integers_exactly(tmp_path):
     runner("verify", kernel("2 + 1e-12", 5), *options)
     assert refusal("verify", kernel("2 + 1e-9", 5), *options).endswith(": a")
     assert refusal("verify", kernel(2, 6), *options).endswith(": tally")
+
+
+@pytest.mark.skipif(not OPT.exists(), reason="needs the compiler")
+def test_an_optional_argument_counts_as_present(build, tmp_path):
+    source = tmp_path / "warm.f90"
+    source.write_text(
+        "subroutine warm(t, by)\n real(8) :: t(:,:)\n real(8), optional :: by\n"
+        " if (present(by)) t = t + by\nend\n"
+    )
+    warmed = results(build(source), "--input", clouds("--columns", 9), "--set=by=2")
+    assert np.array_equal(warmed["ta"], read(clouds("--columns", 9))["ta"] + 2)

@@ -95,6 +95,16 @@ def test_any_number_of_ranks_gives_the_same_bits(ranks, columns, tmp_path):
 
 
 @needs_mpi
+@pytest.mark.parametrize("storage", [{"zlib": True}, {"format": "NETCDF3_64BIT_DATA"}])
+def test_ranks_read_compressed_and_classic_files(storage, tmp_path):
+    fields = standard(read(clouds("--columns", 200, "--levels", 12, "--cloud-cover", 1)))
+    heights = write(tmp_path / "heights.nc", {"zg": fields.pop("zg")})
+    options = ("--input", write(tmp_path / "in.nc", fields, **storage), "--heights", heights)
+    mpirun(3, "run", gfortran_graupel(), *options, "--output", tmp_path / "out.nc")
+    assert_same_bits(read(tmp_path / "out.nc"), results(gfortran_graupel(), *options))
+
+
+@needs_mpi
 def test_a_clump_is_shared_among_the_ranks(tmp_path):
     body = 'for (int i = 0; i < EXTENT(a, 0); ++i) owner[i] = atoi(getenv("PMIX_RANK"));'
     variables = {"a": (("lev", "lat", "lon"), np.ones((2, 30, 32)))}
