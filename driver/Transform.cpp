@@ -48,7 +48,7 @@ static FailureOr<std::string> readSchedule(ModuleOp module, StringRef path) {
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
     return error(module) << "cannot read the schedule " << path << ": " << file.getError().message()
-                         << "; --schedule takes auto, reference, none or a file";
+                         << "; --schedule takes auto, fused, split, reference, none or a file";
   llvm::Expected<std::string> pipeline = sdf::parseSchedule((*file)->getBuffer());
   if (!pipeline)
     return error(module) << "cannot use the schedule " << path << ": "
@@ -84,10 +84,8 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
   sdf::Processor processor{target.vectorBits(), target.isGpu()};
   if (schedule == "none")
     return success();
-  if (schedule == "auto")
-    return applyQuietly(sdf::getAutoSchedule(module, processor));
-  if (schedule == "reference")
-    return applyQuietly(sdf::getReferenceSchedule(module, processor));
+  if (std::optional<std::string> named = sdf::getNamedSchedule(schedule, module, processor))
+    return applyQuietly(*named);
   FailureOr<std::string> pipeline = readSchedule(module, schedule);
   return failed(pipeline) ? failure() : applyQuietly(*pipeline);
 }

@@ -34,6 +34,7 @@ graupel_compiler_library(graupel_transforms
   ScheduleText.cpp
   Schedules.cpp
   SearchToFlags.cpp
+  SearchToReduction.cpp
   Share.cpp
   Shrink.cpp
   SinkMaps.cpp

@@ -163,20 +163,40 @@ namespace {
 struct Fission : impl::FissionPassBase<Fission> {
   using Base::Base;
 
-  Attempt splitAfterWrites(Loop loop) {
+  static SmallVector<Operation *> getWriters(Loop loop) {
     SmallVector<Operation *> writers;
     for (Operation &op : loop.body()->without_terminator())
       if (!wouldOpBeTriviallyDead(&op))
         writers.push_back(&op);
+    return writers;
+  }
+
+  static Attempt splitAfter(Loop loop, ArrayRef<Operation *> ends) {
+    for (Operation *last : ends)
+      if (Attempt attempt = checkSplit(loop, last->getNextNode()); !attempt)
+        return attempt;
+    for (Operation *last : llvm::reverse(ends))
+      split(loop, last->getNextNode());
+    return Attempt::done();
+  }
+
+  Attempt splitAfterWrites(Loop loop) {
+    SmallVector<Operation *> writers = getWriters(loop);
     if (after == 0 || after >= writers.size())
       return Attempt::unsuited(
           "'after' must lie between 1 and the number of its statements that write, which is " +
           Twine(writers.size()));
-    Operation *first = writers[after - 1]->getNextNode();
-    Attempt attempt = checkSplit(loop, first);
-    if (attempt)
-      split(loop, first);
-    return attempt;
+    return splitAfter(loop, writers[after - 1]);
+  }
+
+  static Attempt splitAroundMaps(Loop loop) {
+    SmallVector<Operation *> writers = getWriters(loop), ends;
+    for (auto [writer, next] : llvm::zip(writers, ArrayRef(writers).drop_front(!writers.empty())))
+      if (isa<MapOp>(writer) || isa<MapOp>(next))
+        ends.push_back(writer);
+    if (ends.empty())
+      return Attempt::unsuited("it holds no map beside other statements that write");
+    return splitAfter(loop, ends);
   }
 
   void runOnOperation() override {
@@ -185,7 +205,7 @@ struct Fission : impl::FissionPassBase<Fission> {
     auto once = [&](Loop loop) {
       if (finished.contains(loop.label()))
         return Attempt::unsuited("it has been split");
-      Attempt attempt = splitAfterWrites(loop);
+      Attempt attempt = aroundMaps ? splitAroundMaps(loop) : splitAfterWrites(loop);
       if (attempt)
         finished.insert(loop.label());
       return attempt;

@@ -1,7 +1,6 @@
 // sdf-pack. In each tile of columns and levels, the iterations of the inner loop are taken apart:
 //
-//   1. what comes before the branch and needs no carried value, which lists the points that take
-//   it;
+//   1. what needs neither the branch nor a carried value, which lists the points that take it;
 //   2. the branch, as a map over that list;
 //   3. the rest, in the loop's own order.
 #include "ir/Iterations.h"
@@ -84,6 +83,7 @@ private:
            early.contains(value.getDefiningOp());
   }
   bool canGoFirst(Operation *op) const;
+  bool mayOvertake(Operation *op) const;
   bool classify(Block &block);
   DenseSet<Value> findStale(bool afterBranch) const;
   Value number(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
@@ -113,6 +113,20 @@ bool Packer::canGoFirst(Operation *op) const {
          !findHazard(late, getAccesses(op), levels.body());
 }
 
+/// Of the values after the branch only conditions go first: they are smaller than their operands.
+/// So do the writes that concern nothing but a reduction.
+bool Packer::mayOvertake(Operation *op) const {
+  if (op->getNumResults() != 0)
+    return isMovable(op) && op->getNumResults() == 1 && op->getResult(0).getType().isInteger(1);
+  Accesses accesses = getAccesses(op);
+  auto reduces = [](const Access &access) {
+    auto write = dyn_cast<WriteOp>(access.op);
+    return write && write.getReduction();
+  };
+  return llvm::all_of(accesses, reduces) &&
+         !findHazard(getAccesses(branch), accesses, levels.body());
+}
+
 /// Returns whether the branch, and the conditions on the way to it, can go before all that is late.
 bool Packer::classify(Block &block) {
   for (Operation &op : block.without_terminator()) {
@@ -126,10 +140,7 @@ bool Packer::classify(Block &block) {
         return false;
       for (Operation &other : outer.getElseRegion().getOps())
         late.append(getAccesses(&other));
-    } else if (!isa<TransientOp>(op) && canGoFirst(&op) &&
-               // After the branch only conditions go first: they are smaller than their operands.
-               (!isAfterBranch || (isMovable(&op) && op.getNumResults() == 1 &&
-                                   op.getResult(0).getType().isInteger(1)))) {
+    } else if (!isa<TransientOp>(op) && canGoFirst(&op) && (!isAfterBranch || mayOvertake(&op))) {
       early.insert(&op);
     } else {
       late.append(getAccesses(&op));

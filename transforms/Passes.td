@@ -134,7 +134,9 @@ def FissionPass : SdfPass<"fission"> {
   }];
   let options = [LoopOption,
                  Option<"after", "after", "unsigned", "1",
-                        "How many statements that write, at the top of the body, go first">];
+                        "How many statements that write, at the top of the body, go first">,
+                 Option<"aroundMaps", "around-maps", "bool", "false",
+                        "Split before and after each inner map instead, so that it stands alone">];
 }
 
 def FusePass : SdfPass<"fuse"> {
@@ -153,6 +155,15 @@ def SearchToFlagsPass : SdfPass<"search-to-flags"> {
     If a scan finds the lowest index at which a condition holds, and that index is only ever tested
     by `k >= first`, the scan records "seen so far" at each index instead. It then runs upwards, and
     can be fused with its consumer. Likewise for the highest index and `k <= last`.
+  }];
+  let options = [LoopOption];
+}
+
+def SearchToReductionPass : SdfPass<"search-to-reduction"> {
+  let summary = "Turn a search for the first or last index into a minimum or a maximum";
+  let description = [{
+    The scan becomes a map, so a GPU can give its iterations to different threads. Refused if
+    anything else keeps it sequential, or if the index does not start beyond the end of the range.
   }];
   let options = [LoopOption];
 }

@@ -1,6 +1,8 @@
 // The named schedules, top to bottom, with the reasons for their order.
 #include "transforms/Schedules.h"
 
+#include "ir/Loop.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -45,7 +47,7 @@ static void mapToProcessor(Pipeline &passes, unsigned lanes) {
   passes.append({"sdf-vectorize{width=" + std::to_string(lanes) + "}", "sdf-thread"});
 }
 
-std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
+static Pipeline getReference(ModuleOp module, const Processor &processor) {
   Pipeline passes;
   flatten(passes);
   reduceArithmetic(passes, module, processor);
@@ -53,40 +55,80 @@ std::string getReferenceSchedule(ModuleOp module, const Processor &processor) {
     passes.push_back("sdf-blocks");
   else
     mapToProcessor(passes, countLanes(module, processor));
-  return llvm::join(passes, ",");
+  return passes;
+}
+
+/// One map over the columns, around everything: arrays over columns become scalars.
+static Pipeline gatherColumns() {
+  Pipeline passes;
+  flatten(passes);
+  // Before fusion finds the same value in another loop, which needs it at other points.
+  passes.push_back("sdf-defer");
+  passes.append({"sdf-hoist-maps", "sdf-fuse", "sdf-shrink", "sdf-carry", "sdf-peel"});
+  return passes;
+}
+
+/// One sweep over the levels: a search no longer has to end before its consumer starts, and arrays
+/// over levels become scalars.
+static Pipeline fusePhases() {
+  Pipeline passes = gatherColumns();
+  passes.append({"sdf-search-to-flags", "sdf-fuse", "sdf-shrink"});
+  return passes;
+}
+
+/// What is parallel over the levels, searches included, is set apart from the sweeps.
+static Pipeline splitPhases() {
+  Pipeline passes = gatherColumns();
+  passes.append({"sdf-search-to-reduction", "sdf-fuse", "sdf-shrink"});
+  passes.push_back("sdf-fission{around-maps=true}");
+  return passes;
+}
+
+static Pipeline finishForCpu(Pipeline passes, ModuleOp module, const Processor &processor) {
+  reduceArithmetic(passes, module, processor);
+  // A column at a time would stride through memory. A tile of columns goes level by level instead,
+  // and what its columns carry stays in the cache.
+  passes.append({"sdf-tile{size=256}", "sdf-sink-maps"});
+  mapToProcessor(passes, countLanes(module, processor));
+  return passes;
 }
 
 /// In f64 a GPU is bound by arithmetic, so idle lanes cost more than a list does. In f32 the
 /// hardware has exponentials and logarithms, and a thread for each column is enough.
-static void finishForGpu(Pipeline &passes, ModuleOp module, const Processor &processor) {
+static Pipeline finishForGpu(Pipeline passes, ModuleOp module, const Processor &processor) {
   bool isDouble = usesDouble(module);
   if (isDouble)
     passes.push_back("sdf-pack{columns=128 levels=4}");
   reduceArithmetic(passes, module, processor);
   passes.push_back(isDouble ? "sdf-blocks{registers=96}" : "sdf-blocks{registers=64}");
   passes.push_back("sdf-prefetch{distance=1}");
+  return passes;
 }
 
-std::string getAutoSchedule(ModuleOp module, const Processor &processor) {
-  Pipeline passes;
-  flatten(passes);
-  // Before fusion finds the same value in another loop, which needs it at other points.
-  passes.push_back("sdf-defer");
-  // One map over the columns, around everything: arrays over columns become scalars.
-  passes.append({"sdf-hoist-maps", "sdf-fuse", "sdf-shrink", "sdf-carry", "sdf-peel"});
-  // One sweep over the levels: a search no longer has to end before its consumer starts, and
-  // arrays over levels become scalars.
-  passes.append({"sdf-search-to-flags", "sdf-fuse", "sdf-shrink"});
-  if (processor.isGpu) {
-    finishForGpu(passes, module, processor);
-    return llvm::join(passes, ",");
-  }
-  reduceArithmetic(passes, module, processor);
-  // A column at a time would stride through memory. A tile of columns goes level by level instead,
-  // and what its columns carry stays in the cache.
-  passes.append({"sdf-tile{size=256}", "sdf-sink-maps"});
-  mapToProcessor(passes, countLanes(module, processor));
-  return llvm::join(passes, ",");
+/// Whether the passes leave no scratch array of several dimensions outside the loops.
+static bool leavesNoFields(const Pipeline &passes, ModuleOp module) {
+  OwningOpRef<ModuleOp> copy = module.clone();
+  ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) { return success(); });
+  if (failed(applySchedule(*copy, llvm::join(passes, ","))))
+    return false;
+  auto isField = [](TransientOp op) {
+    bool isShared = getEnclosingLoops(op).empty();
+    return isShared && op.getExtents().size() > 1 ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return !copy->walk(isField).wasInterrupted();
+}
+
+std::optional<std::string> getNamedSchedule(StringRef name, ModuleOp module,
+                                            const Processor &processor) {
+  if (name == "reference")
+    return llvm::join(getReference(module, processor), ",");
+  if (name != "auto" && name != "fused" && name != "split")
+    return std::nullopt;
+  // Separate kernels move more data, but keep more of a GPU busy where arithmetic is the limit.
+  bool splits = name == "split" || (name == "auto" && processor.isGpu && usesDouble(module) &&
+                                    leavesNoFields(splitPhases(), module));
+  auto finish = processor.isGpu ? finishForGpu : finishForCpu;
+  return llvm::join(finish(splits ? splitPhases() : fusePhases(), module, processor), ",");
 }
 
 std::string getVariant(char variant) {

@@ -16,11 +16,13 @@ struct Processor {
   bool isGpu = false;
 };
 
-/// The source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
-std::string getReferenceSchedule(mlir::ModuleOp module, const Processor &processor);
-
-/// The fastest schedule known for kernels in general. It drops no guard.
-std::string getAutoSchedule(mlir::ModuleOp module, const Processor &processor);
+/// The pipeline of that name, if there is one. None of them drops a guard.
+/// - `reference`: the source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
+/// - `fused`: one sweep down each column.
+/// - `split`: what is parallel over the levels runs apart from the sweeps.
+/// - `auto`: the one of those two that suits the kernel and the processor.
+std::optional<std::string> getNamedSchedule(llvm::StringRef name, mlir::ModuleOp module,
+                                            const Processor &processor);
 
 /// The toggles of one of the paper's variants, 'A' to 'H'.
 std::string getVariant(char variant);

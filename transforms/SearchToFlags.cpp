@@ -1,6 +1,7 @@
 // sdf-search-to-flags.
 #include "ir/Constraints.h"
 #include "transforms/LoopRewrites.h"
+#include "transforms/Searches.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -10,12 +11,6 @@ namespace graupel::sdf {
 #include "transforms/Passes.h.inc"
 
 namespace {
-/// A carried value that ends as the lowest, or the highest, index at which a condition held.
-struct Search {
-  Value condition;
-  bool findsLowest;
-};
-
 /// A test that the search has got to `index`, or the opposite.
 struct Test {
   arith::CmpIOp op;
@@ -24,26 +19,6 @@ struct Test {
   bool isNegated;
 };
 } // namespace
-
-/// Matches `c ? k : carried`, where the last hit wins, and `c ? min(carried, k) : carried`.
-static std::optional<Search> matchSearch(ScanOp scan, unsigned position) {
-  Value carried = scan.getCarried()[position];
-  auto select = scan.getYield()->getOperand(position).getDefiningOp<arith::SelectOp>();
-  if (!select || select.getFalseValue() != carried || !select->hasOneUse())
-    return std::nullopt;
-  auto isIndex = [&](Value value) { return constantDifference(value, scan.getIndex()) == 0; };
-  Search search{select.getCondition(), Loop(scan).constantStep() == -1};
-  if (isIndex(select.getTrueValue()))
-    return carried.hasOneUse() ? std::optional(search) : std::nullopt;
-
-  Operation *extreme = select.getTrueValue().getDefiningOp();
-  if (!isa_and_present<arith::MinSIOp, arith::MaxSIOp>(extreme) || !extreme->hasOneUse() ||
-      !llvm::is_contained(extreme->getOperands(), carried) || !carried.hasNUses(2) ||
-      llvm::none_of(extreme->getOperands(), isIndex))
-    return std::nullopt;
-  search.findsLowest = isa<arith::MinSIOp>(extreme);
-  return search;
-}
 
 static bool isCast(Operation *op) {
   return isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(op);
@@ -144,32 +119,23 @@ static void rewrite(ScanOp scan, ArrayRef<Search> searches,
 }
 
 static Attempt searchToFlags(Loop loop) {
-  auto scan = dyn_cast<ScanOp>(*loop);
-  if (!scan || scan.getNumResults() == 0 || !loop.hasUnitStep())
-    return Attempt::unsuited("it is not a scan that carries an index");
   SmallVector<Search> searches;
-  for (unsigned position : llvm::seq(scan.getNumResults())) {
-    std::optional<Search> search = matchSearch(scan, position);
-    if (!search || (position != 0 && search->findsLowest != searches.front().findsLowest))
-      return Attempt::unsuited("it carries more than searches for an index from one end");
-    searches.push_back(*search);
-  }
+  if (Attempt attempt = matchSearches(loop, searches); !attempt)
+    return attempt;
   bool findsLowest = searches.front().findsLowest;
+  if (llvm::any_of(searches, [&](Search search) { return search.findsLowest != findsLowest; }))
+    return Attempt::unsuited("it searches from both ends");
+  auto scan = cast<ScanOp>(*loop);
   bool ascends = loop.constantStep() == 1;
   Linear lowest = Linear::of(ascends ? loop.lower() : loop.upper());
   Linear highest = Linear::of(ascends ? loop.upper() : loop.lower());
 
   llvm::MapVector<Operation *, Test> tests;
-  for (auto [init, result, carried] :
-       llvm::zip(scan.getInits(), scan.getResults(), scan.getCarried())) {
-    std::string name = "'" + getName(carried).str() + "'";
-    Linear beyond = findsLowest ? Linear::of(init) - highest : lowest - Linear::of(init);
-    if (!provesNonNegative(beyond - 1, scan.getYield()))
-      return Attempt::illegal(name + " does not start beyond the end of the search");
+  for (auto [result, carried] : llvm::zip(scan.getResults(), scan.getCarried()))
     if (!collectTests(result, findsLowest, tests))
-      return Attempt::illegal(name +
-                              " is used as a number, not only to test whether it has been reached");
-  }
+      return Attempt::illegal(
+          "'" + getName(carried) +
+          "' is used as a number, not only to test whether it has been reached");
   for (Test &test : llvm::make_second_range(tests))
     if (!provesNonNegative(test.index - lowest, test.op) ||
         !provesNonNegative(highest - test.index, test.op))

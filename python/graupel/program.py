@@ -27,7 +27,7 @@ except ImportError as error:
 
 GuardMode = Literal["branch", "off", "gather"]
 Math = Literal["fast", "strict"]
-_NAMED_SCHEDULES = ("auto", "reference", "none")
+_NAMED_SCHEDULES = ("auto", "fused", "split", "reference", "none")
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class Program(Passes):
         return replace(self, _math=math or self._math, target=target or self.target)
 
     def finish(self, schedule: PathLike | None = None) -> Self:
-        """Applies "auto", "reference", "none" or a schedule file, after which none is added.
+        """Applies a named schedule, such as "auto", or a file, after which none is added.
 
         The default is graupel-opt's: "auto", or "reference" after a pass other than `precision`.
         """

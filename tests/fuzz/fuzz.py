@@ -28,6 +28,7 @@ WHOLE = (
     *("inline", "unroll", "scalarize", "hoist-maps", "fuse", "shrink", "carry", "peel"),
     *("search-to-flags", "share", "defer", "blend", "sink-maps", "collapse", "fission", "flip"),
     *("hoist-maps", "fuse", "shrink", "tile=size=4", "guard=name=WET mode=gather"),
+    *("search-to-reduction", "fission=around-maps=true"),
 )
 ON_ONE_LOOP = (
     *("interchange=", "fuse=", "fission=", "fission=after=2 ", "tile=size=3 ", "sink-maps="),
@@ -115,7 +116,7 @@ def check(seed, folder):
 
     dice = random.Random(seed)
     transformed, passes = draw_passes(dice, lifted)
-    schedule = f"--schedule={dice.choice(('reference', 'reference', 'auto', 'none'))}"
+    schedule = f"--schedule={dice.choice(('reference', 'split', 'auto', 'none'))}"
     builds = ((lifted, [], "--schedule=auto"), (transformed, passes, schedule))
     for number, (ir, applied, last) in enumerate(builds):
         path = folder / f"libfuzz{number}.so"

@@ -44,7 +44,8 @@ def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
         raise Error(f"{folder} holds other files; give the search a folder of its own")
     else:
         study = Study(folder, problem)
-        for name in ("reference", "auto"):
+        others = () if problem.target.startswith("cpu") else ("split", "fused")
+        for name in ("reference", *others, "auto"):
             study.seeds[name] = _steps.pipeline(program.finish(name)._steps[len(program._steps) :])
         study.save()
     _tools.write(study.source, program._origin)
