@@ -64,9 +64,11 @@ Align Access::alignment() const { return Align(container.stored->getScalarSizeIn
 
 Value *Access::loadContiguous(Type *type) {
   auto whole = [&] { return Values{b.CreateAlignedLoad(type, address, alignment())}; };
+  // LLVM 22 merges a masked load into a select on the same mask, even past a store to its address.
+  // The freeze keeps the two apart.
   auto masked = [&] {
-    return Values{
-        b.CreateMaskedLoad(type, address, alignment(), mask, Constant::getNullValue(type))};
+    return Values{b.CreateFreeze(
+        b.CreateMaskedLoad(type, address, alignment(), mask, Constant::getNullValue(type)))};
   };
   if (isFull(mask) || container.isTransient)
     return whole().front();
