@@ -13,7 +13,7 @@ static bool hasFastMasks(const Target &target, Type *element) {
 
 Access::Access(Builder &builder, const Container &container, ArrayRef<Lanes> subscripts,
                Value *mask)
-    : b(builder), container(container), mask(mask) {
+    : b(builder), container(container), subscripts(subscripts), mask(mask) {
   auto varies = [](const Lanes &subscript) { return countLanes(subscript.value) != 0; };
   if (none_of(subscripts, varies))
     form = container.copies != 0 ? Form::Contiguous : Form::Uniform;
@@ -50,6 +50,8 @@ Access Access::ofLane(Value *number) const {
 void Access::prefetch(unsigned dimension, int64_t step) {
   constexpr uint64_t kLineBytes = 64;
   constexpr unsigned kKeepInL2 = 2;
+  if (isInRows())
+    return Access(b, container, getRowOf(getFirstLane()), mask).prefetch(dimension, step);
   if (form != Form::Contiguous)
     return;
   Value *distance = b.CreateMul(container.strides[dimension], b.getInt64(step));
@@ -81,16 +83,66 @@ Value *Access::loadContiguous(Type *type) {
                   MDBuilder(b.getContext()).createLikelyBranchWeights())[0];
 }
 
+Value *Access::loadStored() {
+  if (form == Form::Uniform)
+    return b.CreateAlignedLoad(container.stored, address, alignment());
+  Type *type = shapedLike(container.stored, mask);
+  if (form == Form::Contiguous)
+    return loadContiguous(type);
+  return b.CreateMaskedGather(type, address, alignment(), mask, Constant::getNullValue(type));
+}
+
+/// A subscript with a stride differs between all lanes.
+bool Access::isInRows() const {
+  return form == Form::Scattered && container.copies == 0 && subscripts[0].first &&
+         subscripts[0].stride == 1 &&
+         none_of(drop_begin(subscripts), [](const Lanes &row) { return row.stride != 0; });
+}
+
+/// Subscripts mostly come from 32-bit integers, which take half the work to compare and extract.
+static Value *narrow(Value *subscript) {
+  auto *widened = dyn_cast<SExtInst>(subscript);
+  return widened ? widened->getOperand(0) : subscript;
+}
+
+SmallVector<Lanes, 3> Access::getRowOf(Value *lane) const {
+  SmallVector<Lanes, 3> place = subscripts;
+  for (Lanes &row : drop_begin(place))
+    row = {b.CreateSExt(b.lane(narrow(row.value), lane), b.getInt64Ty())};
+  return place;
+}
+
+Value *Access::getFirstLane() const {
+  return isFull(mask) ? b.getInt64(0) : b.lowestBit(b.maskBits(mask));
+}
+
+/// Where the data vary smoothly, the lanes mostly choose the same row, and one load serves.
+Value *Access::loadFromRows() {
+  unsigned lanes = countLanes(mask);
+  Value *leader = getFirstLane();
+  Value *differs = b.spread(b.getFalse(), lanes);
+  for (const Lanes &row : drop_begin(subscripts))
+    if (Value *rows = narrow(row.value); countLanes(rows) != 0)
+      differs = b.CreateOr(b.CreateICmpNE(rows, b.spread(b.lane(rows, leader), lanes)), differs);
+  auto together = [&] { return Values{Access(b, container, getRowOf(leader), mask).loadStored()}; };
+  auto apart = [&] {
+    if (!isFull(mask) || b.target.has("avx512f"))
+      return Values{Access(b, container, subscripts, mask).loadStored()};
+    // Elsewhere vectors have no 64-bit product for the addresses, and gathers are slow or absent.
+    Value *value = PoisonValue::get(shapedLike(container.stored, mask));
+    for (unsigned lane : seq(lanes)) {
+      Value *number = b.getInt64(lane);
+      Access one = Access(b, container, getRowOf(number), mask).ofLane(number);
+      value = b.CreateInsertElement(value, one.loadStored(), number);
+    }
+    return Values{value};
+  };
+  return b.choose(b.any(b.both(mask, differs)), apart, together,
+                  MDBuilder(b.getContext()).createBranchWeights(1, 8))[0];
+}
+
 Value *Access::load() {
-  Value *value = nullptr;
-  if (form == Form::Uniform) {
-    value = b.CreateAlignedLoad(container.stored, address, alignment());
-  } else {
-    Type *type = shapedLike(container.stored, mask);
-    value = form == Form::Contiguous ? loadContiguous(type)
-                                     : b.CreateMaskedGather(type, address, alignment(), mask,
-                                                            Constant::getNullValue(type));
-  }
+  Value *value = isInRows() ? loadFromRows() : loadStored();
   if (container.isTransient)
     value = b.CreateFreeze(value);
   return container.stored == container.element ? value : b.CreateIsNeg(value);

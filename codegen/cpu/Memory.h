@@ -48,18 +48,27 @@ public:
   llvm::Value *load();
   /// If lanes name the same element, the last one wins.
   void store(llvm::Value *value);
-  /// If the access is contiguous, starts to fetch what lies `step` further in `dimension`.
+  /// Unless the lanes lie far apart, starts to fetch what lies `step` further in `dimension`.
   void prefetch(unsigned dimension, int64_t step);
 
 private:
   enum class Form : uint8_t { Uniform, Contiguous, Scattered };
 
+  /// Whether the lanes name neighbouring positions of rows that the data choose.
+  bool isInRows() const;
+  /// The subscripts with which all lanes would stay in the row of one.
+  llvm::SmallVector<Lanes, 3> getRowOf(llvm::Value *lane) const;
+  llvm::Value *getFirstLane() const;
+
+  llvm::Value *loadStored();
+  llvm::Value *loadFromRows();
   llvm::Value *loadContiguous(llvm::Type *type);
   void storeContiguous(llvm::Value *value);
   llvm::Align alignment() const;
 
   Builder &b;
   const Container &container;
+  llvm::SmallVector<Lanes, 3> subscripts;
   llvm::Value *mask;
   Form form = Form::Uniform;
   /// Of the first lane; for a scattered access, a vector of all.

@@ -35,11 +35,40 @@ static std::optional<Prefetch> findSuccessor(OperandRange subscripts) {
   return std::nullopt;
 }
 
+static bool dependsOn(Value value, Value index) {
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (unsigned next = 0; next < sources.size(); ++next)
+    if (Operation *op = Value(sources[next]).getDefiningOp())
+      sources.insert_range(op->getOperands());
+  return sources.contains(index);
+}
+
+/// Picks the reads whose row differs from lane to lane, and moves on with the loop around the map.
+static void chooseIndirectReads(sdf::MapOp map, llvm::DenseMap<Operation *, Prefetch> &chosen) {
+  constexpr int64_t kIterationsAhead = 2;
+  sdf::Loop outer = map->getParentOp();
+  if (!outer || outer.rank() != 1 || !outer.hasUnitStep())
+    return;
+  llvm::DenseSet<Value> covered;
+  sdf::Accesses accesses = sdf::getAccesses(map);
+  for (const sdf::Access &access : llvm::reverse(accesses)) {
+    if (access.writes)
+      continue;
+    for (auto [dimension, subscript] : llvm::drop_begin(llvm::enumerate(*access.indices)))
+      if (dependsOn(subscript, outer.index()) && dependsOn(subscript, map.getIndices().back()) &&
+          covered.insert(access.container).second)
+        chosen[access.op] = {static_cast<unsigned>(dimension),
+                             outer.constantStep().value_or(1) * kIterationsAhead};
+  }
+}
+
 llvm::DenseMap<Operation *, Prefetch> choosePrefetches(sdf::ProgramOp program) {
   llvm::DenseMap<Operation *, Prefetch> chosen;
   program.walk([&](sdf::MapOp map) {
     if (!map.getVector())
       return;
+    chooseIndirectReads(map, chosen);
     llvm::DenseSet<Value> covered;
     for (const sdf::Access &access : sdf::getAccesses(map)) {
       if (!access.indices || !isa<BlockArgument>(access.container))
