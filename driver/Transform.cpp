@@ -47,8 +47,9 @@ static LogicalResult setMath(ModuleOp module, StringRef asked) {
 static FailureOr<std::string> readSchedule(ModuleOp module, StringRef path) {
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
-    return error(module) << "cannot read the schedule " << path << ": " << file.getError().message()
-                         << "; --schedule takes auto, fused, split, reference, none or a file";
+    return error(module)
+           << "cannot read the schedule " << path << ": " << file.getError().message()
+           << "; --schedule takes auto, fused, split, grid, reference, none or a file";
   llvm::Expected<std::string> pipeline = sdf::parseSchedule((*file)->getBuffer());
   if (!pipeline)
     return error(module) << "cannot use the schedule " << path << ": "

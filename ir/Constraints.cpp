@@ -91,6 +91,14 @@ void Constraints::define(Value value, const Row &self, unsigned moment) {
       }
     }
     addAnyOf(cases);
+  } else if (auto quotient = dyn_cast_if_present<arith::DivSIOp>(op)) {
+    int64_t divisor = Linear::of(quotient.getRhs()).asConstant().value_or(0);
+    if (divisor <= 0)
+      return;
+    // The remainder, whatever its sign, is smaller than the divisor.
+    Row remainder = row(quotient.getLhs(), moment) - self * divisor;
+    always.append({remainder - (1 - divisor), remainder * -1 - (1 - divisor)});
+    hasMultiples = true;
   } else if (isa_and_present<ExtentOp>(op)) {
     addNonNegative(self);
   }

@@ -4,7 +4,9 @@ find_program(GRAUPEL_PYTHON python3 HINTS /usr/bin REQUIRED)
 if(GRAUPEL_ENABLE_COMPILER)
   include(Lit.cmake)
   add_test(NAME fuzz COMMAND ${GRAUPEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py --count 25)
-  set_tests_properties(fuzz PROPERTIES ENVIRONMENT GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_test(NAME fuzz.grids
+           COMMAND ${GRAUPEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py --grids --count 10)
+  set_tests_properties(fuzz fuzz.grids PROPERTIES ENVIRONMENT GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
 
 add_subdirectory(unit)

@@ -48,7 +48,7 @@ struct Options {
                                cl::desc("A setting of the toggles MASK, SIG and FLIP"),
                                cl::cat(category)};
   cl::opt<std::string> schedule{
-      "schedule", cl::value_desc("auto|fused|split|reference|none|file"),
+      "schedule", cl::value_desc("auto|fused|split|grid|reference|none|file"),
       cl::desc("Default for machine code: auto, or reference after a variant or passes"),
       cl::cat(category)};
   cl::opt<std::string> math{"math", cl::value_desc("fast|strict"), cl::desc("Default: fast"),

@@ -3,11 +3,13 @@ graupel_tablegen(Passes.td
   passes.md -gen-pass-doc)
 
 graupel_compiler_library(graupel_transforms
+  Accumulators.cpp
   Algebra.cpp
   Apply.cpp
   Blend.cpp
   Blocks.cpp
   Carry.cpp
+  Coarsen.cpp
   Collapse.cpp
   Contract.cpp
   Defer.cpp
@@ -17,6 +19,7 @@ graupel_compiler_library(graupel_transforms
   Flip.cpp
   Fuse.cpp
   Gather.cpp
+  Grids.cpp
   Guard.cpp
   HoistMaps.cpp
   Inline.cpp
@@ -25,11 +28,14 @@ graupel_compiler_library(graupel_transforms
   Motion.cpp
   Normalize.cpp
   Pack.cpp
+  Partials.cpp
   Peel.cpp
   Powers.cpp
   Precision.cpp
   Prefetch.cpp
   Reciprocals.cpp
+  Recompute.cpp
+  Reduce.cpp
   Scalarize.cpp
   ScheduleText.cpp
   Schedules.cpp

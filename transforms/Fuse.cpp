@@ -23,9 +23,41 @@ static bool haveSameRange(Loop first, Loop second) {
          areClose(first.upper(), isOpposed ? second.lower() : second.upper());
 }
 
-static Loop findPartner(Loop first) {
+/// The outermost maps inside the loop.
+static SmallVector<Loop> getInnerMaps(Loop loop) {
+  SmallVector<Loop> maps = getLoops(*loop);
+  llvm::erase_if(
+      maps, [&](Loop inner) { return !inner.isMap() || inner->getParentOfType<MapOp>() != *loop; });
+  return maps;
+}
+
+/// Whether two scans, or two perfect nests of maps, would become one such again.
+static bool fuseWhole(Loop first, Loop second) {
+  if (!first.isMap() || !second.isMap())
+    return !first.isMap() && !second.isMap();
+  Accesses earlier = getAccesses(*first);
+  Accesses later = getAccesses(*second);
+  Block *block = first->getBlock();
+  while (true) {
+    if (llvm::any_of(llvm::zip(first->getOperands(), second->getOperands()),
+                     [](auto pair) { return std::apply(constantDifference, pair) != 0; }) ||
+        findHazard(earlier, later, block, Order{first, second, Order::Different}))
+      return false;
+    SmallVector<Loop> ofFirst = getInnerMaps(first);
+    SmallVector<Loop> ofSecond = getInnerMaps(second);
+    if (ofFirst.size() != 1 || ofSecond.size() != 1)
+      return ofFirst.empty() && ofSecond.empty();
+    if (ofFirst[0]->getParentOp() != *first || ofSecond[0]->getParentOp() != *second)
+      return false;
+    first = ofFirst[0];
+    second = ofSecond[0];
+  }
+}
+
+static Loop findPartner(Loop first, bool wholeNests) {
   for (Operation *op = first->getNextNode(); op; op = op->getNextNode())
-    if (Loop second = op; second && haveSameRange(first, second))
+    if (Loop second = op;
+        second && haveSameRange(first, second) && (!wholeNests || fuseWhole(first, second)))
       return second;
   return {};
 }
@@ -175,7 +207,7 @@ struct Fuse : impl::FusePassBase<Fuse> {
   }
 
   Attempt fuseWithNext(Loop first) {
-    Loop second = findPartner(first);
+    Loop second = findPartner(first, wholeNests);
     if (!second)
       return Attempt::unsuited("no loop over the same range follows it");
     if (mayFail(*first))

@@ -28,6 +28,10 @@ struct HoistMaps : impl::HoistMapsPassBase<HoistMaps> {
 
     auto hoist = [&](Loop loop) {
       Loop outer = loop->getParentOp();
+      if (fromScans)
+        return loop.isMap() && outer && !outer.isMap()
+                   ? interchange(loop, /*keepMap=*/true)
+                   : Attempt::unsuited("it is not a map inside a scan");
       if (!outer || !isCandidate(loop) || isCandidate(outer) ||
           !llvm::is_contained(columns, getRange(loop)))
         return Attempt::unsuited("it is not a map over columns inside another loop");

@@ -101,6 +101,8 @@ def HoistMapsPass : SdfPass<"hoist-maps"> {
     A map over columns runs along the first dimension of its containers, over a range that some
     such map inside a scan has too.
   }];
+  let options = [Option<"fromScans", "from-scans", "bool", "false",
+                        "Instead, move every map out of the scans around it, and no further">];
 }
 
 def SinkMapsPass : SdfPass<"sink-maps"> {
@@ -146,7 +148,9 @@ def FusePass : SdfPass<"fuse"> {
     smallest shift that is legal. Ranges may differ by constants. Without a label, a map is given
     up for a scan only inside another map, and never along the first dimension.
   }];
-  let options = [LoopOption, Option<"mostShift", "most-shift", "int64_t", "2", "The largest lag">];
+  let options = [LoopOption, Option<"mostShift", "most-shift", "int64_t", "2", "The largest lag">,
+                 Option<"wholeNests", "whole-nests", "bool", "false",
+                        "Fuse maps only if all the maps inside them fuse too, and stay maps">];
 }
 
 def SearchToFlagsPass : SdfPass<"search-to-flags"> {
@@ -168,6 +172,23 @@ def SearchToReductionPass : SdfPass<"search-to-reduction"> {
   let options = [LoopOption];
 }
 
+def ReducePass : SdfPass<"reduce"> {
+  let summary = "Give the iterations of a sum or an extremum partial results, so that they are parallel";
+  let description = [{
+    A scalar or an array element qualifies if the nest only adds to it, or only takes minima, maxima,
+    `.and.` or `.or.` with it. The loop along the first dimension and the outermost others get a
+    partial result for each iteration; a nest with too few loops is tiled. New loops then combine the
+    partial results in a fixed order, so the bits do not depend on the threads.
+
+    Strict math splits no sum of reals, and splits their extrema only into consecutive runs.
+  }];
+  let options = [LoopOption,
+                 Option<"outer", "outer", "int64_t", "1",
+                        "The most loops to split, beside that along the first dimension">,
+                 Option<"fanIn", "fan-in", "int64_t", "0",
+                        "First combine runs of so many partial results, in parallel">];
+}
+
 //===----------------------------------------------------------------------===//
 // Storage
 //===----------------------------------------------------------------------===//
@@ -182,7 +203,22 @@ def ScalarizePass : SdfPass<"scalarize"> {
 
 def ShrinkPass : SdfPass<"shrink"> {
   let summary = "Drop the dimensions of transients that hold one element, or a rolling window";
+  let description = [{
+    The window of a vector becomes scalars. That of a larger array becomes a ring of rows or planes.
+  }];
   let options = [Option<"mostWindow", "most-window", "int64_t", "4", "The widest rolling window">];
+}
+
+def RecomputePass : SdfPass<"recompute"> {
+  let summary = "Compute the elements of a transient wherever they are read, so that it vanishes";
+  let description = [{
+    One assignment in a nest of loops must set the transient, and each read must lie within what
+    that sets, at any offset. Refused if anything that the assignment reads changes in between.
+  }];
+  let options = [Option<"array", "array", "std::string", "",
+                        "The name of one transient; by default, every one that qualifies">,
+                 Option<"most", "most", "int64_t", "512",
+                        "Without a name, the most multiplications to add for each element">];
 }
 
 def CarryPass : SdfPass<"carry"> {
@@ -292,6 +328,15 @@ def BlocksPass : SdfPass<"blocks"> {
                         "Threads in a block; by default, the columns of a tile, or 128">,
                  Option<"registers", "registers", "int64_t", "0",
                         "The most registers for each thread; by default, the assembler chooses">];
+}
+
+def CoarsenPass : SdfPass<"coarsen"> {
+  let summary = "Give each thread of a GPU several iterations, where they have work in common";
+  let description = [{
+    It follows `sdf-blocks`. The thread does once what does not depend on one of the kernel's
+    indices, and then goes through a run of that index. The shared work must be a quarter of all.
+  }];
+  let options = [Option<"size", "size", "int64_t", "16", "Iterations in a run">];
 }
 
 def PrefetchPass : SdfPass<"prefetch"> {

@@ -2,6 +2,7 @@
 #include "transforms/Schedules.h"
 
 #include "ir/Loop.h"
+#include "transforms/Grids.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -59,9 +60,12 @@ static Pipeline getReference(ModuleOp module, const Processor &processor) {
 }
 
 /// One map over the columns, around everything: arrays over columns become scalars.
-static Pipeline gatherColumns() {
+static Pipeline gatherColumns(ModuleOp module) {
   Pipeline passes;
   flatten(passes);
+  // A total over the columns must not tie them together.
+  if (hasTotals(module))
+    passes.push_back("sdf-reduce{outer=0 fan-in=32}");
   // Before fusion finds the same value in another loop, which needs it at other points.
   passes.push_back("sdf-defer");
   passes.append({"sdf-hoist-maps", "sdf-fuse", "sdf-shrink", "sdf-carry", "sdf-peel"});
@@ -70,15 +74,15 @@ static Pipeline gatherColumns() {
 
 /// One sweep over the levels: a search no longer has to end before its consumer starts, and arrays
 /// over levels become scalars.
-static Pipeline fusePhases() {
-  Pipeline passes = gatherColumns();
+static Pipeline fusePhases(ModuleOp module) {
+  Pipeline passes = gatherColumns(module);
   passes.append({"sdf-search-to-flags", "sdf-fuse", "sdf-shrink"});
   return passes;
 }
 
 /// What is parallel over the levels, searches included, is set apart from the sweeps.
-static Pipeline splitPhases() {
-  Pipeline passes = gatherColumns();
+static Pipeline splitPhases(ModuleOp module) {
+  Pipeline passes = gatherColumns(module);
   passes.append({"sdf-search-to-reduction", "sdf-fuse", "sdf-shrink"});
   passes.push_back("sdf-fission{around-maps=true}");
   return passes;
@@ -105,6 +109,31 @@ static Pipeline finishForGpu(Pipeline passes, ModuleOp module, const Processor &
   return passes;
 }
 
+/// A processor keeps the source's loop order, and takes each tile or block through all phases while
+/// it is in the cache. Where a phase needs its neighbours, it lags, and a ring of planes is kept.
+static Pipeline getGridForCpu(ModuleOp module, const Processor &processor) {
+  Pipeline passes;
+  flatten(passes);
+  passes.append({"sdf-recompute{most=8}", "sdf-reduce", "sdf-fuse", "sdf-shrink"});
+  reduceArithmetic(passes, module, processor);
+  mapToProcessor(passes, countLanes(module, processor));
+  return passes;
+}
+
+/// A GPU computes a value again faster than it stores and loads it. Every nest stays perfect, so
+/// that all its loops collapse into one launch, however short each is.
+static Pipeline getGridForGpu(ModuleOp module, const Processor &processor) {
+  Pipeline passes;
+  flatten(passes);
+  passes.append({"sdf-recompute", "sdf-reduce{outer=3 fan-in=32}"});
+  passes.append({"sdf-hoist-maps{from-scans=true}", "sdf-carry"});
+  // The second round joins what the first has brought under one condition.
+  passes.append({"sdf-fuse{whole-nests=true}", "sdf-fuse{whole-nests=true}", "sdf-shrink"});
+  reduceArithmetic(passes, module, processor);
+  passes.append({"sdf-blocks", "sdf-coarsen"});
+  return passes;
+}
+
 /// Whether the passes leave no scratch array of several dimensions outside the loops.
 static bool leavesNoFields(const Pipeline &passes, ModuleOp module) {
   OwningOpRef<ModuleOp> copy = module.clone();
@@ -122,13 +151,16 @@ std::optional<std::string> getNamedSchedule(StringRef name, ModuleOp module,
                                             const Processor &processor) {
   if (name == "reference")
     return llvm::join(getReference(module, processor), ",");
+  if (name == "grid" || (name == "auto" && isGridKernel(module)))
+    return llvm::join((processor.isGpu ? getGridForGpu : getGridForCpu)(module, processor), ",");
   if (name != "auto" && name != "fused" && name != "split")
     return std::nullopt;
   // Separate kernels move more data, but keep more of a GPU busy where arithmetic is the limit.
   bool splits = name == "split" || (name == "auto" && processor.isGpu && usesDouble(module) &&
-                                    leavesNoFields(splitPhases(), module));
+                                    leavesNoFields(splitPhases(module), module));
   auto finish = processor.isGpu ? finishForGpu : finishForCpu;
-  return llvm::join(finish(splits ? splitPhases() : fusePhases(), module, processor), ",");
+  return llvm::join(finish(splits ? splitPhases(module) : fusePhases(module), module, processor),
+                    ",");
 }
 
 std::string getVariant(char variant) {

@@ -20,7 +20,8 @@ struct Processor {
 /// - `reference`: the source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
 /// - `fused`: one sweep down each column.
 /// - `split`: what is parallel over the levels runs apart from the sweeps.
-/// - `auto`: the one of those two that suits the kernel and the processor.
+/// - `grid`: for stencils, gathers and reductions, which have no sweeps.
+/// - `auto`: the one of those three that suits the kernel and the processor.
 std::optional<std::string> getNamedSchedule(llvm::StringRef name, mlir::ModuleOp module,
                                             const Processor &processor);
 

@@ -102,6 +102,53 @@ static bool rollWindow(TransientOp transient, ArrayRef<Subscript> subscripts, in
   return true;
 }
 
+/// Replaces a dimension that one scan moves through with a ring of the few slices that are live.
+static bool foldIntoRing(TransientOp transient, unsigned dimension, ArrayRef<Subscript> subscripts,
+                         int64_t mostWidth) {
+  const Linear &first = subscripts.front().value;
+  Loop scan = transient->getBlock()->findAncestorOpInBlock(*subscripts.front().op);
+  if (!scan || scan.isMap() || !scan.hasUnitStep() || transient.getType().getRank() == 1 ||
+      dimension == 0 || std::abs(first.coefficient(scan.index())) != 1 ||
+      !isFixed(first.without(scan.index()), transient))
+    return false;
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  for (const Subscript &subscript : subscripts) {
+    std::optional<int64_t> offset = (subscript.value - first).asConstant();
+    if (!offset || !scan->isAncestor(subscript.op))
+      return false;
+    lowest = std::min(lowest, *offset);
+    highest = std::max(highest, *offset);
+  }
+  SmallVector<int64_t> shape(transient.getType().getShape());
+  auto width = static_cast<int64_t>(llvm::PowerOf2Ceil(highest - lowest + 1));
+  bool isDynamic = ShapedType::isDynamic(shape[dimension]);
+  if (highest - lowest >= mostWidth || (!isDynamic && shape[dimension] <= width))
+    return false;
+
+  OpBuilder builder(transient);
+  Location loc = transient.getLoc();
+  SmallVector<Value> extents(transient.getExtents());
+  if (isDynamic)
+    extents.erase(extents.begin() +
+                  llvm::count(ArrayRef(shape).take_front(dimension), ShapedType::kDynamic));
+  shape[dimension] = width;
+  auto type = ArrayType::get(builder.getContext(), shape, transient.getType().getElementType());
+  transient.replaceAllUsesWith(
+      Value(TransientOp::create(builder, loc, type, transient.getName(), extents)));
+  builder.setInsertionPointToStart(scan.body());
+  for (const Subscript &subscript : subscripts) {
+    Value position = subscript.value.build(builder, loc);
+    Value slot =
+        arith::AndIOp::create(builder, loc, position, Linear(width - 1).build(builder, loc));
+    Operation *access = subscript.op;
+    access->setOperand(access->getNumOperands() - shape.size() + dimension,
+                       (Linear::of(slot) + 1).build(builder, loc));
+  }
+  transient.erase();
+  return true;
+}
+
 namespace {
 struct Shrink : impl::ShrinkPassBase<Shrink> {
   using Base::Base;
@@ -113,6 +160,11 @@ struct Shrink : impl::ShrinkPassBase<Shrink> {
       SmallVector<Subscript> subscripts = getSubscripts(transient, dimension);
       return !subscripts.empty() && (dropDimension(transient, dimension, subscripts) ||
                                      rollWindow(transient, subscripts, mostWindow));
+    });
+    // Last, because the analysis cannot see through a ring's subscripts.
+    changed |= reduceDimensions(module, [&](TransientOp transient, unsigned dimension) {
+      SmallVector<Subscript> subscripts = getSubscripts(transient, dimension);
+      return !subscripts.empty() && foldIntoRing(transient, dimension, subscripts, mostWindow);
     });
     finishPass(module, changed, getArgument(),
                "every transient is live across its whole range; fuse the loops that use it first");

@@ -27,7 +27,7 @@ except ImportError as error:
 
 GuardMode = Literal["branch", "off", "gather"]
 Math = Literal["fast", "strict"]
-_NAMED_SCHEDULES = ("auto", "fused", "split", "reference", "none")
+_NAMED_SCHEDULES = ("auto", "fused", "split", "grid", "reference", "none")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Compares random kernels under random schedules, in strict math, with an unoptimised gfortran
-build. A seed decides the kernel, its schedules and its data.
+build. A seed decides the kernel, its schedules and its data. Grid kernels are exact, and are
+compared in fast math too.
 
-    fuzz.py --count 5000 [--first SEED] [--jobs N] [--keep FOLDER]
+    fuzz.py --count 5000 [--grids] [--first SEED] [--jobs N] [--keep FOLDER]
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
+import grids
 from library import Guarded, Library
 from programs import OPT
 
@@ -28,11 +30,13 @@ WHOLE = (
     *("inline", "unroll", "scalarize", "hoist-maps", "fuse", "shrink", "carry", "peel"),
     *("search-to-flags", "share", "defer", "blend", "sink-maps", "collapse", "fission", "flip"),
     *("hoist-maps", "fuse", "shrink", "tile=size=4", "guard=name=WET mode=gather"),
+    *("reduce", "recompute", "fuse=whole-nests=true", "hoist-maps=from-scans=true"),
     *("search-to-reduction", "fission=around-maps=true"),
 )
 ON_ONE_LOOP = (
     *("interchange=", "fuse=", "fission=", "fission=after=2 ", "tile=size=3 ", "sink-maps="),
     *("interchange=", "fuse=", "unroll=", "carry=", "vectorize=width=4 ", "thread=grain=1 "),
+    *("reduce=", "reduce=outer=2 fan-in=3 "),
 )
 
 
@@ -50,7 +54,7 @@ def call(*command, refusal=None):
     return result.stdout
 
 
-def draw_passes(dice, lifted):
+def draw_passes(dice, lifted, math="strict"):
     """Applies random passes one by one, leaving out those that are refused."""
     ir = lifted.read_text()
     step = lifted.with_name("step.mlir")
@@ -62,7 +66,7 @@ def draw_passes(dice, lifted):
         else:
             flags = [f"--sdf-{name}" for name in dice.sample(WHOLE, 2)]
         step.write_text(ir)
-        if after := call(OPT, step, "--math=strict", *flags, refusal="error: cannot"):
+        if after := call(OPT, step, f"--math={math}", *flags, refusal="error: cannot"):
             ir = after
             passes += flags
     step.write_text(ir)
@@ -118,9 +122,37 @@ def check(seed, folder):
     transformed, passes = draw_passes(dice, lifted)
     schedule = f"--schedule={dice.choice(('reference', 'split', 'auto', 'none'))}"
     builds = ((lifted, [], "--schedule=auto"), (transformed, passes, schedule))
+    compare(builds, cases, folder)
+
+
+def check_grid(seed, folder):
+    source = folder / "kernel.f90"
+    source.write_text(grids.Kernel(seed).text())
+    lifted, for_gpu = folder / "kernel.mlir", folder / "gpu.mlir"
+    call(OPT, source, "-o", lifted)
+    native = load_native(source)
+    cases = [(arguments, run(native, arguments)) for arguments in grids.draw_arguments(seed)]
+    # An update in place can double a value at each step, beyond what is exact.
+    cases = [case for case in cases if all((abs(a) < 2**40).all() for a in case[1].values())]
+
+    dice = random.Random(seed)
+    math = dice.choice(("fast", "fast", "strict"))
+    # A processor runs the loops that a GPU's schedule leaves, in their order.
+    gpu_flags = ["--target=cuda:sm_90", "--schedule=grid"]
+    call(OPT, lifted, f"--math={math}", *gpu_flags, "-o", for_gpu)
+    transformed, passes = draw_passes(dice, lifted, math)
+    builds = (
+        (lifted, [], f"--schedule={dice.choice(('grid', 'grid', 'fused'))}"),
+        (for_gpu, gpu_flags, "--schedule=none"),
+        (transformed, passes, "--schedule=reference"),
+    )
+    compare(builds, cases, folder, math)
+
+
+def compare(builds, cases, folder, math="strict"):
     for number, (ir, applied, last) in enumerate(builds):
         path = folder / f"libfuzz{number}.so"
-        call(OPT, ir, "--math=strict", last, "--emit=shared", "-o", path)
+        call(OPT, ir, f"--math={math}", last, "--emit=shared", "-o", path)
         library = Library(path)
         for arguments, expected in cases:
             for name, array in run(library, arguments).items():
@@ -131,12 +163,12 @@ def check(seed, folder):
                     )
 
 
-def check_alone(seed, keep):
+def check_alone(seed, keep, is_grid):
     """Runs one seed in a process of its own, which a crash or a hang takes with it."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, __file__, "--first", str(seed), "--folder", folder]
         try:
-            call(*command)
+            call(*command, *["--grids"] * is_grid)
         except (Fault, subprocess.TimeoutExpired) as fault:
             print(f"seed {seed}: {fault}", flush=True)
             if keep:
@@ -152,17 +184,18 @@ def main():
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--grids", action="store_true", help="write grid kernels, not columns")
     parser.add_argument("--keep", type=Path, help="keep the files of failing seeds here")
     parser.add_argument("--folder", type=Path, help="run only the first seed, in this folder")
     options = parser.parse_args()
     if options.folder:
         try:
-            return check(options.first, options.folder.resolve())
+            return (check_grid if options.grids else check)(options.first, options.folder.resolve())
         except Fault as fault:
             return str(fault)
     seeds = range(options.first, options.first + options.count)
     with ThreadPoolExecutor(options.jobs) as pool:
-        passed = sum(pool.map(lambda seed: check_alone(seed, options.keep), seeds))
+        passed = sum(pool.map(lambda seed: check_alone(seed, options.keep, options.grids), seeds))
     print(f"{passed} passed, {len(seeds) - passed} failed")
     return passed != len(seeds)
 

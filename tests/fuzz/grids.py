@@ -1,0 +1,149 @@
+"""Writes random grid kernels in Fortran: stencils, indirect reads and reductions. Their values are
+small integers, so no order of a sum and no contraction changes a result."""
+
+import random
+
+import numpy as np
+
+AXES = {"i": "n", "j": "m", "k": "l"}
+HALO = 3
+# Each accumulator, with the loops that its subscripts need.
+ACCUMULATORS = {
+    **dict.fromkeys(("total", "peak", "x", "y", "s(2)"), ""),
+    **{"s(i)": "i", "s(n+1-i)": "i", "s(k)": "k", "q(i,j)": "ij", "q(j,k)": "jk", "s(at(i))": "i"},
+}
+
+HEAD = """\
+module fuzz
+contains
+  subroutine kernel(n, m, l, a, b, c, s, q, at, total, peak)
+    implicit none
+    integer, intent(in) :: n, m, l, at(-2:n+3)
+    real(8), dimension(-2:n+3,-2:m+3,-2:l+3), intent(inout) :: a, b, c
+    real(8), intent(inout) :: s(n+m+l+3), q(n+m,m+l), total, peak
+    real(8), dimension(-2:n+3,-2:m+3,-2:l+3) :: t1, t2, t3
+    real(8) :: x, y, z
+    integer :: i, j, k
+    x = 1
+    y = peak
+"""
+
+
+def draw_arguments(seed):
+    """Several sizes, among them one that fills more than a tile, and empty ranges."""
+    dice = np.random.default_rng(seed)
+    for n, m, extent in ((9, 4, 5), (3, 2, 37), (35, 34, 1), (4, 0, 3)):
+        sizes = {"n": n, "m": m, "l": extent}
+        arguments = {name: np.array(size, np.int32) for name, size in sizes.items()}
+        shapes = dict.fromkeys("abc", tuple(size + 2 * HALO for size in sizes.values()))
+        shapes |= {"s": n + m + extent + 3, "q": (n + m, m + extent)}
+        arguments |= {name: dice.integers(-4, 5, shape) * 1.0 for name, shape in shapes.items()}
+        arguments["at"] = dice.integers(1, 3, n + 2 * HALO, np.int32)
+        yield arguments | {"total": np.array(3.0), "peak": np.array(-2.0)}
+
+
+class Kernel:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.lines = []
+        # How far beyond the interior each array may be read.
+        self.halos = dict.fromkeys("abc", HALO)
+        for _ in range(self.random.randint(2, 5)):
+            self.pick(self.produce, self.produce, self.update, self.reduce, self.reduce)()
+        self.pick(self.update, self.reduce)()
+
+    def text(self):
+        lines = [*self.lines, "total = total + x", "peak = peak - y"]
+        pieces = (
+            "&\n&".join(line[n : n + 100] for n in range(0, len(line), 100)) for line in lines
+        )
+        return HEAD + "\n".join(pieces) + "\n  end subroutine\nend module\n"
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def element(self, loops, halo):
+        """Any element that exists while the loops run `halo` beyond the interior."""
+        names = [name for name, width in self.halos.items() if width >= halo]
+        if len(loops) < len(AXES):
+            names = list("abc")
+        name = self.pick(*names, names[-1], names[-1])
+        room = min(self.halos[name] - halo, 2)
+        subscripts = [
+            f"{axis}{self.random.randint(-room, room) * self.chance(0.4):+}"
+            if axis in loops
+            else "1"
+            for axis in AXES
+        ]
+        if room == 2 and "i" in loops and "j" in loops and self.chance(0.15):
+            subscripts[1] = "j+at(i)"
+        return f"{name}({','.join(subscripts)})"
+
+    def value(self, loops, halo=0, depth=2):
+        if depth == 0 or self.chance(0.2):
+            return self.element(loops, halo)
+        u, v = (self.value(loops, halo, depth - 1) for _ in range(2))
+        return self.pick(
+            *(f"({u} + {v})", f"({u} - {v})", f"(2*{u} - {self.pick(*loops)})", f"max({u}, {v})"),
+            f"merge({u}, 1d0, {v} > 0)",
+        )
+
+    def order(self):
+        return "kji" if self.chance(0.75) else "".join(self.random.sample("kji", 3))
+
+    def open(self, axis, halo=0):
+        first, last = 1 - halo, f"{AXES[axis]} + {halo}"
+        backwards = self.chance(0.1)
+        self.lines.append(
+            f"do {axis} = " + (f"{last}, {first}, -1" if backwards else f"{first}, {last}")
+        )
+
+    def assign(self, name, halo):
+        loops = self.order()
+        for axis in loops:
+            self.open(axis, halo)
+        self.lines += [f"{name}(i,j,k) = {self.value(loops, halo)}", *["end do"] * len(loops)]
+
+    def produce(self):
+        name = self.pick("t1", "t2", "t3")
+        halo = self.random.randint(0, 2)
+        self.assign(name, halo)
+        self.halos[name] = max(halo, self.halos.pop(name, 0))
+
+    def update(self):
+        self.assign(self.pick(*"abc"), 0)
+
+    def accumulate(self, loops, kinds):
+        target = self.pick(*(a for a, needs in ACCUMULATORS.items() if set(needs) <= set(loops)))
+        term = self.value(loops, depth=1)
+        forms = {
+            "sum": (f"{target} = {target} + {term}", f"{target} = {target} - {term} + 1"),
+            "max": (f"{target} = max({target}, {term})", f"if (z > {target}) {target} = z"),
+            "min": (f"{target} = min({term}, {target})", f"if ({target} >= z) {target} = z"),
+        }
+        kind = kinds.setdefault(target[0], self.pick(*forms))
+        statement = self.pick(*forms[kind if self.chance(0.9) else self.pick(*forms)])
+        if self.chance(0.05):
+            statement = self.pick(f"{target} = {term}", f"{target} = {term} - {target}")
+        if self.chance(0.25):
+            condition = self.pick(f"{self.element(loops, 0)} > 0", f"{loops[0]} > 2", "m > 3")
+            self.lines += [f"z = {term}", f"if ({condition}) then", statement, "end if"]
+        else:
+            self.lines += [f"z = {term}", statement]
+
+    def reduce(self):
+        loops = self.order()[self.pick(0, 0, 0, 1, 2) :]
+        kinds = {}
+        for axis in loops:
+            self.open(axis)
+        for _ in range(self.random.randint(1, 3)):
+            self.accumulate(loops, kinds)
+        if len(loops) == len(AXES) and self.chance(0.2):
+            self.lines.append(f"c(i,j,k) = {self.pick('z', 'z', 'min(x, 4d0)')}")
+        for depth in reversed(range(len(loops))):
+            self.lines.append("end do")
+            if depth and self.chance(0.15):
+                self.accumulate(loops[:depth], kinds)
