@@ -13,6 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import stencils
 from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
 
@@ -108,6 +109,12 @@ def _libraries():
         yield f"{entry}_cpu", (shapes, f"--entry={entry}", *processor)
     for name, flags in SHAPES.items():
         yield name, (shapes, f"--entry={name.split('_')[0]}", card, "--math=strict", *flags)
+    for name, (kernel, procedure) in stencils.ENTRIES.items():
+        source = (ROOT / f"kernels/{kernel}.f90", f"--entry={procedure}")
+        yield f"{name}_cpu", (*source, *processor)
+        yield f"{name}_fast", (*source, card)
+        if name == kernel:
+            yield f"{name}_strict", (*source, card, "--math=strict")
     yield "functions", (INPUTS / "functions.mlir", card)
     other = "hip:gfx90a" if VENDOR == "hip" else "cuda:sm_80"
     yield "other_card", (graupel, f"--target={other}")

@@ -1,11 +1,12 @@
 """The tests run on a card, or with GRAUPEL_GPU=cuda or hip on a double of that driver."""
 
+import ctypes as c
 import os
 from pathlib import Path
 
 import pytest
 from catalogue import DEVICE, DOUBLE, FOLDER, VENDOR, get
-from device import Gpu
+from device import Gpu, GpuLibrary
 
 
 def pytest_configure(config):
@@ -33,3 +34,15 @@ def gpu():
         return Gpu(VENDOR, driver)
     except OSError as error:
         pytest.skip(f"no GPU: {error}")
+
+
+@pytest.fixture
+def load(gpu):
+    def load_library(name):
+        if DEVICE != "card":
+            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))
+        return GpuLibrary(get(f"lib{name}.so"))
+
+    yield load_library
+    if DEVICE != "card":
+        gpu.driver.double_emulate(None)

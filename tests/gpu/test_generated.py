@@ -1,30 +1,15 @@
 """What the back end generates gives the right results: on a card, or emulated by CUDA's double."""
 
-import ctypes as c
-
 import numpy as np
 import pytest
 from cases import assert_same, atmosphere, copied, on_device, refusal
 from catalogue import DEVICE, FUNCTIONS, SHAPES, get
-from device import GpuLibrary
 from library import KERNEL_FAILED, CallError, Library
 
 pytestmark = [
     pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated"),
     pytest.mark.filterwarnings("ignore::RuntimeWarning"),
 ]
-
-
-@pytest.fixture
-def load(gpu):
-    def load_library(name):
-        if DEVICE != "card":
-            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))
-        return GpuLibrary(get(f"lib{name}.so"))
-
-    yield load_library
-    if DEVICE != "card":
-        gpu.driver.double_emulate(None)
 
 
 def draw(n, m, s):
