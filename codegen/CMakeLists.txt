@@ -8,7 +8,7 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context overlap packing processor threads
+  foreach(part arguments call context observer overlap packing processor threads
                gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
     string(REPLACE / - object ${part}-${architecture}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
@@ -56,5 +56,9 @@ graupel_compiler_library(graupel_codegen
   library/Linker.cpp
   library/Outputs.cpp
   library/Signature.cpp
-  library/Workshop.cpp)
+  library/Workshop.cpp
+  profile/Branches.cpp
+  profile/Instrument.cpp
+  profile/Phases.cpp
+  profile/Work.cpp)
 target_link_libraries(graupel_codegen PUBLIC graupel_codegen_cpu graupel_ir)

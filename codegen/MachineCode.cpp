@@ -3,6 +3,7 @@
 #include "codegen/cpu/Lowering.h"
 #include "codegen/cpu/PoolConstants.h"
 #include "codegen/cpu/WidenMasks.h"
+#include "codegen/profile/Instrument.h"
 
 #include "llvm-c/Error.h"
 #include "llvm-c/Transforms/PassBuilder.h"
@@ -38,6 +39,8 @@ std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Targ
   std::unique_ptr<Module> code = lowerForCpu(module, target, context, launcher);
   if (!code)
     return nullptr;
+  if (module->hasAttr(profile::kMarksAttr))
+    profile::markKernels(*code);
   code->setPICLevel(PICLevel::BigPIC);
   for (Function &function : *code) {
     if (!function.isDeclaration()) {

@@ -4,6 +4,7 @@ graupel_compiler_library(graupel_driver
   Input.cpp
   Libraries.cpp
   LoopView.cpp
+  Profile.cpp
   Transform.cpp)
 target_link_libraries(graupel_driver PUBLIC
   graupel_codegen

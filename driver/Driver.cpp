@@ -1,7 +1,9 @@
 #include "driver/Driver.h"
 
+#include "codegen/profile/Instrument.h"
 #include "driver/Input.h"
 #include "driver/Libraries.h"
+#include "driver/Profile.h"
 #include "driver/Transform.h"
 #include "driver/Views.h"
 #include "transforms/Schedules.h"
@@ -68,6 +70,7 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   Columns columns;
   if (target->isGpu() && request.emit == Emit::Shared)
     columns = findColumns(*module->getOps<sdf::ProgramOp>().begin());
+  OwningOpRef<ModuleOp> source = request.profile ? module->clone() : nullptr;
   if (failed(transform(*module, request, *target)))
     return failure();
 
@@ -83,8 +86,13 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
       return failure();
     return writeText(request, &context, [&](raw_ostream &out) { out << *text; });
   }
-  case Emit::Shared:
-    return emitShared(*module, *target, request, columns);
+  case Emit::Shared: {
+    if (!request.profile)
+      return emitShared(*module, *target, request, columns);
+    FailureOr<Profile> probes = buildProfile(*source, *module, *target, request);
+    (*module)->setAttr(profile::kMarksAttr, UnitAttr::get(&context));
+    return failed(probes) ? failure() : emitShared(*module, *target, request, columns, &*probes);
+  }
   case Emit::Loops:
     return writeText(request, &context,
                      [&](raw_ostream &out) { printLoops(program, request.remarks, out); });

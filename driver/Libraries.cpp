@@ -30,12 +30,12 @@ static LibraryPlace getPlace(const Request &request) {
 }
 
 LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const Request &request,
-                                  const Columns &columns) {
+                                  const Columns &columns, const Profile *profile) {
   if (target.isGpu())
     return buildGpuLibrary(
-        module, target, getPlace(request), columns,
+        module, target, getPlace(request), profile, columns,
         [&](llvm::LLVMContext &context) { return compileForGpu(module, target, context); });
-  return buildLibrary(module, target, getPlace(request));
+  return buildLibrary(module, target, getPlace(request), profile);
 }
 
 static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {

@@ -4,6 +4,7 @@
 
 #include "codegen/Target.h"
 #include "codegen/library/Columns.h"
+#include "codegen/library/Profile.h"
 #include "driver/Driver.h"
 
 namespace graupel {
@@ -12,7 +13,7 @@ namespace graupel {
 mlir::FailureOr<std::string> printKernel(mlir::ModuleOp module, const Target &target, Emit emit);
 
 mlir::LogicalResult emitShared(mlir::ModuleOp module, const Target &target, const Request &request,
-                               const Columns &columns);
+                               const Columns &columns, const Profile *profile = nullptr);
 
 /// All of --emit=baseline, from the sources on.
 mlir::LogicalResult emitBaseline(const Target &target, const Request &request,

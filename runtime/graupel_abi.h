@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-#define GRAUPEL_ABI_VERSION 2
+#define GRAUPEL_ABI_VERSION 3
 #define GRAUPEL_MAX_RANK 7
 
 enum graupel_status {
@@ -94,6 +94,24 @@ typedef struct graupel_gpu {
   int32_t (*occupancy)(graupel_context *context, int32_t kernel, double *share);
 } graupel_gpu;
 
+/* Is told that a kernel begins (0) or ends (1), on the thread that made the call. On a CPU, a
+ * kernel is a threaded map. On a GPU it is a launch, which has then only been queued. */
+typedef void graupel_observer(void *data, int32_t kernel, int32_t ends);
+
+/* The bytes of a further library, which is built from the same program. It may be empty. */
+typedef struct graupel_probe {
+  const void *image;
+  int64_t bytes;
+} graupel_probe;
+
+/* What only a profiling build has. docs/profiling.md describes the probes. */
+typedef struct graupel_profile {
+  /* Sets the one observer of all calls, or with null removes it. No call may be running. */
+  void (*observe)(graupel_observer *observer, void *data);
+  const char *notes; /* JSON, which names the kernels and the probes' further arguments */
+  graupel_probe source, single, phases, work;
+} graupel_profile;
+
 typedef struct graupel_library {
   int32_t abi_version;
   int32_t parameter_count;
@@ -123,6 +141,9 @@ typedef struct graupel_library {
 
   /* From version 2. Null in a library for a CPU. */
   const graupel_gpu *gpu;
+
+  /* From version 3, which only a profiling build needs. */
+  const graupel_profile *profile;
 } graupel_library;
 
 #ifdef __cplusplus

@@ -78,6 +78,9 @@ struct Options {
       "remarks",
       cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
       cl::cat(category)};
+  cl::opt<bool> profile{
+      "profile", cl::desc("Let graupel-run time, count and check the library phase by phase"),
+      cl::cat(category)};
   mlir::PassPipelineCLParser passes{"", "Passes, applied in order"};
 };
 } // namespace
@@ -149,6 +152,8 @@ int main(int argc, char **argv) {
     return kBadUsage;
   if ((options.emit == Emit::Shared || options.emit == Emit::Baseline) && options.output.empty())
     return usageError("a library needs a place: add -o DIR/libNAME.so");
+  if (options.profile && options.emit != Emit::Shared)
+    return usageError("--profile needs --emit=shared");
 
   Request request;
   request.input.sources = options.sources;
@@ -170,6 +175,7 @@ int main(int argc, char **argv) {
   request.output = options.output;
   request.locations = options.locations;
   request.remarks = options.remarks;
+  request.profile = options.profile;
 
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);

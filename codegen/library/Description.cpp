@@ -6,6 +6,9 @@
 using namespace llvm;
 using namespace graupel;
 
+/// A library asks for no newer a runner than it needs.
+static constexpr int kPlainVersion = 2;
+
 namespace {
 
 class Describer {
@@ -105,6 +108,16 @@ private:
     }));
   }
 
+  Constant *defineProfile(const Profile &profile) {
+    Type *pointer = builder.getPtrTy();
+    auto probe = [&](StringRef image) {
+      return record({text(image), builder.getInt64(image.size())});
+    };
+    return define(record({forward("observe", builder.getVoidTy(), {pointer, pointer}),
+                          text(profile.notes), probe(profile.source), probe(profile.single),
+                          probe(profile.phases), probe(profile.work)}));
+  }
+
   void defineNeeds() {
     SmallVector<Constant *> features;
     for (const ProcessorFeature &feature : description.target.requirements())
@@ -127,7 +140,7 @@ private:
     Type *i64 = builder.getInt64Ty();
     forward("match", i32, {pointer, i64});
     return define(record({
-                      number(GRAUPEL_ABI_VERSION),
+                      number(description.profile ? GRAUPEL_ABI_VERSION : kPlainVersion),
                       number(parameters.size()),
                       define(record(parameters)),
                       text(signature.library),
@@ -147,6 +160,7 @@ private:
                       forward("scratch_bytes", i64, {pointer}),
                       forward("error", pointer, {pointer}),
                       signature.gpu ? defineGpu(*signature.gpu) : null(),
+                      description.profile ? defineProfile(*description.profile) : null(),
                   }),
                   "graupel_kernel_library");
   }

@@ -5,6 +5,7 @@
 #include "codegen/Target.h"
 #include "codegen/library/Columns.h"
 #include "codegen/library/GpuCode.h"
+#include "codegen/library/Profile.h"
 #include "codegen/library/Signature.h"
 
 namespace graupel {
@@ -20,6 +21,7 @@ struct Description {
   bool contiguous = false;
   const GpuCode *gpu = nullptr; ///< All but its host code.
   Columns columns;
+  const Profile *profile = nullptr;
 };
 
 /// Defines the data of runtime/guest/description.h and the NAME_graupel_* functions, which run on

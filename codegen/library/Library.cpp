@@ -70,9 +70,10 @@ static LogicalResult buildGenerated(ModuleOp module, Description description,
 }
 
 LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
-                                    const LibraryPlace &place) {
+                                    const LibraryPlace &place, const Profile *profile) {
   Description description;
   description.target = target;
+  description.profile = profile;
   return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {
     return compileKernel(module, target, context);
   });
@@ -80,11 +81,12 @@ LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
 
 LogicalResult
 graupel::buildGpuLibrary(ModuleOp module, const Target &target, const LibraryPlace &place,
-                         const Columns &columns,
+                         const Profile *profile, const Columns &columns,
                          function_ref<FailureOr<GpuCode>(llvm::LLVMContext &)> compile) {
   GpuCode code;
   Description description;
   description.target = target;
+  description.profile = profile;
   description.gpu = &code;
   description.columns = columns;
   return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {

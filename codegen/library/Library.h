@@ -6,6 +6,7 @@
 #include "codegen/library/Columns.h"
 #include "codegen/library/FortranBuild.h"
 #include "codegen/library/GpuCode.h"
+#include "codegen/library/Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -18,12 +19,12 @@ struct LibraryPlace {
 
 /// Compiles the module's program. Reports any error, and then leaves all files as they were.
 mlir::LogicalResult buildLibrary(mlir::ModuleOp module, const Target &target,
-                                 const LibraryPlace &place);
+                                 const LibraryPlace &place, const Profile *profile);
 
 /// The same for a GPU. `columns` are those of the program before its schedule.
 mlir::LogicalResult
 buildGpuLibrary(mlir::ModuleOp module, const Target &target, const LibraryPlace &place,
-                const Columns &columns,
+                const Profile *profile, const Columns &columns,
                 llvm::function_ref<mlir::FailureOr<GpuCode>(llvm::LLVMContext &)> compile);
 
 /// The same for untouched Fortran. `lifted` gives only its arguments, and the checks on them.

@@ -110,6 +110,9 @@ int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arg
                               int32_t count);
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
 
+/* observer.c */
+void graupel_guest_observe(graupel_observer *callback, void *data);
+
 /* processor.c */
 bool graupel_check_processor(graupel_context *context);
 

@@ -48,4 +48,7 @@ int32_t graupel_rt_parallel(graupel_worker *worker, graupel_task *task, const vo
  * the outermost map around the failure, or INT64_MIN where there is none. */
 void graupel_rt_fail(graupel_worker *worker, const char *message, int64_t iteration);
 
+/* In a profiling build, stands before (0) and after (1) each threaded map or launch. */
+void graupel_rt_mark(graupel_worker *worker, int32_t kernel, int32_t ends);
+
 #endif
