@@ -2,17 +2,25 @@ include(${PROJECT_SOURCE_DIR}/cmake/Netcdf.cmake)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_library(graupel_runtime STATIC
-  Binding.cpp Clouds.cpp Device.cpp Icon.cpp Input.cpp Library.cpp Results.cpp State.cpp
-  Timing.cpp Tolerance.cpp
+  Binding.cpp Clouds.cpp Device.cpp Icon.cpp Input.cpp Library.cpp Profile.cpp Record.cpp
+  Results.cpp State.cpp Trial.cpp
+  bench/Counters.cpp bench/Efficiency.cpp bench/Explain.cpp bench/Measurement.cpp
+  bench/Placement.cpp bench/Records.cpp bench/Roofs.cpp bench/Sweep.cpp bench/Tables.cpp
+  bench/Timing.cpp bench/Trace.cpp
   commands/Bench.cpp commands/Generate.cpp commands/Info.cpp commands/Run.cpp commands/Verify.cpp
   files/Axes.cpp files/ClassicHeader.cpp files/Field.cpp files/Layout.cpp files/Netcdf.cpp
   files/Units.cpp guest/gpu/driver.c
+  parity/Evidence.cpp parity/Phases.cpp parity/Standard.cpp parity/Tolerance.cpp
   support/Machine.cpp support/PendingFile.cpp support/Team.cpp support/Text.cpp)
 target_link_libraries(graupel_runtime PRIVATE
-  graupel_netcdf nlohmann_json::nlohmann_json gomp ${CMAKE_DL_LIBS})
+  graupel_netcdf gomp ${CMAKE_DL_LIBS} PUBLIC nlohmann_json::nlohmann_json)
 # Thicknesses and generated clouds must have the same bits on processors with and without FMA.
 target_compile_options(graupel_runtime PRIVATE -ffp-contract=off)
 # Only the loops over values gain from optimisation; the rest is built quickly instead.
-set_source_files_properties(Binding.cpp Device.cpp Input.cpp Library.cpp commands/Bench.cpp
-  commands/Run.cpp commands/Verify.cpp files/Axes.cpp files/Netcdf.cpp
+set_source_files_properties(Binding.cpp Device.cpp Input.cpp Library.cpp Profile.cpp Record.cpp
+  Trial.cpp bench/Explain.cpp bench/Measurement.cpp bench/Placement.cpp bench/Records.cpp
+  bench/Sweep.cpp bench/Tables.cpp commands/Bench.cpp commands/Run.cpp commands/Verify.cpp
+  files/Axes.cpp files/Netcdf.cpp parity/Evidence.cpp parity/Phases.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+# A roof is the best that the machine can do, in any type of build.
+set_source_files_properties(bench/Roofs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

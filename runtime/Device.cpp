@@ -35,6 +35,12 @@ double Device::freeBytes() const {
   return static_cast<double>(left);
 }
 
+double Device::totalBytes() const {
+  size_t left = 0, total = 0;
+  check(driver->memory_left(&left, &total), "measuring its memory");
+  return static_cast<double>(total);
+}
+
 Device::Memory Device::allocate(int64_t bytes) const {
   void *data = nullptr;
   check(driver->allocate(&data, std::max<int64_t>(bytes, 1)), "allocating device memory");
@@ -51,20 +57,48 @@ void Device::zero(void *memory, int64_t bytes) const {
 
 void Device::finish() const { check(driver->finish_stream(nullptr), "waiting for the device"); }
 
-double Device::time(const std::function<void()> &queue) const {
-  auto create = [&] {
-    void *event = nullptr;
-    check(driver->create_event(&event, 0), "creating an event");
-    return std::shared_ptr<void>(event, driver->destroy_event);
-  };
-  auto start = create(), end = create();
-  check(driver->record_event(start.get(), nullptr), "recording an event");
-  queue();
-  check(driver->record_event(end.get(), nullptr), "recording an event");
-  finish();
+Device::Event Device::createEvent() const {
+  void *event = nullptr;
+  check(driver->create_event(&event, 0), "creating an event");
+  return {event, driver->destroy_event};
+}
+
+void Device::record(const Event &event) const {
+  check(driver->record_event(event.get(), nullptr), "recording an event");
+}
+
+double Device::between(const Event &start, const Event &end) const {
   float milliseconds = 0;
   check(driver->elapsed(&milliseconds, start.get(), end.get()), "timing");
   return 1e-3 * milliseconds;
+}
+
+double Device::time(const std::function<void()> &queue) const {
+  Event start = createEvent(), end = createEvent();
+  record(start);
+  queue();
+  record(end);
+  finish();
+  return between(start, end);
+}
+
+std::optional<double> Device::timePtx(const std::string &text, const char *kernel, unsigned blocks,
+                                      unsigned threads, void *pointer) const {
+  void *module = nullptr, *function = nullptr;
+  if (driver->vendor != GRAUPEL_CUDA || driver->load_module(&module, text.c_str()) != 0)
+    return std::nullopt;
+  std::shared_ptr<void> loaded(module, driver->unload_module);
+  if (driver->find_function(&function, module, kernel) != 0)
+    return std::nullopt;
+  std::array<void *, 1> parameters{static_cast<void *>(&pointer)};
+  std::array<double, 5> seconds{};
+  for (double &sample : seconds)
+    sample = time([&] {
+      check(driver->launch(function, blocks, 1, 1, threads, 1, 1, 0, nullptr, parameters.data(),
+                           nullptr),
+            "launching a kernel");
+    });
+  return std::ranges::min(seconds);
 }
 
 double Device::copyBandwidth() const {
@@ -120,6 +154,14 @@ void DeviceState::fillFrom(const State &source, bool writtenOnly) {
     for (; done < pitch; done *= 2)
       device.copy({data + done, pitch}, {data, pitch}, std::min(done, pitch - done), rows);
   }
+}
+
+void DeviceState::upload(const State &source) {
+  std::vector<graupel_value> host;
+  source.describe(0, host);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (memory[i] && binding.arguments[i].intent != GRAUPEL_OUT && bytes(i) > 0)
+      device.copy({memory[i].get(), bytes(i)}, {host[i].data, bytes(i)}, bytes(i));
 }
 
 void DeviceState::copyTo(State &target) const {

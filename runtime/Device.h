@@ -19,7 +19,9 @@ public:
   explicit Device(const Library &library);
 
   std::string name() const;
+  int number() const { return place.device; }
   double freeBytes() const;
+  double totalBytes() const;
   Memory allocate(int64_t bytes) const;
 
   /// These two only queue the work, for which `finish` waits.
@@ -27,10 +29,20 @@ public:
   void zero(void *memory, int64_t bytes) const;
   void finish() const;
 
+  using Event = std::shared_ptr<void>;
+  Event createEvent() const;
+  void record(const Event &event) const;
+  /// In seconds, once both have happened.
+  double between(const Event &start, const Event &end) const;
+
   /// The seconds that the device takes for the work that `queue` gives it.
   double time(const std::function<void()> &queue) const;
   /// Bytes read plus bytes written in a second, by a large copy.
   double copyBandwidth() const;
+  /// Runs a kernel of PTX text that takes one pointer. Returns its seconds, or nothing if the
+  /// driver cannot load it.
+  std::optional<double> timePtx(const std::string &text, const char *kernel, unsigned blocks,
+                                unsigned threads, void *pointer) const;
 
 private:
   void check(int code, const char *doing) const;
@@ -48,6 +60,8 @@ public:
 
   /// Repeats the columns of `source` cyclically. It also lends its scalars, and must outlive this.
   void fillFrom(const State &source, bool writtenOnly);
+  /// Copies the arguments that the kernel may read from a state of the same size.
+  void upload(const State &source);
   /// Copies the written arguments to a state of the same size.
   void copyTo(State &target) const;
   void zeroOutputs();

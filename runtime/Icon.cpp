@@ -1,6 +1,6 @@
 #include "runtime/Icon.h"
 
-#include "runtime/support/Text.h"
+#include "runtime/support/Error.h"
 
 #include <algorithm>
 #include <cmath>
@@ -88,6 +88,17 @@ bool isGraupel(const Library &library) {
              "prs_gsp prg_gsp pflx pre_gsp");
 }
 
+int64_t gridColumns(const std::string &name) {
+  std::istringstream text(lowerCase(name));
+  char r = 0, b = 0;
+  int root = 0, bisections = 0;
+  if (text >> r >> root >> b >> bisections && text.eof() && r == 'r' && b == 'b' && root > 0 &&
+      bisections >= 0)
+    if (double columns = 20 * std::pow(root, 2) * std::pow(4, bisections); columns <= INT32_MAX)
+      return static_cast<int64_t>(columns);
+  throw UsageError("'", name, "' is not an ICON grid such as R2B6, of under 2^31 columns");
+}
+
 void thicknessFromFullLevels(int64_t levels, int64_t count, double *values) {
   const double *lowest = values + (levels - 1) * count;
   std::vector<double> below(count);
@@ -109,7 +120,7 @@ namespace {
 /// wider than f64, so that their own rounding does not count against the kernel.
 struct Totals {
   Totals(int64_t columns, const Values &values)
-      : water(columns), energy(columns), negative(columns) {
+      : water(columns), energy(columns), energyTerms(columns), negative(columns) {
     constexpr double cpd = 1004.64, cpv = 1869.46, cvd = cpd - 287.04, cvv = cpv - 461.51;
     constexpr double cl = (3.1733 + 1) * cpd, ci = 2108, t0 = 273.15;
     constexpr double lvc = 2.5008e6 - (cpv - cl) * t0, lsc = 2.8345e6 - (cpv - ci) * t0;
@@ -125,6 +136,8 @@ struct Totals {
       Wide cv = cvd * (1 - all) + Wide{cvv} * qv[i] + cl * liquid + ci * frozen;
       water[i % columns] += mass * all;
       energy[i % columns] += mass * (cv * t[i] - liquid * lvc - frozen * lsc);
+      energyTerms[i % columns] +=
+          mass * (std::abs(cv * t[i]) + std::abs(liquid * lvc) + std::abs(frozen * lsc));
       if (std::min({qv[i], qc[i], qi[i], qr[i], qs[i], qg[i]}) < 0)
         negative[i % columns] = true;
     }
@@ -140,6 +153,7 @@ struct Totals {
   }
 
   std::vector<long double> water, energy;
+  std::vector<long double> energyTerms; ///< The sum of their magnitudes.
   std::vector<bool> negative;
 };
 
@@ -147,14 +161,16 @@ struct Totals {
 
 std::vector<Budget> budgets(int64_t columns, const Values &before, const Values &after) {
   Totals in(columns, before), out(columns, after);
-  auto judge = [&](const char *name, const auto &was, const auto &is) {
+  auto judge = [&](const char *name, const auto &was, const auto &is, const auto &terms) {
     Budget budget{name};
     for (int64_t column = 0; column < columns; ++column) {
       if (in.negative[column])
         continue;
       ++budget.judged;
       long double change = is[column] - was[column];
-      double drift = change == 0 ? 0 : static_cast<double>(std::abs(change / was[column]));
+      // A sum whose terms largely cancel is judged against their sizes.
+      long double size = std::max(std::abs(was[column]), terms[column] / 2);
+      double drift = change == 0 ? 0 : static_cast<double>(std::abs(change) / size);
       if (!std::isnan(budget.drift) && !(drift <= budget.drift)) {
         budget.drift = drift;
         budget.column = column;
@@ -162,7 +178,8 @@ std::vector<Budget> budgets(int64_t columns, const Values &before, const Values 
     }
     return budget;
   };
-  return {judge("water", in.water, out.water), judge("energy", in.energy, out.energy)};
+  return {judge("water", in.water, out.water, in.water),
+          judge("energy", in.energy, out.energy, in.energyTerms)};
 }
 
 } // namespace graupel::runtime::icon

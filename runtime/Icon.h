@@ -44,6 +44,9 @@ bool isReadWhereActive(const std::string &argument);
 /// independent, and level 1 is the top.
 bool isGraupel(const Library &library);
 
+/// The number of columns of a grid RnBk, such as R2B6.
+int64_t gridColumns(const std::string &name);
+
 /// Replaces full-level heights by thicknesses. Half levels are built from the bottom up, with each
 /// full level midway between two of them.
 void thicknessFromFullLevels(int64_t levels, int64_t count, double *values);

@@ -10,6 +10,7 @@
 #include <elf.h>
 #include <filesystem>
 #include <fstream>
+#include <sys/mman.h>
 
 namespace graupel::runtime {
 namespace {
@@ -97,7 +98,21 @@ static bool isWellFormed(const graupel_library &self) {
 
 Library::Library(const std::string &path) : file(path) {
   std::string absolute = existingFile(path, "library");
-  std::string symbol = findDescriptorSymbol(path);
+  load(absolute, findDescriptorSymbol(path));
+}
+
+Library::Library(const Library &owner, graupel_probe probe) : file("a probe of " + owner.path()) {
+  int descriptor = memfd_create("graupel-probe", MFD_CLOEXEC);
+  if (FILE *opened = descriptor < 0 ? nullptr : fdopen(descriptor, "wb"))
+    image.reset(opened, std::fclose);
+  if (!image || std::fwrite(probe.image, probe.bytes, 1, image.get()) != 1 ||
+      std::fflush(image.get()) != 0)
+    throw Error("cannot unpack ", file, ": ", std::strerror(errno));
+  load(concat("/proc/self/fd/", descriptor), "graupel_probe_graupel_library");
+}
+
+void Library::load(const std::string &absolute, const std::string &symbol) {
+  const std::string &path = file;
   void *opened = dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!opened)
     throw Error("cannot load ", path, ": ", dlerror());
@@ -121,6 +136,10 @@ bool Library::isBaseline() const { return std::string(description->kind) == "bas
 
 const graupel_gpu *Library::gpu() const {
   return description->abi_version >= 2 ? description->gpu : nullptr;
+}
+
+const graupel_profile *Library::profile() const {
+  return description->abi_version >= 3 ? description->profile : nullptr;
 }
 
 std::string Library::precision() const {

@@ -4,6 +4,7 @@
 
 #include "runtime/graupel_abi.h"
 
+#include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,8 @@ class Library {
 public:
   /// Opens the file, whatever its name, by the one `*_graupel_library` that it exports.
   explicit Library(const std::string &path);
+  /// Opens one of the probes in a profiling build.
+  Library(const Library &owner, graupel_probe probe);
 
   const std::string &path() const { return file; }
   const graupel_library *operator->() const { return description; }
@@ -21,14 +24,19 @@ public:
   bool isBaseline() const;
   /// Null unless it runs on a GPU.
   const graupel_gpu *gpu() const;
+  /// Null unless it is a profiling build.
+  const graupel_profile *profile() const;
 
   /// "f32" if it writes 32-bit reals, or has no others; else "f64".
   std::string precision() const;
 
 private:
+  void load(const std::string &absolute, const std::string &symbol);
+
   std::string file;
+  std::shared_ptr<FILE> image; ///< Of a probe. While it is open, no other gets its path.
   std::shared_ptr<void> handle;
-  const graupel_library *description;
+  const graupel_library *description = nullptr;
 };
 
 /// One caller's scratch memory in a library.

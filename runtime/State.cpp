@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace graupel::runtime {
 
@@ -40,6 +42,14 @@ Range rangeOf(const Argument &argument, const Layout &layout, Range columns) {
   return argument.columnAxis < 0 ? Range{0, layout.columns()} : columns;
 }
 
+/// Memory that was used before still lies on the NUMA node of the thread that touched it then.
+static void forgetPages(char *data, int64_t bytes) {
+  int64_t page = sysconf(_SC_PAGESIZE);
+  auto skipped = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(data) % page);
+  if (bytes - skipped >= page)
+    madvise(data + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+}
+
 State::State(const Binding &binding, int64_t columns, int64_t blockWidth)
     : binding(&binding), columnCount(columns),
       width(std::max<int64_t>(1, blockWidth > 0 ? std::min(blockWidth, columns) : columns)) {
@@ -50,6 +60,7 @@ State::State(const Binding &binding, int64_t columns, int64_t blockWidth)
     memory.emplace_back(static_cast<char *>(std::aligned_alloc(line, bytes)), std::free);
     if (!memory.back())
       throw std::bad_alloc();
+    forgetPages(memory.back().get(), bytes);
     if (argument.isColumnCount) // For a full block, and for the last.
       withElements(argument.type, memory.back().get(), [&](auto *counts) {
         int64_t widths[] = {width, columns - (blocks() - 1) * width};

@@ -4,6 +4,7 @@ if(GRAUPEL_ENABLE_COMPILER)
 endif()
 
 find_package(CLI11 2 REQUIRED)
-add_executable(graupel-run graupel-run.cpp)
+add_executable(graupel-run graupel-run.cpp ../runtime/bench/Interpose.cpp)
+target_link_options(graupel-run PRIVATE LINKER:--export-dynamic-symbol=GOMP_parallel)
 target_link_libraries(graupel-run PRIVATE graupel_runtime CLI11::CLI11)
 target_compile_options(graupel-run PRIVATE -O0) # CLI11 takes three times as long to optimise.

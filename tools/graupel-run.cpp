@@ -87,6 +87,17 @@ static void addDataOptions(CLI::App &command, DataOptions &data, bool withColumn
   addCloudOptions(command, input.clouds, file, withColumns);
 }
 
+static void addRecordOptions(CLI::App &command, RecordOptions &records) {
+  command.option_defaults()->group("Records");
+  addPath(command, "--json", records.json, "Also write the figures here");
+  auto *folder =
+      addPath(command, "--records", records.folder, "Add records for graupel report here")
+          ->type_name("DIR");
+  command.add_option("--machine", records.machine, "Its name (default: the processor's or GPU's)");
+  command.add_option("--commit", records.commit, "What is measured (default: git's HEAD)")
+      ->needs(folder);
+}
+
 static void addRun(CLI::App &app, RunOptions &options, DataOptions &data) {
   CLI::App &command = *app.add_subcommand("run", "Run a library, and write its results");
   addPath(command, "LIB", options.library, "The library")->required();
@@ -112,6 +123,11 @@ static void addVerify(CLI::App &app, VerifyOptions &options, DataOptions &data) 
   addPath(command, "--against-f32", options.againstF32, "Its f32 build, to set the f32 tolerance")
       ->excludes(single);
   command.add_flag("--exact", options.exact, "Demand equal bits");
+  command.add_option("--steps", options.steps, "Time steps (1)")->check(atLeast(1));
+  command.add_flag("--branches", options.branches, "List how often each condition holds");
+  addPairs(command, "--terms", "RESULT=A*B+C", options.terms,
+           "Judge a signed sum against the sizes of these terms");
+  addRecordOptions(command, options.records);
   addDataOptions(command, data, true);
 }
 
@@ -122,14 +138,21 @@ static void addBench(CLI::App &app, BenchOptions &options, DataOptions &data) {
                       ->check(atLeast(1));
   command
       .add_option_function<std::string>(
-          "--grid", [&](const auto &name) { options.columns = gridColumns(name); },
+          "--grid", [&](const auto &name) { options.columns = icon::gridColumns(name); },
           "Repeat the input to the size of an ICON grid, such as R2B6")
       ->excludes(columns);
   command.add_option("--repeats", options.repeats, "Timed calls (100)")->check(atLeast(1));
   command.add_option("--warmup", options.warmup, "Calls discarded first (5)")->check(atLeast(0));
   command.add_option("--nproma", options.nproma, "Columns in a block (32)")->check(atLeast(1));
   command.add_flag("--blocks", options.blocks, "Call generated libraries block by block too");
-  addPath(command, "--json", options.json, "Also write the figures here");
+  command.add_flag("--transfer", options.transfer, "Copy a GPU's arrays from and to the host too");
+  command
+      .add_option("--sweep", options.sweeps,
+                  "Repeat for each value of columns, grid, nproma, cloud-cover, threads or ranks")
+      ->type_name("KEY=A,B")
+      ->allow_extra_args(false);
+  command.add_flag("--weak", options.weak, "The columns are for each thread, or rank with a GPU");
+  addRecordOptions(command, options.records);
   addDataOptions(command, data, false);
 }
 
@@ -168,8 +191,8 @@ static void execute(int argc, char **argv, Team &team) {
     if (app.got_subcommand("verify") && verifyOptions.reference.empty() &&
         verifyOptions.against.empty())
       throw UsageError("verify needs --reference FILE or --against LIB");
-    if (team.size() > 1 && !app.got_subcommand("run"))
-      throw UsageError("only 'run' works on several MPI ranks");
+    if (team.size() > 1 && !app.got_subcommand("run") && !app.got_subcommand("bench"))
+      throw UsageError("only 'run' and 'bench' work on several MPI ranks");
     if (data.input.time < 0)
       throw Error("time index ", data.input.time, " is out of range: --time counts from 0");
   });
@@ -181,7 +204,7 @@ static void execute(int argc, char **argv, Team &team) {
   else if (app.got_subcommand("verify"))
     verify(verifyOptions, data);
   else if (app.got_subcommand("bench"))
-    bench(benchOptions, data);
+    bench(benchOptions, data, team);
   else if (app.got_subcommand("info"))
     info(path);
   else

@@ -3,6 +3,7 @@
 #define GRAUPEL_RUNTIME_COMMANDS_COMMANDS_H
 
 #include "runtime/Binding.h"
+#include "runtime/Record.h"
 #include "runtime/support/Team.h"
 
 namespace graupel::runtime {
@@ -23,24 +24,28 @@ struct RunOptions {
 struct VerifyOptions {
   std::string library, reference, referenceF32, against, againstF32;
   bool exact = false;
+  bool branches = false; ///< List every condition of the source.
+  int64_t steps = 1;
+  std::map<std::string, std::string> terms;
+  RecordOptions records;
 };
 
 struct BenchOptions {
   std::vector<std::string> libraries;
   int64_t columns = 0; ///< 0 for the input's own.
   int64_t repeats = 100, warmup = 5, nproma = 32;
-  bool blocks = false; ///< Call generated libraries block by block too.
-  std::string json;
+  bool blocks = false;   ///< Call generated libraries block by block too.
+  bool weak = false;     ///< The columns are those of each thread, or of each rank with a GPU.
+  bool transfer = false; ///< A GPU's arrays come from the host and go back in each call.
+  std::vector<std::string> sweeps; ///< Each KEY=VALUE,VALUE...
+  RecordOptions records;
 };
 
 void run(const RunOptions &options, const DataOptions &data, Team &team);
 void verify(const VerifyOptions &options, const DataOptions &data);
-void bench(const BenchOptions &options, const DataOptions &data);
+void bench(const BenchOptions &options, const DataOptions &data, Team &team);
 void info(const std::string &path);
 void generate(const CloudOptions &options, const std::string &output);
-
-/// The number of columns of an ICON grid RnBk, such as R2B6.
-int64_t gridColumns(const std::string &name);
 
 } // namespace graupel::runtime
 

@@ -37,6 +37,7 @@ void info(const std::string &path) {
             << "precision       " << library.precision() << "\n"
             << "math            " << library->math << "\n"
             << "dropped guards  " << (dropped.empty() ? "none" : dropped) << "\n"
+            << "profiling       " << (library.profile() ? "yes" : "no") << "\n"
             << "built by        graupel " << library->compiler << "\n"
             << "ABI version     " << library->abi_version << "\n"
             << "schedule        " << library->schedule << "\n\n";

@@ -1,8 +1,6 @@
-// Runs a library once, and judges each result against a file or another library.
-#include "runtime/Device.h"
-#include "runtime/Tolerance.h"
+// Steps a library, and judges each result against a file or another library.
 #include "runtime/commands/Commands.h"
-#include "runtime/files/Axes.h"
+#include "runtime/parity/Phases.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
 
@@ -10,114 +8,25 @@
 #include <cfloat>
 #include <cmath>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <random>
 
 namespace graupel::runtime {
-namespace {
 
-using Values = std::vector<double>;
+constexpr int recordVersion = 1;
 
-/// The expected values of a result, if they are known.
-using Expectation = std::function<std::optional<Values>(const Argument &)>;
-
-/// One call of a library, with its arguments before and after.
-struct Trial {
-  /// First moves each real value of a field at random by the share `jitter`, up or down.
-  Trial(const std::string &path, const Input &input, const BindingOptions &options,
-        double jitter = 0)
-      : library(path), binding(bind(library, input, options)), before(binding, binding.columns),
-        after(binding, binding.columns) {
-    requireMemory(4 * binding.bytes(binding.columns), "verify");
-    before.load(0);
-    std::mt19937 coin(1); // NOLINT(bugprone-random-generator-seed): a verdict must be repeatable.
-    for (size_t i = 0; jitter != 0 && i < binding.arguments.size(); ++i) {
-      const Argument &argument = binding.arguments[i];
-      if (!argument.field || !argument.isReal())
-        continue;
-      Values values = before.get(i);
-      for (double &value : values)
-        value *= coin() % 2 ? 1 + jitter : 1 - jitter;
-      before.set(i, values);
-    }
-    after.fillFrom(before, false);
-    Context context(library);
-    Stepper stepper(after, binding, context);
-    stepper.step();
-    stepper.finish();
+/// Moves each real value of a field at random by this share, up or down.
+static void jitter(Trial &trial, double share) {
+  std::mt19937 coin(1); // NOLINT(bugprone-random-generator-seed): a verdict must be repeatable.
+  for (size_t i = 0; i < trial.binding.arguments.size(); ++i) {
+    const Argument &argument = trial.binding.arguments[i];
+    if (!argument.field || !argument.isReal())
+      continue;
+    Values values = trial.after.get(i);
+    for (double &value : values)
+      value *= coin() % 2 ? 1 + share : 1 - share;
+    trial.after.set(i, values);
   }
-  Trial(const Trial &) = delete;
-  Trial &operator=(const Trial &) = delete;
-
-  bool isSingle() const { return library.precision() == "f32"; }
-
-  icon::Values valuesIn(const State &state) const {
-    return [&](const char *name) {
-      auto found = std::ranges::find(binding.arguments, name, &Argument::name);
-      return found == binding.arguments.end() ? Values()
-                                              : state.get(found - binding.arguments.begin());
-    };
-  }
-
-  Library library;
-  Binding binding;
-  State before, after;
-};
-
-/// What a library is held to.
-struct Standard {
-  std::string name, rule;
-  Expectation expected;
-  std::vector<Expectation> singles = {}; ///< The f32 results that set the tolerance; none for f64.
-  double floor = 0;                      ///< The least envelope, as a share of the peak.
-};
-
-} // namespace
-
-static Expectation resultsOf(const std::shared_ptr<Trial> &other) {
-  return [other](const Argument &argument) -> std::optional<Values> {
-    const auto &theirs = other->binding.arguments;
-    auto found = std::ranges::find_if(theirs, [&](const Argument &each) {
-      return each.isWritten() && (each.name == argument.name || each.result == argument.result);
-    });
-    if (found == theirs.end())
-      return std::nullopt;
-    if (found->shape != argument.shape)
-      throw Error("'", argument.name, "' has another shape in ", other->library.path());
-    return other->after.get(found - theirs.begin());
-  };
-}
-
-static Expectation resultsIn(const std::shared_ptr<NetcdfFile> &file, const Binding &binding,
-                             int64_t time) {
-  return [file, &binding, time](const Argument &argument) -> std::optional<Values> {
-    std::optional<Variable> variable = file->find(argument.result);
-    if (!variable)
-      variable = file->find(argument.name);
-    if (!variable)
-      return std::nullopt;
-    const Layout &own = argument.resultLayout;
-    std::optional<Layout> layout;
-    if (argument.columnAxis >= 0 && binding.grid) {
-      layout = fitColumns(*variable, *binding.grid, own.levelAxis >= 0, time);
-      if (layout && layout->levels() != own.levels())
-        layout.reset();
-    } else if (auto stored = fitAsStored(*variable, std::ssize(own.dimensions), time);
-               stored && std::ranges::equal(stored->withoutTime().dimensions, own.dimensions, {},
-                                            &Dimension::length, &Dimension::length)) {
-      layout = own.levelAxis >= 0 && stored->timeAxis < 0 ? own : stored;
-    }
-    if (!layout)
-      throw Error(variable->label(), " has the shape ", variable->shape(), ", but the result has (",
-                  join(argument.shape), ") in Fortran's order; it belongs to another input");
-
-    Field field{*variable, *layout};
-    if (argument.quantity)
-      field.conversion =
-          findConversion(variable->text("units"), argument.quantity->units).value_or(Conversion{});
-    Values values(own.columns() * own.levels());
-    field.read({0, layout->columns()}, values.data());
-    return values;
-  };
 }
 
 /// A reference that was made with another dt or qnc cannot be met.
@@ -129,158 +38,239 @@ static void noteOtherSettings(const NetcdfFile &reference, const Binding &bindin
                 << made[0] << ", not " << argument.constant << "\n";
 }
 
-static Standard chooseStandard(const VerifyOptions &options, const Trial &trial, const Input &input,
-                               const BindingOptions &binding) {
-  Standard standard;
-  bool single = trial.isSingle();
-  if (options.against.empty()) {
-    auto file = std::make_shared<NetcdfFile>(options.reference, "reference");
-    noteOtherSettings(*file, trial.binding);
-    standard = {options.reference, "", resultsIn(file, trial.binding, input.options().time)};
-  } else {
-    auto other = std::make_shared<Trial>(options.against, input, binding);
-    single |= other->isSingle();
-    standard = {options.against, "", resultsOf(other)};
-  }
-  std::shared_ptr<NetcdfFile> fileF32;
-  if (!options.referenceF32.empty())
-    fileF32 = std::make_shared<NetcdfFile>(options.referenceF32, "f32 reference");
-
-  if (options.exact) {
-    standard.rule = "equal bits";
-  } else if (!single) {
-    standard.rule = "f64: 1e-11 of the field's peak, and 1e-8 of each point's size";
-  } else if (fileF32) {
-    standard.rule = "f32: 3 times the largest error of " + options.referenceF32;
-    standard.singles = {resultsIn(fileF32, trial.binding, input.options().time)};
-  } else if (!options.againstF32.empty()) {
-    standard.rule = "f32: 3 times the largest error of " + options.againstF32;
-    standard.singles = {resultsOf(std::make_shared<Trial>(options.againstF32, input, binding))};
-  } else if (!options.against.empty()) {
-    standard.rule = "f32, estimated: 3 times what one rounding step in the inputs changes";
-    // In both directions, so that a point next to a threshold crosses it in one of them.
-    for (double jitter : {FLT_EPSILON, -FLT_EPSILON})
-      standard.singles.push_back(
-          resultsOf(std::make_shared<Trial>(options.against, input, binding, jitter)));
-    standard.floor = 4 * FLT_EPSILON;
-  } else {
-    throw Error(options.library, " is an f32 library, whose tolerance is set by the error of the "
-                                 "reference's own f32 build; give that with --reference-f32");
-  }
-  return standard;
-}
-
 namespace {
 
-class Verdict {
+/// The trials that step side by side, and what they show.
+class Verification {
 public:
-  Verdict(const Trial &trial, const Standard &standard, bool exact)
-      : trial(trial), standard(standard), exact(exact) {
-    rows = {{"field", "max error", "at", "equal bits"}};
-    if (!standard.singles.empty())
-      rows[0].emplace_back("of tolerance");
-    else if (!exact)
-      rows[0].insert(rows[0].end(), {"of peak tol.", "of point tol."});
-  }
+  Verification(const VerifyOptions &options, const Input &input, const BindingOptions &binding)
+      : options(options), input(input), binding(binding), tested(start(options.library)) {}
 
-  void judgeField(size_t index) {
-    const Argument &argument = trial.binding.arguments[index];
-    Values x = trial.after.get(index);
-    std::optional<Values> expected = standard.expected(argument);
-    if (!expected) {
-      unjudged.push_back(argument.result);
-      if (!std::isfinite(peak(x)))
-        failed.push_back(argument.result + " (not finite)");
-      return;
-    }
-    Comparison result = compareField(index, x, *expected);
-    const Layout &layout = argument.resultLayout;
-    std::string where;
-    if (result.largest != 0)
-      where = layout.position(result.where / layout.columns(), result.where % layout.columns());
-    auto &row = rows.emplace_back(std::vector{argument.result, scientific(result.largest), where,
-                                              percent(result.equalShare)});
-    if (!exact)
-      for (double share : result.shares)
-        row.push_back(percent(share));
-    conclude(row, result.passes());
-  }
-
-  void judgeBudgets() {
-    double tolerance = conservationTolerance(trial.isSingle());
-    budgetRows = {{"conserved", "max change", "at", "columns", concat("of ", tolerance)}};
-    for (const icon::Budget &budget : icon::budgets(
-             trial.binding.columns, trial.valuesIn(trial.before), trial.valuesIn(trial.after))) {
-      auto &row = budgetRows.emplace_back(std::vector<std::string>{
-          budget.name, scientific(budget.drift), concat("column ", budget.column),
-          concat(budget.judged), percent(budget.drift / tolerance)});
-      conclude(row, budget.drift <= tolerance);
-    }
-  }
-
-  void announce() const {
-    if (rows.size() == 1)
-      throw Error(standard.name, " holds none of the results (", join(unjudged), ")");
-    std::cout << "Against " << standard.name << " (" << standard.rule << ")\n\n" << table(rows);
-    if (!unjudged.empty())
-      std::cout << "Not in the reference: " << join(unjudged) << "\n";
-    if (!budgetRows.empty())
-      std::cout << "\n" << table(budgetRows);
-    std::cout << (failed.empty() ? "\nPASS\n" : "\nFAIL\n") << std::flush;
-    if (!failed.empty())
-      throw Error("out of tolerance: ", join(failed));
-  }
+  const Trial &subject() const { return *tested; }
+  Evidence run();
 
 private:
-  Comparison compareField(size_t index, const Values &x, const Values &expected) const {
-    const Argument &argument = trial.binding.arguments[index];
-    if (exact || !argument.isReal()) {
-      Comparison result = compareExactly(x, expected);
-      result.shares.resize(standard.singles.empty() ? 2 : 1, result.shares.front());
-      return result;
-    }
-    if (standard.singles.empty())
-      return compareF64(x, expected, trial.before.get(index));
-    double envelope = standard.floor * peak(expected);
-    for (const Expectation &results : standard.singles) {
-      std::optional<Values> single = results(argument);
-      if (!single)
-        throw Error("the f32 reference lacks '", argument.result, "', which ", standard.name,
-                    " holds");
-      envelope = worse(envelope, compare(*single, expected).largest);
-    }
-    return compareF32(x, expected, envelope);
-  }
+  std::shared_ptr<Trial> enlist(const std::shared_ptr<Trial> &trial);
+  std::shared_ptr<Trial> start(const std::string &path);
+  Expectation read(const std::string &path, const char *role) const;
+  void startSource();
+  void chooseStandard();
+  void judgeFields(int64_t step);
+  void judgeBudgets();
 
-  void conclude(std::vector<std::string> &row, bool passes) {
-    if (!passes)
-      failed.push_back(row.front());
-    row.emplace_back(passes ? "ok" : "FAIL");
-  }
-
-  const Trial &trial;
-  const Standard &standard;
-  bool exact;
-  std::vector<std::vector<std::string>> rows, budgetRows;
-  std::vector<std::string> failed, unjudged;
+  const VerifyOptions &options;
+  const Input &input;
+  const BindingOptions &binding;
+  std::vector<std::shared_ptr<Trial>> trials;
+  double bytes = 0;
+  std::shared_ptr<Trial> tested, other;
+  /// The profile of either library, and its source in f64 and in f32.
+  std::optional<Profile> profile;
+  std::shared_ptr<Trial> source, single;
+  Standard standard;
+  Evidence evidence;
+  std::vector<std::string> failedFields;
 };
 
 } // namespace
 
-void verify(const VerifyOptions &options, const DataOptions &data) {
-  Input input(data.input);
-  Trial trial(options.library, input, data.binding);
-  const Binding &binding = trial.binding;
-  std::cout << trial.library->entry << ": " << binding.summary(binding.columns) << "\n";
+std::shared_ptr<Trial> Verification::enlist(const std::shared_ptr<Trial> &trial) {
+  if (trial) {
+    bytes += 2 * trial->binding.bytes(trial->binding.columns);
+    requireMemory(bytes, "verify");
+    trials.push_back(trial);
+  }
+  return trial;
+}
 
-  Standard standard = chooseStandard(options, trial, input, data.binding);
-  Verdict verdict(trial, standard, options.exact);
-  for (size_t i = 0; i < binding.arguments.size(); ++i)
-    if (binding.arguments[i].isWritten())
-      verdict.judgeField(i);
-  if (icon::isGraupel(trial.library))
-    verdict.judgeBudgets();
-  verdict.announce();
+std::shared_ptr<Trial> Verification::start(const std::string &path) {
+  Library library(path);
+  Binding bound = bind(library, input, binding);
+  requireMemory(4 * bound.bytes(bound.columns), "verify");
+  auto trial = enlist(std::make_shared<Trial>(library, bound, bound.columns));
+  trial->after.load(0);
+  return trial;
+}
+
+Expectation Verification::read(const std::string &path, const char *role) const {
+  auto file = std::make_shared<NetcdfFile>(path, role);
+  if (path == options.reference)
+    noteOtherSettings(*file, tested->binding);
+  return resultsIn(file, tested->binding, input.options().time);
+}
+
+/// The other library's source is preferred, since a fault in the tested one cannot touch it.
+void Verification::startSource() {
+  const Trial &owner = other && other->library.profile() ? *other : *tested;
+  profile = Profile::of(owner.library);
+  if (!profile && options.branches)
+    throw Error(
+        "--branches needs a profiling build; add --profile to graupel-opt for either library");
+  if (!profile)
+    return;
+  requireMemory(bytes + 12 * owner.binding.bytes(owner.binding.columns), "verify");
+  source = enlist(profile->start(Profile::Source, owner.binding, owner.after));
+  source->after.load(0); // It may be more precise than its library.
+  if (!source->isSingle())
+    single = enlist(profile->start(Profile::Single, owner.binding, owner.after));
+}
+
+void Verification::chooseStandard() {
+  if (!options.against.empty())
+    other = start(options.against);
+  standard.name = other ? options.against : options.reference;
+  standard.expected = other ? resultsOf(other) : read(options.reference, "reference");
+  standard.terms = options.terms;
+  Expectation fileF32;
+  if (!options.referenceF32.empty())
+    fileF32 = read(options.referenceF32, "f32 reference");
+  startSource();
+  if (single) {
+    standard.singles = {resultsOf(single)};
+    standard.precise = resultsOf(source);
+  }
+  auto useEnvelope = [&](const std::string &rule, const std::vector<Expectation> &singles) {
+    standard.scale = Evidence::Envelope;
+    standard.rule = rule;
+    standard.singles = singles;
+    standard.precise = standard.expected;
+  };
+
+  if (options.exact) {
+    standard.scale = Evidence::Bits;
+    standard.rule = "equal bits";
+  } else if (!tested->isSingle() && !(other && other->isSingle())) {
+    standard.rule = concat("f64: 1e-11 of the field's peak, and 1e-8 of each point's size",
+                           options.steps > 1 ? ", for each step" : "");
+  } else if (fileF32) {
+    useEnvelope("f32: 3 times the largest error of " + options.referenceF32, {fileF32});
+  } else if (!options.againstF32.empty()) {
+    useEnvelope("f32: 3 times the largest error of " + options.againstF32,
+                {resultsOf(start(options.againstF32))});
+  } else if (single) {
+    standard.scale = Evidence::Envelope;
+    standard.rule = "f32: 3 times the largest difference between the source in f32 and in f64";
+  } else if (other) {
+    useEnvelope("f32, estimated: 3 times what one rounding step in the inputs changes", {});
+    // In both directions, so that a point next to a threshold crosses it in one of them.
+    for (double share : {FLT_EPSILON, -FLT_EPSILON}) {
+      std::shared_ptr<Trial> moved = start(options.against);
+      jitter(*moved, share);
+      standard.singles.push_back(resultsOf(moved));
+    }
+    standard.floor = 4 * FLT_EPSILON * static_cast<double>(options.steps);
+  } else {
+    throw Error(options.library,
+                " is an f32 library, whose tolerance is set by the error of the reference's own "
+                "f32 build; give that with --reference-f32, or build the library with --profile");
+  }
+}
+
+void Verification::judgeFields(int64_t step) {
+  evidence.fields.clear();
+  evidence.unjudged.clear();
+  StepVerdict summary{step, ""};
+  auto fail = [&](const std::string &name, const char *why) {
+    if (std::ranges::count(failedFields, name) > 0)
+      return;
+    failedFields.push_back(name);
+    evidence.failed.push_back(name + why + (options.steps > 1 ? concat(" at step ", step) : ""));
+  };
+  for (size_t i = 0; i < tested->binding.arguments.size(); ++i) {
+    const Argument &argument = tested->binding.arguments[i];
+    if (!argument.isWritten())
+      continue;
+    std::optional<FieldVerdict> field = standard.judge(*tested, i, step);
+    if (!field) {
+      evidence.unjudged.push_back(argument.result);
+      if (!std::isfinite(peak(tested->after.get(i))))
+        fail(argument.result, " (not finite)");
+      continue;
+    }
+    if (!field->passes())
+      fail(field->name, "");
+    if (double error = field->comparison.largest; error != 0)
+      summary.relative = worse(summary.relative, error / field->peak);
+    if (!std::isnan(summary.share) && !(field->share() <= summary.share)) {
+      summary.share = field->share();
+      summary.field = field->name;
+    }
+    evidence.fields.push_back(*field);
+  }
+  if (evidence.fields.empty())
+    throw Error(standard.name, " holds none of the results (", join(evidence.unjudged), ")");
+  evidence.growth.push_back(summary);
+}
+
+void Verification::judgeBudgets() {
+  auto valuesIn = [&](const State &state) -> icon::Values {
+    return [&](const char *name) {
+      std::optional<size_t> index = tested->find(name);
+      return index ? state.get(*index) : Values();
+    };
+  };
+  std::vector<icon::Budget> budgets =
+      icon::budgets(tested->binding.columns, valuesIn(tested->before), valuesIn(tested->after));
+  for (size_t i = 0; i < evidence.budgets.size(); ++i)
+    if (double earlier = evidence.budgets[i].drift;
+        std::isnan(earlier) || earlier > budgets[i].drift)
+      budgets[i] = evidence.budgets[i];
+  evidence.budgets = budgets;
+}
+
+Evidence Verification::run() {
+  checkTerms(options.terms, *tested);
+  chooseStandard();
+  evidence.against = standard.name;
+  evidence.rule = standard.rule;
+  evidence.scale = standard.scale;
+  evidence.steps = options.steps;
+  evidence.budgetTolerance = conservationTolerance(tested->isSingle());
+  judgePhases(*tested, other.get(), standard, evidence);
+
+  // A file holds only the last step.
+  bool knowsEachStep =
+      other && (options.referenceF32.empty() || standard.scale != Evidence::Envelope);
+  for (int64_t step = 1; step <= options.steps; ++step) {
+    for (const std::shared_ptr<Trial> &trial : trials)
+      trial->step();
+    if (knowsEachStep || step == options.steps)
+      judgeFields(step);
+    if (icon::isGraupel(tested->library))
+      judgeBudgets();
+  }
+  for (const icon::Budget &budget : evidence.budgets)
+    if (!(budget.drift <= evidence.budgetTolerance))
+      evidence.failed.emplace_back(budget.name);
+  if (profile)
+    evidence.branches = profile->branchesOf(*source);
+  return evidence;
+}
+
+void verify(const VerifyOptions &options, const DataOptions &data) {
+  Recorder recorder(options.records,
+                    {options.library, options.against, options.againstF32, options.reference,
+                     options.referenceF32, data.input.path, data.input.heights});
+  Input input(data.input);
+  Verification verification(options, input, data.binding);
+  const Library &library = verification.subject().library;
+  const Binding &binding = verification.subject().binding;
+  std::cout << library->entry << ": " << binding.summary(binding.columns) << "\n";
+  Evidence evidence = verification.run();
+  print(evidence, options.branches);
+
+  Json record{{"format", "graupel-parity"}, {"version", recordVersion},
+              {"graupel", GRAUPEL_VERSION}, {"machine", recorder.machineOf(library)},
+              {"input", describe(input)},   {"columns", binding.columns},
+              {"levels", binding.levels}};
+  record.update(describe(library));
+  record.update(describe(evidence));
+  recorder.finish(record);
+  // At the top of the folder, where talp-pages does not look.
+  if (recorder.keepsRecords())
+    recorder.file("parity_" + asFileName(variantOf(library)), record);
+  if (!evidence.failed.empty())
+    throw Error("out of tolerance: ", join(evidence.failed));
 }
 
 } // namespace graupel::runtime

@@ -2,6 +2,7 @@
 
 #include "runtime/support/Error.h"
 
+#include <chrono>
 #include <fstream>
 #include <unistd.h>
 
@@ -12,15 +13,23 @@ void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned 
 int omp_get_max_threads();
 int omp_get_num_threads();
 int omp_get_thread_num();
+void omp_set_num_threads(int threads);
 }
 
 namespace graupel::runtime {
 
 int threadCount() { return omp_get_max_threads(); }
+void setThreadCount(int threads) { omp_set_num_threads(threads); }
+int threadNumber() { return omp_get_thread_num(); }
 
 void onEachThread(const std::function<void(int, int)> &body) {
   auto run = [&] { body(omp_get_thread_num(), omp_get_num_threads()); };
   GOMP_parallel([](void *data) { (*static_cast<decltype(run) *>(data))(); }, &run, 0, 0);
+}
+
+double wallClock() {
+  static const auto start = std::chrono::steady_clock::now() - std::chrono::seconds(1);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 std::string processorName() {

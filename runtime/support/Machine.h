@@ -9,9 +9,15 @@ namespace graupel::runtime {
 
 /// The size of an OpenMP team.
 int threadCount();
+void setThreadCount(int threads);
+/// Inside a parallel region, from 0.
+int threadNumber();
 
 /// Runs `body` in one OpenMP parallel region. It must not throw.
 void onEachThread(const std::function<void(int thread, int threads)> &body);
+
+/// Seconds since some time in the past; never 0.
+double wallClock();
 
 std::string processorName();
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace graupel::runtime {
 
@@ -35,11 +36,29 @@ public:
   std::string broadcast(std::string text) const;
   int64_t sum(int64_t value) const;
 
+  /// The items of each rank.
+  template <typename Item>
+  std::vector<std::vector<Item>> gather(const std::vector<Item> &items) const {
+    std::vector<std::vector<Item>> all;
+    const auto *start = reinterpret_cast<const char *>(items.data());
+    for (const std::string &bytes :
+         gather(std::string(start, start + items.size() * sizeof(Item)))) {
+      std::vector<Item> &theirs = all.emplace_back(bytes.size() / sizeof(Item));
+      bytes.copy(reinterpret_cast<char *>(theirs.data()), bytes.size());
+    }
+    return all;
+  }
+  std::vector<std::string> gather(const std::string &text) const;
+
+  /// Like `together`, for a team of the first `count` ranks. The others sleep meanwhile.
+  void withFirst(int count, const std::function<void(Team &)> &work);
+
   /// Opens a NetCDF-4 file on all ranks, with nc_open's mode. Returns a NetCDF status.
   int open(const std::string &path, int mode, int *id) const;
 
 private:
   int ownRank = 0, rankCount = 1;
+  int communicator = 0; ///< As Fortran holds it, which needs no header.
 };
 
 } // namespace graupel::runtime

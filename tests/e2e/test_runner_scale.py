@@ -16,6 +16,8 @@ from runner import (
     clouds,
     gfortran_graupel,
     handmade,
+    mpirun,
+    needs_mpi,
     read,
     refusal,
     results,
@@ -23,29 +25,6 @@ from runner import (
     standard,
     write,
 )
-
-needs_mpi = pytest.mark.skipif(
-    not shutil.which("mpirun") or b"MPI_Init_thread" not in RUN.read_bytes(),
-    reason="needs mpirun, and a graupel-run built with MPI",
-)
-
-
-def mpirun(ranks, *arguments, status=0):
-    """Open MPI on this machine alone, through shared memory."""
-    return run(
-        *("mpirun", "-n", ranks, RUN, *arguments),
-        status=status,
-        OMP_NUM_THREADS=1,
-        OMPI_ALLOW_RUN_AS_ROOT=1,
-        OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1,
-        OMPI_MCA_rmaps_base_oversubscribe=1,
-        OMPI_MCA_mpi_yield_when_idle=1,
-        OMPI_MCA_pml="ob1",
-        OMPI_MCA_btl="self,vader",
-        OMPI_MCA_plm="isolated",
-        OMPI_MCA_odls_base_sigkill_timeout=0,
-        MPIEXEC_TIMEOUT=120,
-    )
 
 
 def test_peak_memory_stays_inside_the_budget(tmp_path):

@@ -1,5 +1,6 @@
 """For tests of graupel-run: calling it, NetCDF files, and libraries written by hand."""
 
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,10 @@ DATA = ROOT.parent / "shared/data"
 STATE = ("ta", "hus", "clw", "cli", "qr", "qs", "qg")
 RESULTS = (*STATE, "pflx", "prr_gsp", "pri_gsp", "prs_gsp", "prg_gsp", "pre_gsp")
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"no reference data in {DATA}")
+needs_mpi = pytest.mark.skipif(
+    not shutil.which("mpirun") or b"MPI_Init_thread" not in RUN.read_bytes(),
+    reason="needs mpirun, and a graupel-run built with MPI",
+)
 
 _scratch = tempfile.TemporaryDirectory(prefix="graupel-")
 
@@ -25,6 +30,24 @@ def _new_folder():
 
 def runner(*arguments, **options):
     return run(RUN, *arguments, **options)
+
+
+def mpirun(ranks, *arguments, status=0, threads=1):
+    """Open MPI on this machine alone, through shared memory."""
+    return run(
+        *("mpirun", "-n", ranks, RUN, *arguments),
+        status=status,
+        OMP_NUM_THREADS=threads,
+        OMPI_ALLOW_RUN_AS_ROOT=1,
+        OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1,
+        OMPI_MCA_rmaps_base_oversubscribe=1,
+        OMPI_MCA_mpi_yield_when_idle=1,
+        OMPI_MCA_pml="ob1",
+        OMPI_MCA_btl="self,vader",
+        OMPI_MCA_plm="isolated",
+        OMPI_MCA_odls_base_sigkill_timeout=0,
+        MPIEXEC_TIMEOUT=120,
+    )
 
 
 def refusal(*arguments, status=1):

@@ -13,4 +13,5 @@ function(graupel_unit_test name)
 endfunction()
 
 graupel_unit_test(runtime LIBRARIES graupel_runtime SOURCES
-  runtime/LayoutTest.cpp runtime/StateTest.cpp runtime/SupportTest.cpp runtime/ToleranceTest.cpp)
+  runtime/EfficiencyTest.cpp runtime/LayoutTest.cpp runtime/StateTest.cpp runtime/SupportTest.cpp
+  runtime/ToleranceTest.cpp)

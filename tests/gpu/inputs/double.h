@@ -225,7 +225,9 @@ int create(void **thing) {
 using Kernel = void (*)(call);
 
 /// A library of emulation.py, or null; and the names of the kernels that have been found in one.
-inline void *emulation = nullptr;
+/// A program that cannot call double_emulate names it in the environment.
+inline void *emulation =
+    std::getenv("DOUBLE_EMULATES") ? dlopen(std::getenv("DOUBLE_EMULATES"), RTLD_NOW) : nullptr;
 inline std::set<std::string> emulatedNames;
 
 inline int emulate(const std::string &name, unsigned blocks, unsigned threads, void *stream,
@@ -244,6 +246,8 @@ inline int findFunction(void **function, void *module, const std::string &name) 
   const std::string &image = *static_cast<std::string *>(module);
   static const std::map<std::string, Kernel> known = {
       {"classify", classify}, {"transitions", transitions}, {"sedimentation", sedimentation}};
+  if (emulation && image != "emulated" && !dlsym(emulation, (name + ".sizes").c_str()))
+    return NotFound;
   if (image == "emulated")
     *function = reinterpret_cast<void *>(known.at(name));
   else if (emulation)

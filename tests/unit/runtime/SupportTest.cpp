@@ -1,5 +1,5 @@
-#include "runtime/Timing.h"
-#include "runtime/commands/Commands.h"
+#include "runtime/Icon.h"
+#include "runtime/bench/Timing.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/PendingFile.h"
 
@@ -32,10 +32,10 @@ TEST(Units, SpellingsAndStrangers) {
 }
 
 TEST(Bench, GridsAndMedians) {
-  EXPECT_EQ(gridColumns("R2B6"), 327680);
-  EXPECT_EQ(gridColumns("r02b08"), 5242880);
-  EXPECT_EQ(gridColumns("R3B7"), 2949120);
-  EXPECT_THROW(gridColumns("R2B6x"), UsageError);
+  EXPECT_EQ(icon::gridColumns("R2B6"), 327680);
+  EXPECT_EQ(icon::gridColumns("r02b08"), 5242880);
+  EXPECT_EQ(icon::gridColumns("R3B7"), 2949120);
+  EXPECT_THROW(icon::gridColumns("R2B6x"), UsageError);
   EXPECT_EQ(quantile({9, 1, 2}, 0.5), 2);
   EXPECT_EQ(quantile({9, 1, 2, 4}, 0.5), 3);
 }

@@ -1,4 +1,4 @@
-#include "runtime/Tolerance.h"
+#include "runtime/parity/Tolerance.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

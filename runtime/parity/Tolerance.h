@@ -1,6 +1,6 @@
-// How far a field may be from its reference. docs/running.md gives the reasons.
-#ifndef GRAUPEL_RUNTIME_TOLERANCE_H
-#define GRAUPEL_RUNTIME_TOLERANCE_H
+// How far a field may be from its reference. docs/parity.md gives the reasons.
+#ifndef GRAUPEL_RUNTIME_PARITY_TOLERANCE_H
+#define GRAUPEL_RUNTIME_PARITY_TOLERANCE_H
 
 #include <cstdint>
 #include <span>
@@ -13,6 +13,7 @@ struct Comparison {
   double largest = 0; ///< max |x - ref|
   int64_t where = 0;
   double equalShare = 1;      ///< Of values with the same bits.
+  double tolerance = 0;       ///< For `largest`.
   std::vector<double> shares; ///< Of each tolerance, used.
 
   bool passes() const;
@@ -23,8 +24,9 @@ using Samples = std::span<const double>;
 /// With no tolerance yet.
 Comparison compare(Samples x, Samples reference);
 
-/// Within 1e-11 of the peak everywhere, and within 1e-8 of each point's own size.
-Comparison compareF64(Samples x, Samples reference, Samples input);
+/// Within 1e-11 of the peak everywhere, and within 1e-8 of each point's own size. The errors
+/// of several steps may add up.
+Comparison compareF64(Samples x, Samples reference, Samples input, int64_t steps = 1);
 
 /// Within three times `envelope`, the largest error of the reference's own f32 build.
 Comparison compareF32(Samples x, Samples reference, double envelope);

@@ -1,26 +1,30 @@
-// Times libraries side by side.
-#ifndef GRAUPEL_RUNTIME_TIMING_H
-#define GRAUPEL_RUNTIME_TIMING_H
+// Times one rank's calls of a library.
+#ifndef GRAUPEL_RUNTIME_BENCH_TIMING_H
+#define GRAUPEL_RUNTIME_BENCH_TIMING_H
 
-#include "runtime/Device.h"
+#include "runtime/Profile.h"
+#include "runtime/bench/Trace.h"
 
 namespace graupel::runtime {
 
 /// The input at its full size, and the means to put it back.
 class Workload {
 public:
-  /// With a `blockWidth`, the data is packed into blocks; with 0 it is one array. It lies in the
-  /// memory that `library` works on.
-  Workload(const Library &library, Binding binding, int64_t columns, int64_t blockWidth);
+  /// `range` counts in the input's columns, repeated without end. With a `blockWidth`, the data is
+  /// packed into blocks; with 0 it is one array. It lies in the memory that `library` works on,
+  /// and with `transfers` on the host as well.
+  Workload(const Library &library, Binding binding, Range range, int64_t blockWidth,
+           bool transfers);
   Workload(const Workload &) = delete;
   Workload &operator=(const Workload &) = delete;
 
-  void restore(bool writtenOnly = true);
+  /// Puts back what a call writes.
+  void restore();
 
   Binding binding;
   int64_t columns, blockWidth;
   State pristine;
-  std::optional<State> state; ///< One of these two is present.
+  std::optional<State> state;
   std::optional<DeviceState> resident;
 };
 
@@ -29,25 +33,27 @@ class Contender {
 public:
   Contender(const Library &library, std::shared_ptr<Workload> workload);
 
-  /// Restores the input, and returns the seconds that one pass over all columns then takes.
-  double time();
+  /// Makes one pass over all columns, which must have been restored.
+  Sample call(bool withCounters = false);
   int64_t scratchBytes() const;
+  double occupancy(int32_t kernel) { return callers.front().context.occupancy(kernel); }
   /// What one call must read and write, at the least. It makes a call to see what changes.
   double leastTraffic() const;
 
   Library library;
+  std::optional<Profile> profile;
   std::shared_ptr<Workload> workload;
-  std::vector<double> seconds;
-  double bandwidth = 0, traffic = 0; ///< Of a GPU, in bytes a second, and in bytes.
 
 private:
   void callBlocks(const State &state);
+  Sample callDevice(DeviceState &resident, DeviceTrace &trace);
 
   struct Caller {
     Context context;
     std::vector<graupel_value> values;
   };
   std::vector<Caller> callers; ///< One for each thread that calls.
+  std::optional<DeviceTrace> deviceTrace;
 };
 
 /// Interpolates between the sorted samples; 0.5 gives the median.

@@ -1,4 +1,4 @@
-#include "runtime/Tolerance.h"
+#include "runtime/parity/Tolerance.h"
 
 #include <algorithm>
 #include <bit>
@@ -42,20 +42,22 @@ Comparison compare(Samples x, Samples reference) {
   return result;
 }
 
-Comparison compareF64(Samples x, Samples reference, Samples input) {
+Comparison compareF64(Samples x, Samples reference, Samples input, int64_t steps) {
   Comparison result = compare(x, reference);
   double fieldPeak = worse(peak(reference), peak(input)), pointwise = 0;
   for (size_t i = 0; i < x.size(); ++i) {
     double size = std::max(std::abs(reference[i]), std::abs(input[i])) + 1e-6 * fieldPeak;
-    pointwise = worse(pointwise, shareOf(std::abs(x[i] - reference[i]), 1e-8 * size));
+    pointwise = worse(pointwise, shareOf(std::abs(x[i] - reference[i]), 1e-8 * size * steps));
   }
-  result.shares = {shareOf(result.largest, 1e-11 * fieldPeak), pointwise};
+  result.tolerance = 1e-11 * fieldPeak * steps;
+  result.shares = {shareOf(result.largest, result.tolerance), pointwise};
   return result;
 }
 
 Comparison compareF32(Samples x, Samples reference, double envelope) {
   Comparison result = compare(x, reference);
-  result.shares = {shareOf(result.largest, 3 * envelope)};
+  result.tolerance = 3 * envelope;
+  result.shares = {shareOf(result.largest, result.tolerance)};
   return result;
 }
 
