@@ -7,6 +7,7 @@ compared in fast math too.
 
 import argparse
 import ctypes
+import multiprocessing
 import random
 import re
 import shlex
@@ -163,18 +164,26 @@ def compare(builds, cases, folder, math="strict"):
                     )
 
 
+def check_or_exit(seed, folder, is_grid):
+    try:
+        (check_grid if is_grid else check)(seed, folder)
+    except Fault as fault:
+        sys.exit(f"seed {seed}: {fault}")
+
+
 def check_alone(seed, keep, is_grid):
     """Runs one seed in a process of its own, which a crash or a hang takes with it."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, __file__, "--first", str(seed), "--folder", folder]
-        try:
-            call(*command, *["--grids"] * is_grid)
-        except (Fault, subprocess.TimeoutExpired) as fault:
-            print(f"seed {seed}: {fault}", flush=True)
+        process = multiprocessing.Process(target=check_or_exit, args=(seed, Path(folder), is_grid))
+        process.start()
+        process.join(600)
+        process.kill()
+        process.join()
+        if process.exitcode != 0:
+            print(f"seed {seed} ended with status {process.exitcode}", flush=True)
             if keep:
                 shutil.copytree(folder, keep / str(seed), dirs_exist_ok=True)
-            return False
-    return True
+    return process.exitcode == 0
 
 
 def main():
@@ -186,13 +195,9 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--grids", action="store_true", help="write grid kernels, not columns")
     parser.add_argument("--keep", type=Path, help="keep the files of failing seeds here")
-    parser.add_argument("--folder", type=Path, help="run only the first seed, in this folder")
     options = parser.parse_args()
-    if options.folder:
-        try:
-            return (check_grid if options.grids else check)(options.first, options.folder.resolve())
-        except Fault as fault:
-            return str(fault)
+    multiprocessing.set_start_method("forkserver")
+    multiprocessing.set_forkserver_preload(["numpy"])
     seeds = range(options.first, options.first + options.count)
     with ThreadPoolExecutor(options.jobs) as pool:
         passed = sum(pool.map(lambda seed: check_alone(seed, options.keep, options.grids), seeds))
