@@ -4,14 +4,14 @@
 #   benchmarks/scaling.sh LIBRARY
 #
 #   RANKS    which numbers to time (default: 1 2 4 8 16)
-#   STRONG   the columns of the strong-scaling runs (default: 81920)
+#   STRONG   the columns of the strong-scaling runs (default: 163840)
 #   WEAK     the columns for each rank in the weak-scaling runs (default: 10240)
-#   STEPS    the steps of a run (default: 100)
+#   STEPS    the steps of a run (default: 50)
 set -euo pipefail
 library=${1:?usage: benchmarks/scaling.sh LIBRARY}
 PATH=$(cd "$(dirname "$0")/.." && pwd)/build/bin:$PATH
 read -ra ranks <<<"${RANKS:-1 2 4 8 16}"
-strong=${STRONG:-81920} weak=${WEAK:-10240}
+strong=${STRONG:-163840} weak=${WEAK:-10240}
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
@@ -23,7 +23,7 @@ done | sort -u | xargs -P 0 -I {} graupel-run generate --columns {} --output "$f
 seconds() {
   local start=$EPOCHREALTIME
   OMP_NUM_THREADS=1 mpirun -n "$1" graupel-run run "$library" --input "$folder/$2.nc" --qnc 2e8 \
-    --steps "${STEPS:-100}" --output "$folder/out.nc" </dev/null >&2 || return
+    --steps "${STEPS:-50}" --output "$folder/out.nc" </dev/null >&2 || return
   awk "BEGIN { print $EPOCHREALTIME - $start }"
   rm "$folder/out.nc"
 }
