@@ -41,6 +41,7 @@ graupel_compiler_library(graupel_codegen
   gpu/Launches.cpp
   gpu/Lowering.cpp
   gpu/Mapping.cpp
+  gpu/Starts.cpp
   gpu/Translate.cpp
   library/BaselineWrapper.cpp
   library/CHeader.cpp

@@ -65,6 +65,28 @@ static LogicalResult mergeFactors(arith::MulFOp op, PatternRewriter &rewriter) {
   return replace(op, op.getLhs(), rewriter);
 }
 
+/// `max(a, b) > c` is `a > c or b > c`, which is cheaper if one of those tests is made anyway.
+static LogicalResult testOperands(arith::CmpFOp op, PatternRewriter &rewriter) {
+  auto maximum = op.getLhs().getDefiningOp<arith::MaxNumFOp>();
+  if (!maximum || !maximum->hasOneUse() || op.getPredicate() != arith::CmpFPredicate::OGT)
+    return failure();
+  auto isTested = [&](Value operand) {
+    return llvm::any_of(operand.getUsers(), [&](Operation *user) {
+      auto test = dyn_cast<arith::CmpFOp>(user);
+      return test && test.getPredicate() == op.getPredicate() && test.getLhs() == operand &&
+             test.getRhs() == op.getRhs();
+    });
+  };
+  if (llvm::none_of(maximum->getOperands(), isTested))
+    return failure();
+  auto test = [&](Value operand) -> Value {
+    return arith::CmpFOp::create(rewriter, op.getLoc(), op.getPredicate(), operand, op.getRhs());
+  };
+  Value first = test(maximum.getLhs());
+  rewriter.replaceOpWithNewOp<arith::OrIOp>(op, first, test(maximum.getRhs()));
+  return success();
+}
+
 namespace {
 struct Algebra : impl::AlgebraPassBase<Algebra> {
   using Base::Base;
@@ -75,6 +97,7 @@ struct Algebra : impl::AlgebraPassBase<Algebra> {
       return;
     RewritePatternSet patterns(&getContext());
     patterns.add(addZero).add(subtractZero).add(multiplyZero).add(divideZero).add(mergeFactors);
+    patterns.add(testOperands);
     FrozenRewritePatternSet frozen(std::move(patterns));
     // A zero that leaves a branch on both sides is found by simplifying, and feeds further zeros.
     bool everChanged = false;

@@ -92,8 +92,8 @@ struct Blocks : impl::BlocksPassBase<Blocks> {
     map->setAttr(kBlockSizeAttr, builder.getI64IntegerAttr(size != 0  ? size
                                                            : fitsTile ? tile
                                                                       : kUsualBlockSize));
-    if (registers != 0)
-      map->setAttr(kRegistersAttr, builder.getI64IntegerAttr(registers));
+    if (int64_t most = isShared && tileRegisters != 0 ? tileRegisters : registers; most != 0)
+      map->setAttr(kRegistersAttr, builder.getI64IntegerAttr(most));
     return Attempt::done();
   }
 
@@ -106,8 +106,9 @@ struct Blocks : impl::BlocksPassBase<Blocks> {
     };
     if (size < 0 || size > kMostBlockSize)
       return refuse("a block's size", 1, kMostBlockSize);
-    if (registers != 0 && (registers < kFewestRegisters || registers > kMostRegisters))
-      return refuse("the number of registers", kFewestRegisters, kMostRegisters);
+    for (int64_t most : {registers.getValue(), tileRegisters.getValue()})
+      if (most != 0 && (most < kFewestRegisters || most > kMostRegisters))
+        return refuse("the number of registers", kFewestRegisters, kMostRegisters);
     if (!label.empty()) {
       if (failed(applyToLoops(module, label, "make a kernel of",
                               [&](Loop loop) { return mapToBlocks(loop); })))

@@ -232,6 +232,7 @@ def CarryPass : SdfPass<"carry"> {
 
 def AlgebraPass : SdfPass<"algebra"> {
   let summary = "Fast math: remove zeros and merge constants";
+  let description = [{ A test of a maximum becomes tests of its operands, if one is made anyway. }];
 }
 
 def PowersPass : SdfPass<"powers"> {
@@ -327,7 +328,9 @@ def BlocksPass : SdfPass<"blocks"> {
                  Option<"size", "size", "int64_t", "0",
                         "Threads in a block; by default, the columns of a tile, or 128">,
                  Option<"registers", "registers", "int64_t", "0",
-                        "The most registers for each thread; by default, the assembler chooses">];
+                        "The most registers for each thread; by default, the assembler chooses">,
+                 Option<"tileRegisters", "tile-registers", "int64_t", "0",
+                        "The same where each iteration gets a block; by default, `registers`">];
 }
 
 def CoarsenPass : SdfPass<"coarsen"> {
@@ -341,7 +344,10 @@ def CoarsenPass : SdfPass<"coarsen"> {
 
 def PrefetchPass : SdfPass<"prefetch"> {
   let summary = "Fetch the levels that a GPU's thread will read next";
-  let description = [{ It follows `sdf-blocks`. AMD's chips have no such instruction. }];
+  let description = [{
+    It follows `sdf-blocks`, and leaves out a kernel whose block takes its tile through a scan.
+    AMD's chips have no such instruction.
+  }];
   let options = [Option<"distance", "distance", "int64_t", "2", "How many levels ahead">];
 }
 

@@ -3,6 +3,8 @@
 #include "transforms/Logarithms.h"
 #include "transforms/Reals.h"
 
+#include "mlir/IR/Dominance.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 #define GEN_PASS_DEF_POWERSPASS
@@ -45,29 +47,44 @@ static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarith
   return found;
 }
 
+static constexpr unsigned kDeepestProduct = 4;
+
+/// Finds an exponential after `first` among the factors that feed only this operand.
+static OpOperand *findExponentialFactor(OpOperand &operand, Operation *first, unsigned depth = 0) {
+  Operation *op = operand.get().getDefiningOp();
+  if (!op || !op->hasOneUse() || depth == kDeepestProduct ||
+      !DominanceInfo().properlyDominates(first, operand.getOwner()))
+    return nullptr;
+  if (isa<math::Exp2Op>(op))
+    return &operand;
+  if (isa<arith::MulFOp>(op))
+    for (OpOperand &factor : op->getOpOperands())
+      if (OpOperand *found = findExponentialFactor(factor, first, depth + 1))
+        return found;
+  return nullptr;
+}
+
 /// Follows the products that `factor` enters, and collects the exponentials at which they end.
-static bool findAbsorbers(Value factor, SmallVectorImpl<OpOperand *> &absorbers,
+static bool findAbsorbers(Value factor, Operation *first, SmallVectorImpl<OpOperand *> &absorbers,
                           unsigned depth = 0) {
-  constexpr unsigned kDeepest = 4;
-  return depth < kDeepest &&
-         llvm::all_of(
-             factor.getUses(),
-             [&](OpOperand &use) {
-               auto product = dyn_cast<arith::MulFOp>(use.getOwner());
-               if (!product)
-                 return false;
-               OpOperand &other = product->getOpOperand(1 - use.getOperandNumber());
-               if (!other.get().getDefiningOp<math::Exp2Op>() || !other.get().hasOneUse())
-                 return findAbsorbers(product, absorbers, depth + 1);
-               absorbers.push_back(&other);
-               return true;
-             });
+  auto isAbsorbed = [&](OpOperand &use) {
+    auto product = dyn_cast<arith::MulFOp>(use.getOwner());
+    if (!product)
+      return false;
+    OpOperand *absorber =
+        findExponentialFactor(product->getOpOperand(1 - use.getOperandNumber()), first);
+    if (!absorber)
+      return findAbsorbers(product, first, absorbers, depth + 1);
+    absorbers.push_back(absorber);
+    return true;
+  };
+  return depth < kDeepestProduct && llvm::all_of(factor.getUses(), isAbsorbed);
 }
 
 /// An exponential that is only ever multiplied with others goes into their exponents.
 static void mergeExponential(math::Exp2Op exponential) {
   SmallVector<OpOperand *> absorbers;
-  if (!findAbsorbers(exponential, absorbers))
+  if (!findAbsorbers(exponential, exponential, absorbers))
     return;
   OpBuilder builder(exponential);
   Location loc = exponential.getLoc();

@@ -7,6 +7,11 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_PREFETCHPASS
 #include "transforms/Passes.h.inc"
 
+static bool isDealtToThreads(Loop loop) {
+  return loop->hasAttr(kBlockSizeAttr) ||
+         (loop->hasAttr(kInBlockAttr) && loop.index() == Loop(*loop, loop.rank() - 1).index());
+}
+
 /// The direction in which one thread's reads go along the last dimension of an argument, or 0.
 static int64_t getDirection(ReadOp read) {
   if (!isa<BlockArgument>(read.getContainer()) || read.getIndices().size() < 2)
@@ -14,8 +19,7 @@ static int64_t getDirection(ReadOp read) {
   Linear subscript = Linear::of(read.getIndices().back());
   for (auto [value, multiple] : subscript.terms) {
     Loop loop = Loop::ofIndex(value);
-    bool isSequential = loop && loop.hasUnitStep() && !loop->hasAttr(kBlockSizeAttr);
-    if (isSequential && std::abs(multiple) == 1)
+    if (loop && loop.hasUnitStep() && !isDealtToThreads(loop) && std::abs(multiple) == 1)
       return loop.constantStep() == 1 ? multiple : -multiple;
   }
   return 0;
@@ -35,8 +39,10 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
     bool changed = false;
     for (Loop loop : getLoops(module)) {
       // A block that goes over its tile several times needs the cache for that tile.
-      auto isShared = [](Loop inner) { return inner->hasAttr(kInBlockAttr); };
-      if (!loop->hasAttr(kBlockSizeAttr) || llvm::any_of(getLoops(*loop), isShared))
+      auto isRepeated = [&](Loop inner) {
+        return inner->hasAttr(kInBlockAttr) && inner->getParentOp() != *loop;
+      };
+      if (!loop->hasAttr(kBlockSizeAttr) || llvm::any_of(getLoops(*loop), isRepeated))
         continue;
       // Later reads in the same sweep find the element in the cache.
       DenseSet<std::pair<Value, Operation *>> fetched;

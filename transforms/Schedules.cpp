@@ -92,19 +92,23 @@ static Pipeline finishForCpu(Pipeline passes, ModuleOp module, const Processor &
   reduceArithmetic(passes, module, processor);
   // A column at a time would stride through memory. A tile of columns goes level by level instead,
   // and what its columns carry stays in the cache.
-  passes.append({"sdf-tile{size=256}", "sdf-sink-maps"});
+  passes.append({"sdf-tile{size=512}", "sdf-sink-maps"});
   mapToProcessor(passes, countLanes(module, processor));
   return passes;
 }
 
 /// In f64 a GPU is bound by arithmetic, so idle lanes cost more than a list does. In f32 the
 /// hardware has exponentials and logarithms, and a thread for each column is enough.
-static Pipeline finishForGpu(Pipeline passes, ModuleOp module, const Processor &processor) {
+static Pipeline finishForGpu(Pipeline passes, ModuleOp module, const Processor &processor,
+                             bool isSplit) {
   bool isDouble = usesDouble(module);
   if (isDouble)
-    passes.push_back("sdf-pack{columns=128 levels=4}");
+    passes.push_back(isSplit ? "sdf-pack{columns=128 levels=6}" : "sdf-pack{columns=128 levels=4}");
   reduceArithmetic(passes, module, processor);
-  passes.push_back(isDouble ? "sdf-blocks{registers=96}" : "sdf-blocks{registers=64}");
+  // A sweep that is rid of the costly branch gains more from threads than from registers.
+  passes.push_back(!isDouble ? "sdf-blocks{registers=64}"
+                   : isSplit ? "sdf-blocks{registers=80 tile-registers=96}"
+                             : "sdf-blocks{registers=96}");
   passes.push_back("sdf-prefetch{distance=1}");
   return passes;
 }
@@ -134,17 +138,25 @@ static Pipeline getGridForGpu(ModuleOp module, const Processor &processor) {
   return passes;
 }
 
-/// Whether the passes leave no scratch array of several dimensions outside the loops.
-static bool leavesNoFields(const Pipeline &passes, ModuleOp module) {
+/// Separate kernels move more data, but keep more of a GPU busy. That pays if one of them has a
+/// branch to pack, and if no more than a few numbers for each column pass between them.
+static bool isWorthSplitting(ModuleOp module) {
   OwningOpRef<ModuleOp> copy = module.clone();
   ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) { return success(); });
-  if (failed(applySchedule(*copy, llvm::join(passes, ","))))
-    return false;
+  auto countLists = [&] {
+    int count = 0;
+    copy->walk([&](AppendOp) { ++count; });
+    return count;
+  };
   auto isField = [](TransientOp op) {
     bool isShared = getEnclosingLoops(op).empty();
     return isShared && op.getExtents().size() > 1 ? WalkResult::interrupt() : WalkResult::advance();
   };
-  return !copy->walk(isField).wasInterrupted();
+  if (failed(applySchedule(*copy, llvm::join(splitPhases(module), ","))) ||
+      copy->walk(isField).wasInterrupted())
+    return false;
+  int before = countLists();
+  return succeeded(applySchedule(*copy, "sdf-pack")) && countLists() > before;
 }
 
 std::optional<std::string> getNamedSchedule(StringRef name, ModuleOp module,
@@ -155,11 +167,11 @@ std::optional<std::string> getNamedSchedule(StringRef name, ModuleOp module,
     return llvm::join((processor.isGpu ? getGridForGpu : getGridForCpu)(module, processor), ",");
   if (name != "auto" && name != "fused" && name != "split")
     return std::nullopt;
-  // Separate kernels move more data, but keep more of a GPU busy where arithmetic is the limit.
   bool splits = name == "split" || (name == "auto" && processor.isGpu && usesDouble(module) &&
-                                    leavesNoFields(splitPhases(module), module));
-  auto finish = processor.isGpu ? finishForGpu : finishForCpu;
-  return llvm::join(finish(splits ? splitPhases(module) : fusePhases(module), module, processor),
+                                    isWorthSplitting(module));
+  Pipeline passes = splits ? splitPhases(module) : fusePhases(module);
+  return llvm::join(processor.isGpu ? finishForGpu(passes, module, processor, splits)
+                                    : finishForCpu(passes, module, processor),
                     ",");
 }
 

@@ -15,9 +15,9 @@ using Compare = arith::CmpFPredicate;
 namespace graupel::gpu {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int32_t kExponentMask = 0x7ff00000;
 constexpr int32_t kFractionBits = 20; ///< In the high word.
+constexpr int32_t kTableBits = 7, kLastEntry = (1 << kTableBits) - 1;
 
 /// Builds the replacement of one operation, in that operation's type.
 class Expander {
@@ -81,25 +81,25 @@ Value Expander::lookUp(ArrayRef<double> table, Type entry, Value index) {
   return load;
 }
 
-/// For |r| <= 1/30. A coefficient is shortened where that changes nothing that rounding keeps.
+/// For |r| <= 1/254. A coefficient is shortened where that changes nothing that rounding keeps.
 Value Expander::evaluate(ArrayRef<double> coefficients, Value r) {
   Value sum;
   for (size_t power : llvm::reverse(llvm::seq(coefficients.size()))) {
     double exact = coefficients[power];
-    double error = std::abs(shorten(exact) - exact) / std::pow(30.0, power);
+    double error = std::abs(shorten(exact) - exact) / std::pow(2.0 * kLastEntry, power);
     Value term = real(error < std::ldexp(coefficients.front(), -54) ? shorten(exact) : exact);
     sum = sum ? fma(sum, r, term) : term;
   }
   return sum;
 }
 
-/// base^x = 2^n * base^r, where n is a multiple of 1/16.
+/// base^x = 2^n * base^r, where n is a multiple of 1/128.
 Value Expander::exp(Base base, Value x) {
   double logOfTwo = getSeries(Series::LogOfTwo, base, 64).front();
   if (type.isF32())
     return estimate("llvm.nvvm.ex2.approx.ftz", "llvm.amdgcn.exp2",
                     base == Base::Two ? x : mul(x, real(1 / logOfTwo)));
-  Value shift = real(std::ldexp(1.5, 48));
+  Value shift = real(std::ldexp(1.5, 52 - kTableBits));
   Value shifted =
       base == Base::Two ? make<arith::AddFOp>(x, shift) : fma(x, real(1 / logOfTwo), shift);
   Value n = make<arith::SubFOp>(shifted, shift);
@@ -110,35 +110,35 @@ Value Expander::exp(Base base, Value x) {
     for (double part : getSeries(Series::SplitLogOfTwo, base, 64))
       r = fma(n, real(-part), r);
 
-  // Adding 16n to the exponent field also adds its low bits to the fraction; the table undoes that.
-  SmallVector<double> powers(getSeries(Series::Powers, Base::Two, 64));
+  // Adding n to the exponent field also adds its fraction to the fraction; the table undoes that.
+  SmallVector<double> powers(getSeries(Series::FinePowers, Base::Two, 64));
   for (auto [index, power] : llvm::enumerate(powers))
-    power = llvm::bit_cast<double>(llvm::bit_cast<uint64_t>(power) - (index << 48));
-  Value sixteenths = low(shifted);
-  Value power = lookUp(powers, type, make<arith::AndIOp>(sixteenths, word(15)));
-  Value exponent = make<arith::ShLIOp>(sixteenths, word(kFractionBits - 4));
+    power = llvm::bit_cast<double>(llvm::bit_cast<uint64_t>(power) - (index << (52 - kTableBits)));
+  Value steps = low(shifted);
+  Value power = lookUp(powers, type, make<arith::AndIOp>(steps, word(kLastEntry)));
+  Value exponent = make<arith::ShLIOp>(steps, word(kFractionBits - kTableBits));
   power = withHigh(power, make<arith::AddIOp>(high(power), exponent));
   SmallVector<double> series = {1};
-  llvm::append_range(series, getSeries(Series::TableExp, base, 64));
+  llvm::append_range(series, getSeries(Series::FineTableExp, base, 64));
   Value result = mul(power, evaluate(series, r));
 
   Value isSmall = test(x, Compare::OLT, real(shorten(-1022 * logOfTwo)));
   Value isLarge = test(x, Compare::OGT, real(shorten(1023.96 * logOfTwo)));
-  Value limit = select(isLarge, real(kInfinity), real(0));
-  return select(make<arith::OrIOp>(isSmall, isLarge), limit, result);
+  Value bounded = select(make<arith::OrIOp>(isSmall, isLarge), real(0), result);
+  return withHigh(bounded, select(isLarge, word(kExponentMask), high(bounded)));
 }
 
-/// x = 2^e c (1 + r), where c is the nearest of 16 centres from 1 to 2.
+/// x = 2^e c (1 + r), where c is the nearest of 128 centres from 1 to 2.
 Value Expander::log(Base base, Value x) {
   Value top = high(x);
   Value fraction = make<arith::AndIOp>(top, word((1 << kFractionBits) - 1));
   Value m = withHigh(x, make<arith::OrIOp>(fraction, word(1023 << kFractionBits)));
-  Value index = make<arith::MulIOp>(fraction, word(15));
+  Value index = make<arith::MulIOp>(fraction, word(kLastEntry));
   index = make<arith::AddIOp>(index, word(1 << (kFractionBits - 1)));
   index = make<arith::ShRUIOp>(index, word(kFractionBits));
   SmallVector<double> pairs;
-  for (auto [reciprocal, logarithm] : llvm::zip(getSeries(Series::Reciprocals, Base::Two, 64),
-                                                getSeries(Series::Logarithms, Base::Two, 64)))
+  for (auto [reciprocal, logarithm] : llvm::zip(getSeries(Series::FineReciprocals, Base::Two, 64),
+                                                getSeries(Series::FineLogarithms, Base::Two, 64)))
     pairs.append({reciprocal, logarithm});
   Value pair = lookUp(pairs, VectorType::get(2, type), index);
   Value r = fma(m, make<LLVM::ExtractElementOp>(pair, word(0)), real(-1));
@@ -156,7 +156,7 @@ Value Expander::log(Base base, Value x) {
   Value head = make<arith::AddFOp>(e, make<LLVM::ExtractElementOp>(pair, word(1)));
   if (base != Base::Two)
     head = mul(head, real(getSeries(Series::LogOfTwo, base, 64).front()));
-  return fma(r, evaluate(getSeries(Series::TableLog, base, 64), r), head);
+  return fma(r, evaluate(getSeries(Series::FineTableLog, base, 64), r), head);
 }
 
 /// Unless it may be approximate, a quotient that the type can hold comes out exactly.

@@ -160,21 +160,35 @@ void Emitter::store(Value source, Value address, Value value) {
   accesses.emplace_back(LLVM::StoreOp::create(b, value, address), source);
 }
 
+static IntegerAttr getPrefetchDistance(sdf::ReadOp op) {
+  bool canPrefetch = !op.getIndices().empty() && isa<BlockArgument>(op.getContainer());
+  return canPrefetch ? op->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr) : nullptr;
+}
+
 void Emitter::emitRead(sdf::ReadOp op) {
   Values subscripts = get(op.getIndices());
   values.map(op.getResult(), load(op.getContainer(), getAddress(op.getContainer(), subscripts)));
-  auto distance = op->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr);
-  if (!distance || subscripts.empty() || !isa<BlockArgument>(op.getContainer()) ||
-      kernels.target.isHip())
+  IntegerAttr distance = getPrefetchDistance(op);
+  if (!distance || kernels.target.isHip())
     return;
+  // Neighbouring prefetches stop at the shortest of their arrays, so that they share one offset.
+  Type type = b.getIntegerType(containers.at(op.getContainer()).isNarrow ? 32 : 64);
+  Value extent;
+  for (sdf::ReadOp other : op->getBlock()->getOps<sdf::ReadOp>())
+    if (getPrefetchDistance(other) && other.getIndices().back() == op.getIndices().back()) {
+      Value own = convert(containers.at(other.getContainer()).extents.back(), type);
+      extent = extent ? arith::MinUIOp::create(b, extent, own) : own;
+    }
+  // What lies beyond a tile is another block's, and may leave the cache before that one runs.
+  sdf::Loop loop = sdf::Loop::ofIndex(op.getIndices().back());
+  if (loop && loop->hasAttr(sdf::kInBlockAttr) && loop.constantStep() == 1)
+    extent = arith::MinUIOp::create(b, extent, convert(get(loop.upper()), type));
   Value &last = subscripts.back();
-  last = arith::AddIOp::create(b, last, number(distance.getInt()));
-  const Container &container = containers.at(op.getContainer());
-  Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
-  Value position = convert(arith::SubIOp::create(b, last, number(1)), type);
-  Value address = getAddress(op.getContainer(), subscripts);
-  emitWhen(test(position, Compare::ult, convert(container.extents.back(), type)),
-           [&] { LLVM::CallIntrinsicOp::create(b, b.getStringAttr(kPrefetchIntrinsic), address); });
+  Value ahead = arith::AddIOp::create(b, last, number(distance.getInt()));
+  Value position = convert(arith::SubIOp::create(b, ahead, number(1)), type);
+  last = arith::SelectOp::create(b, test(position, Compare::ult, extent), ahead, last);
+  LLVM::CallIntrinsicOp::create(b, b.getStringAttr(kPrefetchIntrinsic),
+                                getAddress(op.getContainer(), subscripts));
 }
 
 /// Whether other threads may update the element at the same time.

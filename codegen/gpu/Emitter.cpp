@@ -187,8 +187,8 @@ void Emitter::bindIndex(sdf::Loop loop, Value counter) {
 
 void Emitter::emitScan(sdf::ScanOp op) {
   Value count = countIterations(sdf::Loop(op));
-  Value zero = number(0);
-  auto loop = scf::ForOp::create(b, zero, count, number(1), get(op.getInits()),
+  Value idle = countIdleIterations(op);
+  auto loop = scf::ForOp::create(b, idle, count, number(1), get(op.getInits()),
                                  [](OpBuilder &, Location, Value, ValueRange) {});
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());

@@ -85,6 +85,10 @@ private:
   void emitExit();
   void emitFail(llvm::StringRef message);
 
+  // Starts.cpp
+  mlir::Value emitInvariant(mlir::Value value, sdf::ScanOp scan);
+  mlir::Value countIdleIterations(sdf::ScanOp scan);
+
   // Containers.cpp
   mlir::Value convert(mlir::Value value, mlir::Type type);
   void addContainer(mlir::Value container);

@@ -20,6 +20,12 @@ enum class Series : uint8_t {
   Powers,        ///< 2^(j/16), for j from 0 to 15.
   Reciprocals,   ///< Nearly 1/(1 + j/15).
   Logarithms,    ///< -log2 of each of those.
+  // The last five again, with tables of 128 values in place of 16. Only in f64.
+  FineTableExp,
+  FineTableLog,
+  FinePowers,
+  FineReciprocals,
+  FineLogarithms,
 };
 
 /// The values for a floating-point type of 32 or 64 bits.

@@ -14,7 +14,16 @@ from decimal import Decimal, getcontext
 getcontext().prec = 80
 LN2 = Decimal(2).ln()
 BASES = {"Two": LN2, "E": Decimal(1), "Ten": Decimal(10).ln()}
-TABLE_SIZE = 16
+
+
+@dataclass(frozen=True)
+class Table:
+    """Tabulated values, and how many terms the series between them are fitted with."""
+
+    prefix: str
+    size: int
+    exp_terms: int
+    log_terms: int
 
 
 @dataclass(frozen=True)
@@ -25,15 +34,17 @@ class Precision:
     digits: int
     exp_terms: int
     log_terms: int
-    table_exp_terms: int
-    table_log_terms: int
+    tables: tuple[Table, ...]
 
     def round(self, value: Decimal) -> float:
         code = "d" if self.bits == 64 else "f"
         return float(struct.unpack(code, struct.pack(code, float(value)))[0])
 
 
-PRECISIONS = (Precision(64, 53, 11, 7, 6, 8), Precision(32, 24, 6, 3, 3, 4))
+PRECISIONS = (
+    Precision(64, 53, 11, 7, (Table("", 16, 6, 8), Table("Fine", 128, 5, 5))),
+    Precision(32, 24, 6, 3, (Table("", 16, 3, 4),)),
+)
 Row = tuple[str, str, list[Decimal]]
 
 
@@ -77,28 +88,36 @@ def accurate_reciprocal(centre: Decimal, precision: Precision) -> Decimal:
         candidate += unit
 
 
+def table_rows(table: Table, precision: Precision) -> Iterator[Row]:
+    for base in ("Two", "E"):
+        yield "TableExp", base, fit_exp(BASES[base], 0.5 / table.size, table.exp_terms)
+    reach = 0.5 / (table.size - 1)
+    log1p = fit(lambda r: ((1 + r).ln() - r) / (r * r), -reach, reach, table.log_terms)
+    for base, ln_base in BASES.items():
+        yield "TableLog", base, [c / ln_base for c in (Decimal(1), *log1p)]
+
+    yield "Powers", "Two", [(LN2 * j / table.size).exp() for j in range(table.size)]
+    centres = [1 + Decimal(j) / (table.size - 1) for j in range(table.size)]
+    reciprocals = [accurate_reciprocal(centre, precision) for centre in centres]
+    yield "Reciprocals", "Two", reciprocals
+    yield "Logarithms", "Two", [-reciprocal.ln() / LN2 for reciprocal in reciprocals]
+
+
 def rows(precision: Precision) -> Iterator[Row]:
     for base in ("Two", "E"):
         yield "Exp", base, [Decimal(1), *fit_exp(BASES[base], 0.5, precision.exp_terms)]
-        yield "TableExp", base, fit_exp(BASES[base], 0.5 / TABLE_SIZE, precision.table_exp_terms)
-
-    reach = 0.5 / (TABLE_SIZE - 1)
     atanh = fit(atanh_tail, 0, (3 - 2 * math.sqrt(2)) ** 2, precision.log_terms)
-    log1p = fit(lambda r: ((1 + r).ln() - r) / (r * r), -reach, reach, precision.table_log_terms)
     for base, ln_base in BASES.items():
         yield "Log", base, [c / ln_base for c in (Decimal(2), *atanh)]
-        yield "TableLog", base, [c / ln_base for c in (Decimal(1), *log1p)]
         yield "LogOfTwo", base, [LN2 / ln_base]
 
     scale = 2 ** (precision.digits * 2 // 3)
     high = Decimal(round(LN2 * scale)) / scale
     yield "SplitLogOfTwo", "E", [high, LN2 - high]
 
-    yield "Powers", "Two", [(LN2 * j / TABLE_SIZE).exp() for j in range(TABLE_SIZE)]
-    centres = [1 + Decimal(j) / (TABLE_SIZE - 1) for j in range(TABLE_SIZE)]
-    reciprocals = [accurate_reciprocal(centre, precision) for centre in centres]
-    yield "Reciprocals", "Two", reciprocals
-    yield "Logarithms", "Two", [-reciprocal.ln() / LN2 for reciprocal in reciprocals]
+    for table in precision.tables:
+        for series, base, values in table_rows(table, precision):
+            yield table.prefix + series, base, values
 
 
 def main() -> None:

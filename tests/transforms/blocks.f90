@@ -1,6 +1,8 @@
 ! RUN: %opt %s --sdf-blocks --emit=loops | FileCheck %s
 ! RUN: %opt %s --sdf-tile='loop=i.2 size=64' --sdf-sink-maps --sdf-blocks=registers=40 --emit=loops \
 ! RUN:   | FileCheck %s --check-prefix=TILE
+! RUN: %opt %s --sdf-tile='loop=i.2 size=64' --sdf-sink-maps --emit=loops \
+! RUN:   --sdf-blocks='registers=32 tile-registers=40' | FileCheck %s --check-prefixes=PLAIN,TILE
 ! RUN: %same %s n=11 m=7 -- --sdf-blocks --schedule=none
 ! RUN: not %opt %s --sdf-blocks=loop=k.2 2>&1 | FileCheck %s --check-prefix=SCAN
 ! RUN: not %opt %s --sdf-blocks=loop=k.3 2>&1 | FileCheck %s --check-prefix=SUM
@@ -13,6 +15,7 @@
 ! CHECK-NEXT:   scan "k.2"
 ! CHECK:      "k.3" k = 1 .. m{{$}}
 ! CHECK-NEXT:   map "i.3" i = 1 .. n block_size 128
+! PLAIN:      map "k.1" {{.*}} registers 32
 ! TILE:       map "i.2.tile" {{.*}} block_size 64 registers 40
 ! TILE:         scan "k.2"
 ! TILE-NEXT:      map {{.*}} in_block

@@ -33,3 +33,16 @@ subroutine limited(n, a, b)
     b(i) = min(3*exp(a(i)), max(10**b(i)/exp(a(i))**3, 0.2d0))
   end do
 end subroutine
+
+! A factor that only meets other exponentials goes into them, past their constants.
+! RUN: %opt %s --entry factor --sdf-powers | FileCheck %s --check-prefix=FACTOR --implicit-check-not=math.exp
+! RUN: %same %s n=99 --range a=0.01:9 --range b=0.01:9 --rtol 1e-14 --common='--entry factor' -- --math=fast
+! FACTOR-COUNT-2: math.exp2
+subroutine factor(n, a, b, c)
+  real(8) :: a(n), b(n), c(n), scale
+  do i = 1, n
+    scale = a(i)**0.6d0
+    a(i) = (c(i)*scale)*(3*b(i)**0.1d0)
+    b(i) = scale*(3*(b(i) + 1)**0.1d0)
+  end do
+end subroutine

@@ -1,5 +1,7 @@
 ! RUN: %opt %s --sdf-blocks --sdf-prefetch=distance=3 | FileCheck %s
 ! RUN: %opt %s --sdf-prefetch -o /dev/null 2>&1 | FileCheck %s --check-prefix=UNMAPPED
+! RUN: %opt %s --sdf-tile=size=32 --sdf-sink-maps --sdf-blocks --sdf-prefetch -o /dev/null 2>&1 \
+! RUN:   | FileCheck %s --check-prefix=UNMAPPED
 ! RUN: not %opt %s --sdf-prefetch=distance=0 2>&1 | FileCheck %s --check-prefix=DISTANCE
 
 ! CHECK: sdf.read %b[{{.*}}] {prefetch = -3 : i64}

@@ -61,6 +61,9 @@ void nvvm_barrier_cta_sync_aligned_all(int32_t number) {
 
 unsigned nvvm_read_ptx_sreg_tid_x(void) { return thread; }
 unsigned nvvm_read_ptx_sreg_ctaid_x(void) { return block; }
+/* Each thread is a warp of its own. */
+unsigned nvvm_activemask(void) { return 1; }
+int nvvm_redux_sync_min(int value, unsigned lanes) { return lanes == 1 ? value : 0; }
 /* A prefetch must stay within an array too. */
 void prefetch(const volatile char *address) { (void)*address; }
 

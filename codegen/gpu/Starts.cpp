@@ -1,0 +1,58 @@
+// Where a warp starts a scan that does nothing until its index reaches some level.
+#include "codegen/gpu/Emitter.h"
+
+#include "ir/Loop.h"
+
+using namespace mlir;
+
+namespace graupel::gpu {
+
+/// Matches a scan that is one `if (index >= first)`, and returns `first`.
+static Value findFirstLiveIndex(sdf::ScanOp scan) {
+  auto isBusy = [](Operation &op) { return !isPure(&op); };
+  auto busy = llvm::make_filter_range(scan.getBody()->without_terminator(), isBusy);
+  auto branch = llvm::hasSingleElement(busy) ? dyn_cast<scf::IfOp>(*busy.begin()) : nullptr;
+  auto test = branch ? branch.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  if (!test || test.getPredicate() != arith::CmpIPredicate::sge ||
+      test.getLhs() != scan.getIndex() || sdf::Loop(scan).constantStep() != 1 ||
+      (branch.elseBlock() && !branch.elseBlock()->without_terminator().empty()))
+    return {};
+  for (auto [next, carried] : llvm::zip(scan.getYield()->getOperands(), scan.getCarried())) {
+    auto result = dyn_cast<OpResult>(next);
+    if (!result || result.getOwner() != branch ||
+        branch.elseYield().getOperand(result.getResultNumber()) != carried)
+      return {};
+  }
+  return test.getRhs();
+}
+
+/// Computes a value of the scan's body ahead of it. Null if it differs between iterations.
+Value Emitter::emitInvariant(Value value, sdf::ScanOp scan) {
+  if (!sdf::Loop(scan).defines(value))
+    return get(value);
+  Operation *op = value.getDefiningOp();
+  if (!op || op->getNumRegions() != 0 || !isPure(op) ||
+      !llvm::all_of(op->getOperands(), [&](Value input) { return emitInvariant(input, scan); }))
+    return {};
+  emit(op);
+  return get(value);
+}
+
+/// The lanes start together, at the earliest of their levels, so that their accesses coalesce.
+Value Emitter::countIdleIterations(sdf::ScanOp scan) {
+  Value first = isUniform || kernels.target.isHip() ? Value() : findFirstLiveIndex(scan);
+  first = first ? emitInvariant(first, scan) : first;
+  if (!first)
+    return number(0);
+  Value lower = get(sdf::Loop(scan).lower());
+  Value idle = arith::SubIOp::create(b, arith::MaxSIOp::create(b, first, lower), lower);
+  Type word = b.getI32Type();
+  idle = convert(arith::MinUIOp::create(b, idle, number(INT32_MAX)), word);
+  auto call = [&](StringRef name, ValueRange operands) {
+    return LLVM::CallIntrinsicOp::create(b, word, b.getStringAttr(name), operands).getResult(0);
+  };
+  Value lanes = call("llvm.nvvm.activemask", {});
+  return convert(call("llvm.nvvm.redux.sync.min", {idle, lanes}), b.getIndexType());
+}
+
+} // namespace graupel::gpu
