@@ -53,7 +53,7 @@ static void chooseIndirectReads(sdf::MapOp map, llvm::DenseMap<Operation *, Pref
   llvm::DenseSet<Value> covered;
   sdf::Accesses accesses = sdf::getAccesses(map);
   for (const sdf::Access &access : llvm::reverse(accesses)) {
-    if (access.writes)
+    if (access.writes || access.indices->empty())
       continue;
     for (auto [dimension, subscript] : llvm::drop_begin(llvm::enumerate(*access.indices)))
       if (dependsOn(subscript, outer.index()) && dependsOn(subscript, map.getIndices().back()) &&

@@ -6,14 +6,15 @@
 ! CHECK-DAG: call void @llvm.prefetch
 ! CHECK-DAG: icmp ne <4 x i{{32|64}}>
 ! CHECK-DAG: insertelement <4 x double>
-subroutine shifted(n, m, at, a, b, c)
-  real(8) :: a(n, m + 3), b(n, m), c(n, m)
+subroutine shifted(n, m, at, a, b, c, s)
+  real(8) :: a(n, m + 3), b(n, m), c(n, m), s
   integer :: at(n)
   do k = 1, m
     do i = 1, n
-      b(i,k) = a(i,k+at(i))
+      b(i,k) = a(i,k+at(i))*s
       ! The lanes that are left out would read far outside the array.
       if (at(i) == 2) c(i,k) = a(i,k+1000000*(at(i)-2))
     end do
   end do
+  s = 0
 end subroutine
