@@ -17,19 +17,41 @@ static std::vector<size_t> findMiddleHalf(const std::vector<double> &seconds) {
   return {calls.begin() + quarter, calls.end() - quarter};
 }
 
-/// Makes some more calls, which are not timed.
-static void addCounters(Contender &contender, Team &team, Sample &mean) {
-  constexpr int calls = 3;
-  if (contender.library.gpu() || team.sum(hasCounters() ? 0 : 1) > 0)
-    return;
-  for (int call = 0; call < calls; ++call)
+/// The mean of some further calls, which are watched too closely to be timed.
+static Sample watchClosely(Contender &contender, Team &team) {
+  constexpr int discarded = 1, calls = 3;
+  Sample mean;
+  for (int call = -discarded; call < calls; ++call)
     team.together([&] {
       contender.workload->restore();
       Sample sample = contender.call(true);
-      for (size_t part = 0; part < mean.size(); ++part)
-        mean[part].add({.instructions = sample[part].instructions, .cycles = sample[part].cycles},
-                       1.0 / calls);
+      mean.resize(sample.size());
+      for (size_t part = 0; call >= 0 && part < mean.size(); ++part)
+        mean[part].add(sample[part], 1.0 / calls);
     });
+  return mean;
+}
+
+static void addCounters(const Sample &watched, Sample &timed) {
+  for (size_t part = 0; part < timed.size(); ++part)
+    timed[part].add({.instructions = watched[part].instructions, .cycles = watched[part].cycles});
+}
+
+/// What the events have added to the call is taken out again. Of the two events around a launch,
+/// one falls into the kernel's time and one into the gap before the next.
+static void addKernelTimes(const Sample &watched, Sample &timed) {
+  double launches = 0, total = 0, onDevice = timed.front().device;
+  for (const Times &kernel : std::span(watched).subspan(1))
+    launches += kernel.entries;
+  double event = std::max(watched.front().device - onDevice, 0.0) / std::max(2 * launches, 1.0);
+  for (size_t part = 1; part < timed.size(); ++part) {
+    const Times &kernel = watched[part];
+    timed[part].entries = kernel.entries;
+    total += timed[part].wall = std::max(kernel.wall - event * kernel.entries, 0.0);
+  }
+  for (Times &kernel : std::span(timed).subspan(1))
+    kernel.device = kernel.wall *= total > onDevice ? onDevice / total : 1;
+  timed.front().device = std::min(total, onDevice);
 }
 
 /// Runs the probes on each rank's distinct columns, and scales their counts to all columns.
@@ -101,10 +123,12 @@ void explain(Contender &contender, const std::vector<Sample> &samples, bool with
     for (size_t part = 0; part < own.size(); ++part)
       own[part].add(samples[call][part], weight);
   }
-  if (withCounters)
-    addCounters(contender, team, own);
-
   bool onGpu = contender.library.gpu() != nullptr;
+  if (onGpu && contender.profile)
+    addKernelTimes(watchClosely(contender, team), own);
+  else if (!onGpu && withCounters && team.sum(hasCounters() ? 0 : 1) == 0)
+    addCounters(watchClosely(contender, team), own);
+
   std::vector<std::vector<RankTimes>> ranks(own.size());
   Sample mean(own.size());
   std::vector<Sample> all = team.gather(own);

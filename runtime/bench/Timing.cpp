@@ -94,25 +94,25 @@ void Contender::callBlocks(const State &state) {
       std::rethrow_exception(share.error);
 }
 
-Sample Contender::callDevice(DeviceState &resident, DeviceTrace &trace) {
+Sample Contender::callDevice(DeviceState &resident, DeviceTrace &trace, bool closely) {
   Context &context = callers[0].context;
   std::optional<State> &host = workload->state;
   double transfer = host ? resident.device.time([&] { resident.upload(*host); }) : 0;
-  Sample sample = trace.trace([&] { context.launch(resident.values()); });
+  Sample sample = trace.trace([&] { context.launch(resident.values()); }, closely);
   context.wait();
   transfer += host ? resident.device.time([&] { resident.copyTo(*host); }) : 0;
   sample.front().add({.wall = transfer, .transfer = transfer});
   return sample;
 }
 
-Sample Contender::call(bool withCounters) {
+Sample Contender::call(bool closely) {
   if (workload->resident && deviceTrace)
-    return callDevice(*workload->resident, *deviceTrace);
+    return callDevice(*workload->resident, *deviceTrace, closely);
   // Blocks are called from many threads at once, so their kernels are not told apart.
   if (workload->state && workload->blockWidth > 0)
-    return traceCall([&] { callBlocks(*workload->state); }, nullptr, 0, withCounters);
+    return traceCall([&] { callBlocks(*workload->state); }, nullptr, 0, closely);
   return traceCall([&] { callers[0].context.call(callers[0].values); }, library.profile(),
-                   profile ? profile->kernels.size() : 0, withCounters);
+                   profile ? profile->kernels.size() : 0, closely);
 }
 
 int64_t Contender::scratchBytes() const {

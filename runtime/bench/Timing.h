@@ -33,8 +33,9 @@ class Contender {
 public:
   Contender(const Library &library, std::shared_ptr<Workload> workload);
 
-  /// Makes one pass over all columns, which must have been restored.
-  Sample call(bool withCounters = false);
+  /// Makes one pass over all columns, which must have been restored. `closely` adds what would
+  /// disturb a timing: the processor's counters, or the times of a GPU's kernels.
+  Sample call(bool closely = false);
   int64_t scratchBytes() const;
   double occupancy(int32_t kernel) { return callers.front().context.occupancy(kernel); }
   /// What one call must read and write, at the least. It makes a call to see what changes.
@@ -46,7 +47,7 @@ public:
 
 private:
   void callBlocks(const State &state);
-  Sample callDevice(DeviceState &resident, DeviceTrace &trace);
+  Sample callDevice(DeviceState &resident, DeviceTrace &trace, bool closely);
 
   struct Caller {
     Context context;

@@ -137,19 +137,18 @@ void DeviceTrace::observe(void *data, int32_t kernel, int32_t) noexcept {
   }
 }
 
-Sample DeviceTrace::trace(const std::function<void()> &launch) {
-  Observing observing(library.profile(), observe, this);
+Sample DeviceTrace::trace(const std::function<void()> &launch, bool withKernels) {
+  Observing observing(withKernels ? library.profile() : nullptr, observe, this);
   marks.clear();
   Sample sample(library.profile() ? library.gpu()->kernel_count + 1 : 1);
   Times &whole = sample.front();
   whole.wall = device.time(launch);
   if (error)
     std::rethrow_exception(error);
-  whole.device = library.profile() ? 0 : whole.wall;
+  whole.device = whole.wall;
   for (size_t i = 0; i + 1 < marks.size(); i += 2) {
     double seconds = device.between(events[i], events[i + 1]);
     sample.at(marks[i] + 1).add({.wall = seconds, .device = seconds, .entries = 1});
-    whole.device += seconds;
   }
   return sample;
 }

@@ -26,7 +26,8 @@ class DeviceTrace {
 public:
   explicit DeviceTrace(const Library &library) : library(library), device(library) {}
 
-  Sample trace(const std::function<void()> &launch);
+  /// Events around each launch slow it down, so they are optional.
+  Sample trace(const std::function<void()> &launch, bool withKernels);
 
 private:
   static void observe(void *self, int32_t kernel, int32_t ends) noexcept;

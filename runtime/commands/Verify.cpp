@@ -16,8 +16,8 @@ namespace graupel::runtime {
 constexpr int recordVersion = 1;
 
 /// Moves each real value of a field at random by this share, up or down.
-static void jitter(Trial &trial, double share) {
-  std::mt19937 coin(1); // NOLINT(bugprone-random-generator-seed): a verdict must be repeatable.
+static void jitter(Trial &trial, double share, unsigned seed) {
+  std::mt19937 coin(seed);
   for (size_t i = 0; i < trial.binding.arguments.size(); ++i) {
     const Argument &argument = trial.binding.arguments[i];
     if (!argument.field || !argument.isReal())
@@ -53,7 +53,10 @@ private:
   std::shared_ptr<Trial> enlist(const std::shared_ptr<Trial> &trial);
   std::shared_ptr<Trial> start(const std::string &path);
   Expectation read(const std::string &path, const char *role) const;
+  /// The other library's source is preferred, since a fault in the tested one cannot touch it.
+  const Trial &profiled() const { return other && other->library.profile() ? *other : *tested; }
   void startSource();
+  void startEnsemble();
   void chooseStandard();
   void judgeFields(int64_t step);
   void judgeBudgets();
@@ -68,6 +71,7 @@ private:
   std::optional<Profile> profile;
   std::shared_ptr<Trial> source, single;
   Standard standard;
+  std::vector<Expectation> ensemble; ///< Joins the envelope after the first step.
   Evidence evidence;
   std::vector<std::string> failedFields;
 };
@@ -99,9 +103,8 @@ Expectation Verification::read(const std::string &path, const char *role) const 
   return resultsIn(file, tested->binding, input.options().time);
 }
 
-/// The other library's source is preferred, since a fault in the tested one cannot touch it.
 void Verification::startSource() {
-  const Trial &owner = other && other->library.profile() ? *other : *tested;
+  const Trial &owner = profiled();
   profile = Profile::of(owner.library);
   if (!profile && options.branches)
     throw Error(
@@ -113,6 +116,19 @@ void Verification::startSource() {
   source->after.load(0); // It may be more precise than its library.
   if (!source->isSingle())
     single = enlist(profile->start(Profile::Single, owner.binding, owner.after));
+}
+
+/// From the second step on, what rounding has left behind decides which thresholds are crossed, and
+/// one f32 run is too small a sample of that.
+void Verification::startEnsemble() {
+  constexpr unsigned members = 7;
+  const Trial &owner = profiled();
+  for (unsigned seed = 1; profile && options.steps > 1 && seed <= members; ++seed) {
+    std::shared_ptr<Trial> member =
+        enlist(profile->start(Profile::Single, owner.binding, owner.after));
+    jitter(*member, FLT_EPSILON, seed);
+    ensemble.push_back(resultsOf(member));
+  }
 }
 
 void Verification::chooseStandard() {
@@ -150,12 +166,13 @@ void Verification::chooseStandard() {
   } else if (single) {
     standard.scale = Evidence::Envelope;
     standard.rule = "f32: 3 times the largest difference between the source in f32 and in f64";
+    startEnsemble();
   } else if (other) {
     useEnvelope("f32, estimated: 3 times what one rounding step in the inputs changes", {});
     // In both directions, so that a point next to a threshold crosses it in one of them.
     for (double share : {FLT_EPSILON, -FLT_EPSILON}) {
       std::shared_ptr<Trial> moved = start(options.against);
-      jitter(*moved, share);
+      jitter(*moved, share, 1);
       standard.singles.push_back(resultsOf(moved));
     }
     standard.floor = 4 * FLT_EPSILON * static_cast<double>(options.steps);
@@ -234,6 +251,8 @@ Evidence Verification::run() {
   for (int64_t step = 1; step <= options.steps; ++step) {
     for (const std::shared_ptr<Trial> &trial : trials)
       trial->step();
+    if (step == 2)
+      standard.singles.insert(standard.singles.end(), ensemble.begin(), ensemble.end());
     if (knowsEachStep || step == options.steps)
       judgeFields(step);
     if (icon::isGraupel(tested->library))

@@ -40,6 +40,7 @@ SHAPES = {
     "sparse_packed": ("--sdf-pack=loop=i.1 columns=32 levels=3",),
     "sparse_listed": ("--sdf-pack=loop=i.1 columns=4096 levels=16",),
 }
+PROFILED = ("auto_f64", "sparse_auto", "sparse_packed")
 FUNCTIONS = {"exp2": 2, "exp": 2, "log2": 3, "log": 4, "log10": 4, "div": 0.51, "div_estimated": 2}
 
 _scratch = tempfile.TemporaryDirectory(prefix="graupel-gpu-")
@@ -48,6 +49,10 @@ FOLDER = Path(os.environ.get("GRAUPEL_GPU_LIBRARIES", _scratch.name))
 
 def compile_library(arguments, path):
     run(OPT, *arguments, "--emit=shared", "-o", path)
+
+
+def compile_profile(name, path):
+    compile_library((*dict(_libraries())[name], "--profile"), path)
 
 
 def copy_baseline(path):
@@ -123,6 +128,7 @@ def _libraries():
 FOR_CARDS = {
     **{f"lib{name}.so": partial(compile_library, arguments) for name, arguments in _libraries()},
     **{f"libcuda_{precision}.so": copy_baseline for precision in PRECISIONS},
+    **{f"lib{name}_profile.so": partial(compile_profile, name) for name in PROFILED},
     "libsm_120.so": partial(wrap_image, "sm_120", LATER_PTX),
     "clouds.npz": write_clouds,
 }
