@@ -13,6 +13,7 @@ build_packages=(cmake ninja-build g++ gfortran libnetcdf-dev libcli11-dev nlohma
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3-xarray
   python3-dev pybind11-dev libdlpack-dev python3-tqdm python3-matplotlib graphviz
+  python3-venv git chromium
   openmpi-bin libopenmpi-dev libnetcdf-mpi-dev
   qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libgomp1-arm64-cross libomp-dev
   libamdhip64-dev rocm-device-libs libgomp-plugin-nvptx1)

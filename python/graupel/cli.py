@@ -34,6 +34,21 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def _percentage(text: str) -> float:
+    if not 0 <= float(text) < 1e6:
+        raise argparse.ArgumentTypeError(f"expected a percentage, not '{text}'")
+    return float(text) / 100
+
+
+def _add_report(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="what graupel-run's --records has filled")
+    add("-o", "--output", type=Path, metavar="FILE", help="the page (DIR/report.html)")
+    add("--check", action="store_true", help="fail on a slowdown; writes no page without -o")
+    add("--against", default="", metavar="COMMIT", help="compare with this (the one before)")
+    add("--least", type=_percentage, default="2", metavar="PERCENT", help="the least noise (2)")
+
+
 def _add_tune(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the kernel").add_argument
     add("sources", nargs="*", metavar="SOURCE", help="Fortran files or a .mlir (default: Graupel)")
@@ -127,6 +142,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("graupel", description="Tunes and tries compiled kernels.")
     commands = parser.add_subparsers(dest="command", required=True)
     _add_tune(commands.add_parser("tune", help="search for the fastest schedule"))
+    _add_report(commands.add_parser("report", help="make a page of records, or check them"))
     commands.add_parser("doctor", help="say which targets can be built and run here")
     demo = commands.add_parser("demo", help="compile Graupel, check it, and time it")
     demo.add_argument("--folder", help="keep the libraries and files here")
@@ -146,6 +162,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "tune":
             return _tune(options)
+        if options.command == "report":
+            from graupel.report.command import report
+
+            return report(
+                options.folder, options.output, options.check, options.against, options.least
+            )
         if options.command == "demo":
             from graupel.demo import demo as run_demo
 

@@ -18,7 +18,7 @@ def result_in(path):
 
 @pytest.mark.double
 @pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated")
-def test_packing_fills_the_warps(tmp_path):
+def test_the_use_of_warps_with_and_without_packing(tmp_path):
     from runner import clouds, read, standard, write  # here, because it needs netCDF4
 
     active = np.random.default_rng(3).random((6, 128)) < 0.2
@@ -46,11 +46,14 @@ def test_packing_fills_the_warps(tmp_path):
         return kernel["work"]["lane_use"]
 
     warps = active.reshape(6, -1, 32).any(axis=2).sum()
-    spread = measure("sparse_auto")
     # Three operations stay in a branch, and two are blended.
     blended = 2 * active.size
-    assert spread == pytest.approx((3 * active.sum() + blended) / (3 * 32 * warps + blended))
-    assert measure("sparse_packed") > 1.2 * spread
+    expected = (3 * active.sum() + blended) / (3 * 32 * warps + blended)
+    assert measure("sparse_auto") == pytest.approx(expected)
+    # The three run on a list for each tile of 3 levels by 32 columns, and the two in a branch.
+    packed = np.ceil(active.reshape(2, 3, 4, 32).sum(axis=(1, 3)) / 32).sum()
+    expected = 5 * active.sum() / (32 * (3 * packed + 2 * warps))
+    assert measure("sparse_packed") == pytest.approx(expected)
 
 
 @pytest.mark.double

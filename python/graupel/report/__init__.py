@@ -1,0 +1,1 @@
+"""`graupel report`: one page, and a check, from the records of graupel-run."""
