@@ -60,7 +60,7 @@ Linear Linear::operator+(const Linear &other) const {
     auto *same = llvm::find_if(sum.terms, [&](const Term &t) { return t.first == term.first; });
     if (same == sum.terms.end())
       sum.terms.push_back(term);
-    else if ((same->second += term.second) == 0)
+    else if (same->second += term.second; same->second == 0)
       sum.terms.erase(same);
   }
   return sum;

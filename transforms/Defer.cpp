@@ -64,6 +64,9 @@ static int64_t getExclusiveCost(OpOperand &use) {
 static bool shortCircuit(Operation *op) {
   if (!isa<arith::AndIOp, arith::OrIOp>(op) || !op->getResult(0).getType().isInteger(1))
     return false;
+  // The checks of a call's arguments may depend on it, and cannot hold branches.
+  if (isa<ProgramOp>(op->getParentOp()) && isKnownAtEntry(op->getResult(0)))
+    return false;
   std::array<int64_t, 2> costs = {getExclusiveCost(op->getOpOperand(0)),
                                   getExclusiveCost(op->getOpOperand(1))};
   unsigned costly = costs[1] >= costs[0] ? 1 : 0;

@@ -39,6 +39,9 @@ static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarith
     if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
         !isa<FloatType>(op->getResult(0).getType()))
       return;
+    // The checks of a call's arguments may depend on it, and cannot hold a logarithm's branches.
+    if (isa<ProgramOp>(op->getParentOp()) && isKnownAtEntry(op->getResult(0)))
+      return;
     auto power = dyn_cast<math::PowFOp>(op);
     if (power ? isExponential(power) || logarithms.isPositive(power.getLhs())
               : logarithms.countReplaceable(op->getResult(0)) >= 2)
