@@ -293,3 +293,11 @@ def test_the_adjustment_takes_exactly_six_newton_steps(build, options):
     np.testing.assert_allclose(actual, expected(6), rtol=1e-11)
     for steps in (5, 7):
         assert not np.allclose(actual, expected(steps), rtol=1e-8, atol=0)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("kernels/tuned/*")), ids=lambda path: path.stem)
+def test_shipped_schedules_against_gfortran(graupel, gfortran, path):
+    """A processor ignores what is meant for a GPU, so it can check those too."""
+    others = ("--against", gfortran(), "--against-f32", gfortran("-DSINGLE_PRECISION"))
+    printed = runner("verify", graupel(f"--schedule={path}"), *generated(), *others)
+    assert f"({path.stem[-3:]}:" in printed

@@ -93,7 +93,7 @@ class Bench:
                 f"the trials in {study.folder} were timed with other {' and '.join(changed)}, "
                 "and cannot be compared with new ones; use another folder"
             )
-        study.conditions = conditions
+        study.conditions |= conditions
 
     def run(self, *arguments: PathLike, scale: float = 1) -> subprocess.CompletedProcess[str]:
         """Returns a run that passed, or a verification that failed."""
@@ -124,7 +124,10 @@ class Bench:
         libraries = [self.study.library(trial) for trial in trials]
         options = [*self.size, "--warmup=1", f"--repeats={repeats}", f"--json={record}"]
         self.run("bench", *libraries, *options, scale=max(1, len(trials) * repeats / 10))
-        return [result["samples_s"] for result in json.loads(record.read_bytes())["results"]]
+        results = json.loads(record.read_bytes())["results"]
+        if device := results[0].get("device"):
+            self.check_conditions({"device": device})
+        return [result["samples_s"] for result in results]
 
     def measure(self, trial: Trial, repeats: int) -> None:
         """Against the leader, so that a machine's drift does not pass for a gain.

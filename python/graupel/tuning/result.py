@@ -28,13 +28,12 @@ class Result:
     def schedule(self) -> str:
         """The winner's schedule file, with a comment on how it was measured."""
         conditions, problem = self._study.conditions, self._study.problem
-        comment = (
-            f"Tuned for {problem.target} with {conditions['threads']} threads on "
-            f"{conditions['processor']}. {' '.join(conditions['options'])}".rstrip()
-        )
+        host = f"{conditions['threads']} threads of {conditions['processor']}"
+        machine = conditions.get("device", host)
+        comment = f"Tuned for {problem.target} on {machine}. {' '.join(conditions['options'])}"
         count = len(self._study.prefix()) + len(_steps.parse(self.best.asked))
         steps = _steps.parse(self.best.schedule)
-        return _steps.schedule_file(steps[len(steps) - count :], [comment])
+        return _steps.schedule_file(steps[len(steps) - count :], [comment.rstrip()])
 
     @property
     def changes(self) -> dict[str, float]:
