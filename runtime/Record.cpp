@@ -29,9 +29,9 @@ static std::string now() {
 
 /// The first line that git prints; empty without git or a repository.
 static std::string askGit(const std::string &arguments) {
+  std::string command = "git " + arguments + " 2>/dev/null";
   // NOLINTNEXTLINE(bugprone-command-processor): it holds no text of the user's but hex digits.
-  std::unique_ptr<FILE, int (*)(FILE *)> pipe(
-      popen(("git " + arguments + " 2>/dev/null").c_str(), "r"), pclose);
+  std::unique_ptr<FILE, int (*)(FILE *)> pipe(popen(command.c_str(), "r"), pclose);
   std::array<char, 256> line{};
   if (!pipe || !std::fgets(line.data(), line.size(), pipe.get()))
     return "";

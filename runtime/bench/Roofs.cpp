@@ -108,48 +108,43 @@ Roofs measureProcessors(Team &team, bool single) {
   return {bandwidth, peak};
 }
 
-/// Each chain starts at the first value in memory, and `%a` and `%b` are the second. Each thread
-/// leaves the sum of the chains in the third.
-static std::string writePtx(bool single, const char *operands, int turns, int repeats) {
+/// The memory holds the start of each chain, then their factor, and in the end the sum of all.
+static std::string writePtx(bool single, int turns, int repeats) {
   std::string type = single ? ".f32" : ".f64", start, step, sum;
-  int bytes = single ? 4 : 8;
-  for (const char *name : {"%a", "%b"})
-    start += concat("ld.volatile.global", type, " ", name, ", [%memory+", bytes, "];\n");
+  auto place = [&](int index) { return concat("[%memory+", index * (single ? 4 : 8), "]"); };
   for (int chain = 0; chain < chains; ++chain) {
-    start += concat("ld.volatile.global", type, " %x", chain, ", [%memory];\n");
-    step += concat("fma.rn", type, " %x", chain, ", %x", chain, ", ", operands, ";\n");
+    start += concat("ld.global", type, " %x", chain, ", ", place(chain), ";\n");
+    step += concat("fma.rn", type, " %x", chain, ", %x", chain, ", %a, 0.5;\n");
     sum += concat("add", type, " %a, %a, %x", chain, ";\n");
   }
   return concat(".version 7.0\n.target sm_70\n.address_size 64\n",
                 ".visible .entry peak(.param .u64 address) {\n",
-                concat(".reg ", type, " %x<", chains, ">, %a, %b;\n"),
+                concat(".reg ", type, " %x<", chains, ">, %a;\n"),
                 ".reg .u64 %memory;\n.reg .u32 %turn;\n.reg .pred %again;\n",
                 "ld.param.u64 %memory, [address];\ncvta.to.global.u64 %memory, %memory;\n", start,
+                concat("ld.global", type, " %a, ", place(chains), ";\n"),
                 "mov.u32 %turn, 0;\nloop:\n", join(std::vector(repeats, step), ""),
                 concat("add.u32 %turn, %turn, 1;\nsetp.lt.u32 %again, %turn, ", turns, ";\n"),
                 "@%again bra loop;\n", sum,
-                concat("st.global", type, " [%memory+", 2 * bytes, "], %a;\nret;\n}\n"));
+                concat("st.global", type, " ", place(chains + 1), ", %a;\nret;\n}\n"));
 }
 
-/// Operands may compete for a bank of registers, so several forms are tried.
 template <typename Real>
 static double measurePeakIn(const Device &device) {
-  constexpr int blocks = 16384, threads = 256, turns = 64, repeats = 16;
-  double best = 0;
-  for (const char *operands : {"%a, %b", "%a, 0.5", "0.5, %b"}) {
-    std::array<Real, 3> values{0, 0.5, 0};
-    Device::Memory memory = device.allocate(sizeof values);
-    graupel_rows here{values.data(), sizeof values}, there{memory.get(), sizeof values};
-    device.copy(there, here, sizeof values);
-    std::optional<double> seconds = device.timePtx(
-        writePtx(sizeof(Real) == 4, operands, turns, repeats), "peak", blocks, threads, there.data);
-    device.copy(here, there, sizeof values);
-    device.finish();
-    // x/2 + 1/2 ends at 1, which shows that the work was done.
-    if (seconds && values.back() == chains + Real{0.5})
-      best = std::max(best, 2.0 * blocks * threads * turns * repeats * chains / *seconds);
-  }
-  return best;
+  // Long threads, since they all begin and end at the same few addresses.
+  constexpr int blocks = 8192, threads = 128, turns = 512, repeats = 16;
+  std::array<Real, chains + 2> values{};
+  values[chains] = 0.5;
+  Device::Memory memory = device.allocate(sizeof values);
+  graupel_rows here{values.data(), sizeof values}, there{memory.get(), sizeof values};
+  device.copy(there, here, sizeof values);
+  std::optional<double> seconds = device.timePtx(writePtx(sizeof(Real) == 4, turns, repeats),
+                                                 "peak", blocks, threads, there.data);
+  device.copy(here, there, sizeof values);
+  device.finish();
+  // x/2 + 1/2 ends at 1, which shows that the work was done.
+  bool hasRun = seconds && values.back() == chains + Real{0.5};
+  return hasRun ? 2.0 * blocks * threads * turns * repeats * chains / *seconds : 0;
 }
 
 double measurePeak(const Device &device, bool single) {

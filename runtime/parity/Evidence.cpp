@@ -173,7 +173,7 @@ void print(const Evidence &evidence, bool allBranches) {
   printBudgets(evidence);
   printGrowth(evidence);
   printPhases(evidence);
-  if (evidence.branches)
+  if (evidence.branches && (allBranches || !evidence.branches->empty()))
     printBranches(*evidence.branches, allBranches);
   std::vector<std::string> warnings = evidence.warnings();
   for (const std::string &warning : warnings)

@@ -113,7 +113,7 @@ def test_the_page_in_a_browser(measured, tmp_path):
         for run in records.load(tmp_path).runs
         if run.is_profile and run.cpus == 2 and run.stamp.commit == "second"
     )
-    assert {"auto", "$\\frac{$<b>, nproma 32"[:10], f"{1e3 * newest.median:.3g}"} <= {
+    assert {"auto", "$\\frac{$<b>, nproma 32"[:10], f"{1e3 * newest.median:#.3g}"} <= {
         text[:10] for text in bars
     }
     assert bars.count("not measured") == 2  # in f32
@@ -239,6 +239,7 @@ def test_the_check_allows_for_the_noise_that_was_measured(make, report, tmp_path
     assert verdict([10, 10.8], spread=0.03) == 0  # between the calls of a run
     assert verdict([10, 10.5, 10, 10.4, 10, 10.8]) == 0  # between the runs
     assert verdict([20, 20, 10, 10, 10, 10.8]) == 1  # a real change is not noise
+    assert verdict([10, 10, 10, 10, 10.8], spread=0.03) == 0  # a median of so few calls
     assert verdict([10, 10.15, 10.3, 10.45]) == 0
     assert verdict([10, 10.15, 10.3, 10.45, 10.6, 10.75], "--against", "c0") == 1
 

@@ -86,18 +86,23 @@ class Change:
         )
 
 
+def _deviation(run: Run) -> float:
+    """Of one call, as a share. A normal distribution's quartiles lie 1.349 deviations apart."""
+    return (run.quartiles[1] - run.quartiles[0]) / run.median / 1.349
+
+
 def _noise(before: Run, after: Run, earlier: list[Run], least: float) -> float | None:
-    """The larger of what the calls of the two runs differ by, and what earlier runs have."""
-    estimates = []
-    if min(len(before.samples), len(after.samples)) >= _FEWEST_CALLS:
-        # The quartiles of a normal distribution lie 1.349 standard deviations apart.
-        spreads = [(run.quartiles[1] - run.quartiles[0]) / run.median for run in (before, after)]
-        estimates.append(2 * math.hypot(*spreads) / 1.349)
+    pair = before, after
     changes = [abs(math.log(b.median / a.median)) for a, b in pairwise(earlier[-_RECENT_RUNS:])]
     if len(changes) >= _FEWEST_CHANGES:
         # A median, so that the few real changes among them do not count as noise.
-        estimates.append(math.expm1(3 * 1.4826 * statistics.median(changes)))
-    return max(least, *estimates) if estimates else None
+        between = 1.4826 * statistics.median(changes)
+        errors = [1.253 * _deviation(run) / math.sqrt(len(run.samples)) for run in pair]
+        return max(least, math.expm1(3 * between), 3 * math.hypot(*errors))
+    # Until the history shows how far whole runs differ, they are taken to differ as calls do.
+    if min(len(run.samples) for run in pair) >= _FEWEST_CALLS:
+        return max(least, 2 * math.hypot(*map(_deviation, pair)))
+    return None
 
 
 def compare(runs: list[Run], against: str = "", least: float = LEAST_NOISE) -> list[Change]:
@@ -119,11 +124,12 @@ def compare(runs: list[Run], against: str = "", least: float = LEAST_NOISE) -> l
 
 
 def summarise(changes: list[Change]) -> str:
-    judged = [each for each in changes if each.noise is not None]
     if not changes:
         return "Nothing was compared: no result of the newest commit has an earlier one."
+    noises = [each.noise for each in changes if each.noise is not None]
     slower = sum(each.is_slowdown for each in changes)
-    text = f"{slower} of {len(judged)} results are slower than before by more than their noise."
-    if len(judged) < len(changes):
-        text += f" {len(changes) - len(judged)} more have too few calls to tell the noise."
+    text = f"{slower} of {len(noises)} results are slower than before by more than their noise"
+    text += f", which reaches {max(noises):.1%}." if noises else "."
+    if len(noises) < len(changes):
+        text += f" {len(changes) - len(noises)} more have too few calls to tell the noise."
     return text

@@ -187,7 +187,10 @@ def _scaling(runs: list[Run]) -> Iterator[Element]:
 
     panels = []
     for same in _newest_first(runs, experiment):
-        ranked = sorted(latest(same), key=lambda run: (run.cpus, run.ranks))
+        # The newest commit that was run on several resources, or else the newest run on each.
+        alike = [latest(runs) for runs in group(same, lambda run: run.stamp.commit).values()]
+        chosen = next((runs for runs in reversed(alike) if len(runs) > 1), latest(same))
+        ranked = sorted(chosen, key=lambda run: (run.cpus, run.ranks))
         if len(ranked) > 1:
             first = ranked[0]
             kind = "Weak" if first.is_weak else "Strong"

@@ -1,6 +1,7 @@
 """The figures, as SVG. Margins are fixed, since fitting them would double the time."""
 
 import io
+import itertools
 import warnings
 from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
@@ -12,6 +13,7 @@ from graupel.report.records import Run, Work, group
 
 try:
     import matplotlib
+    from matplotlib.collections import LineCollection, PolyCollection
     from matplotlib.figure import Figure
     from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 except ImportError:
@@ -28,7 +30,7 @@ _STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
     "font.size": 10,
-    "axes.titlesize": 10,
+    "axes.titley": 1,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -52,48 +54,47 @@ def _short(name: str, most: int = 20) -> str:
     return name if len(name) <= most else f"{name[: most - 10]}…{name[-9:]}"
 
 
-def _bars(axes: Any, variants: Sequence[str], runs: list[Run]) -> None:
+def _bars(axes: Any, corner: tuple[float, int], names: Sequence[str], runs: list[Run]) -> None:
+    """One panel, 1 wide and a row high for each name."""
+    left, top = corner
     found = {run.variant: run for run in runs}
     newest = max(runs, key=lambda run: run.stamp.order).stamp.commit if runs else ""
-    reach = max((1e3 * run.quartiles[1] for run in runs), default=1)
-    for row, variant in enumerate(variants):
-        run = found.get(variant)
+    scale = 0.75 / max((run.quartiles[1] for run in runs), default=1)
+    bars, colours, lines = [], [], [[(left, top - 0.5), (left, top + len(names) - 0.5)]]
+    for row, name in enumerate(names, top):
+        run = found.get(name)
         if not run:
-            axes.text(0.02 * reach, row, "not measured", va="center", color=_GREY, style="italic")
+            axes.text(left + 0.02, row, "not measured", va="center", color=_GREY, style="italic")
             continue
-        lower, upper = (1e3 * each for each in run.quartiles)
+        lower, end, upper = (left + scale * each for each in sorted((*run.quartiles, run.median)))
         is_old = run.stamp.commit != newest
-        colour = _GREY if run.is_baseline else _COLOURS[0]
-        axes.barh(row, 1e3 * run.median, 0.7, color=colour, alpha=0.4 if is_old else 1)
-        axes.plot([lower, upper], [row, row], color="black", linewidth=1.2)
-        label = f"{1e3 * run.median:,.0f}" if run.median >= 0.1 else f"{1e3 * run.median:.3g}"
-        axes.text(upper + 0.02 * reach, row, label + " (older)" * is_old, va="center")
-    axes.set(xlim=(0, 1.22 * reach), ylim=(len(variants) - 0.5, -0.5), xticks=[], yticks=[])
-    axes.spines["bottom"].set_visible(False)
+        bars.append([(left, row - 0.35), (end, row - 0.35), (end, row + 0.35), (left, row + 0.35)])
+        colours.append((_GREY if run.is_baseline else _COLOURS[0]) + ("66" if is_old else "ff"))
+        lines.append([(lower, row), (upper, row)])
+        label = f"{1e3 * run.median:,.0f}" if run.median >= 0.1 else f"{1e3 * run.median:#.3g}"
+        axes.text(upper + 0.02, row, label + " (older)" * is_old, va="center")
+    axes.add_collection(PolyCollection(bars, facecolors=colours), autolim=False)
+    axes.add_collection(LineCollection(lines, colors="black", linewidths=1), autolim=False)
 
 
 @_as_svg
 def variants(runs: list[Run], names: Sequence[str]) -> Any:
-    """A row of panels for each size, largest first, with f64 on the left and f32 on the right."""
+    """A row of panels for each size, largest first, with f64 on the left and f32 on the right.
+    They share one Axes, since making one costs more than all that is drawn in it."""
     sizes = sorted({run.columns for run in runs}, reverse=True)
-    precisions = ("f64", "f32")
-    panel, gap = 0.25 * len(names), 0.42
-    height = len(sizes) * (panel + gap)
-    figure = Figure(figsize=(_WIDTH, height))
-    spacing = {"top": 1 - 0.32 / height, "bottom": 0.1 / height, "hspace": gap / panel}
-    left = (0.25 + 0.08 * max(len(_short(name)) for name in names)) / _WIDTH
-    grid = figure.subplots(
-        len(sizes),
-        2,
-        squeeze=False,
-        gridspec_kw=spacing | {"left": left, "right": 0.98, "wspace": 0.08},
-    )
-    for row, size in zip(grid, sizes):
-        for axes, precision in zip(row, precisions):
-            _bars(axes, names, [r for r in runs if (r.columns, r.precision) == (size, precision)])
-            axes.set_title(f"{precision}, {size:,} columns: ms for a call", loc="left", y=1)
-        row[0].set_yticks(range(len(names)), [_short(name) for name in names])
-        row[0].tick_params(length=0)
+    rows = len(names) + 2
+    figure = Figure(figsize=(_WIDTH, 0.24 * rows * len(sizes)))
+    margin = (0.15 + 0.075 * max(len(_short(name)) for name in names)) / _WIDTH
+    axes = figure.add_axes((margin, 0, 1 - margin, 1), xlim=(-0.01, 2))
+    axes.set_ylim(rows * len(sizes) - 2, -2)
+    axes.set_axis_off()
+    for top, size in zip(itertools.count(0, rows), sizes):
+        for left, precision in enumerate(("f64", "f32")):
+            axes.text(left, top - 0.8, f"{precision}, {size:,} columns: ms for a call")
+            own = [run for run in runs if (run.columns, run.precision) == (size, precision)]
+            _bars(axes, (left, top), names, own)
+        for row, name in enumerate(names, top):
+            axes.text(-0.02, row, _short(name), ha="right", va="center")
     return figure
 
 
@@ -164,7 +165,7 @@ def history(runs: list[Run]) -> Any:
         times.fill_between(places, *band, color=colour, alpha=0.2, linewidth=0)
         shares.plot(places, [r.factors["parallelEfficiency"] if r else gap for r in line], **style)
     labels = [_short(same[0].stamp.label.split(" ")[-1], 12) for same in commits.values()]
-    shown = places[::-1][:: len(labels) // 10 + 1]
+    shown = places[::-1][:: len(labels) // 8 + 1]
     span = (-0.5, len(labels) - 0.5)
     times.set(xlim=span, ylim=(0, 1.08 * times.get_ylim()[1]), xticks=[], ylabel="ms for a call")
     times.yaxis.set_major_locator(MaxNLocator(4))

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -82,9 +83,14 @@ class _Fields:
     def objects(self, key: str) -> list["_Fields"]:
         return [_Fields(each, f"an entry of '{key}'") for each in self._get(key, list)]
 
-    def each(self, key: str) -> list["_Fields"]:
-        """The entries of a list of plain values, each under the list's own key."""
-        return [_Fields({key: value}, key) for value in self._get(key, list)]
+    def texts(self, key: str) -> list[str]:
+        return [_Fields({key: value}, key).text(key) for value in self._get(key, list)]
+
+    def seconds(self, key: str) -> list[float]:
+        values: list[float] = self._get(key, list)
+        if not all(type(value) in (int, float) and _SMALLEST <= value <= 1e9 for value in values):
+            raise ValueError(f"'{key}' is out of range")
+        return values
 
 
 @dataclass(frozen=True)
@@ -155,7 +161,7 @@ class Run:
     instructions: float
     cycles: float
 
-    @property
+    @cached_property
     def resources(self) -> str:
         def some(count: int, thing: str) -> str:
             return f"{count} {thing}{'s' * (count != 1)}"
@@ -174,7 +180,7 @@ class Run:
     def title(self) -> str:
         return f"{self.machine}, {self.resources}, {self.columns:,} columns, {self.precision}"
 
-    @property
+    @cached_property
     def quartiles(self) -> tuple[float, float]:
         if len(self.samples) < 2:
             return self.median, self.median
@@ -260,7 +266,7 @@ def _run(record: _Fields) -> Run:
     )
     if own.has("nproma"):
         variant += f", nproma {own.count('nproma')}"
-    samples = [each.number("samples_s", _SMALLEST, 1e9) for each in own.each("samples_s")]
+    samples = own.seconds("samples_s")
     parts = [_part(each) for each in own.objects("parts")]
     if not samples or not parts:
         raise ValueError("it holds no times")
@@ -336,8 +342,8 @@ def _parity(record: _Fields) -> Parity:
         rule=record.text("rule"),
         steps=record.count("steps"),
         passed=record.flag("passed"),
-        failed=[each.text("failed") for each in record.each("failed")],
-        warnings=[each.text("warnings") for each in record.each("warnings")],
+        failed=record.texts("failed"),
+        warnings=record.texts("warnings"),
         fields=fields,
         phases={
             f"{each.text('name')} {each.text('place')}": _differences(each)

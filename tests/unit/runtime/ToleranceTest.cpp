@@ -1,7 +1,10 @@
 #include "runtime/parity/Tolerance.h"
 
+#include "runtime/Icon.h"
+
 #include <cmath>
 #include <gtest/gtest.h>
+#include <map>
 
 using namespace graupel::runtime;
 
@@ -23,6 +26,22 @@ TEST(Tolerance, AFieldOfZerosAllowsNoError) {
   EXPECT_FALSE(compareF64(Values{1e-300}, zero, zero).passes());
   EXPECT_TRUE(compareF32(zero, zero, 0).passes());
   EXPECT_FALSE(compareF32(Values{1e-300}, zero, 0).passes());
+}
+
+TEST(Tolerance, AnEnergyWhoseTermsCancelIsJudgedAgainstThem) {
+  auto drift = [](double liquid) {
+    auto state = [&](double t) -> icon::Values {
+      return [=](const std::string &name) {
+        std::map<std::string, Values> given{
+            {"t", {t}}, {"rho", {1}}, {"dz", {1}}, {"qc", {liquid}}};
+        return name.ends_with("_gsp") ? Values() : given.emplace(name, Values{0}).first->second;
+      };
+    };
+    return icon::budgets(1, state(300), state(300 * (1 + 1e-9))).back().drift;
+  };
+  EXPECT_NEAR(drift(0), 1e-9, 1e-12);
+  // So much cloud water that its latent heat takes away all but 0.5% of the sensible.
+  EXPECT_NEAR(drift(0.1022), 1e-9, 1e-11);
 }
 
 TEST(Tolerance, F32AllowsThreeEnvelopes) {
