@@ -94,10 +94,8 @@ def time_on_cpu(entry: str, paths: dict[str, Path], side: int, repeats: int) -> 
 
 
 def time_on_gpu(entry: str, paths: dict[str, Path], side: int, repeats: int, gpu: Gpu) -> None:
-    batch = 10
-
-    def queue(launch: Callable[[], object]) -> None:
-        for _ in range(batch):
+    def queue(launch: Callable[[], object], count: int) -> None:
+        for _ in range(count):
             launch()
         gpu.finish()
 
@@ -107,11 +105,13 @@ def time_on_gpu(entry: str, paths: dict[str, Path], side: int, repeats: int, gpu
         launches = {name: partial(each.launch, **arguments) for name, each in libraries.items()}
         if entry != "burgers":
             launches["copy"] = partial(gpu.copy, arguments["moved"], arguments["f"])
-        times = measure({name: partial(queue, each) for name, each in launches.items()}, repeats)
+        # A batch hides the latency of a launch, which is nothing beside Burgers' reference.
+        counts = {name: 1 if (entry, name) == ("burgers", "reference") else 20 for name in launches}
+        batches = {name: partial(queue, each, counts[name]) for name, each in launches.items()}
+        times = {name: total / counts[name] for name, total in measure(batches, repeats).items()}
         print(f"{entry}, {title}")
         for name, seconds in times.items():
-            each = seconds / batch
-            line = f"  {name:12} {each * 1e3:8.4f} ms {cells / each:9.3g} cells/s"
+            line = f"  {name:12} {seconds * 1e3:8.4f} ms {cells / seconds:9.3g} cells/s"
             if "copy" in times:
                 line += f" {times['copy'] / seconds:5.0%} of the copy's speed"
             if name in libraries:

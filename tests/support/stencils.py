@@ -21,8 +21,8 @@ def burgers(nx, ny, nz, nblocks, rough=True):
     if rough:
         u = random.uniform(-1, 1, shape[::-1]).T
     else:
-        x, y, z, v, b = np.ogrid[tuple(map(slice, shape))]
-        u = np.asfortranarray(np.sin(0.2 * x + 0.1 * y + v) * np.cos(0.3 * z + b))
+        b, v, z, y, x = np.ogrid[tuple(map(slice, shape[::-1]))]
+        u = (np.sin(0.2 * x + 0.1 * y + v) * np.cos(0.3 * z + b)).T
     return {
         **{"nx": nx, "ny": ny, "nz": nz, "nblocks": nblocks, "dt": 0.001, "keep": 0.5},
         "width": 0.01 * random.integers(1, 3, nblocks),
