@@ -14,6 +14,7 @@ graupel_compiler_library(graupel_transforms
   Contract.cpp
   Defer.cpp
   Dimensions.cpp
+  Distribute.cpp
   Estimate.cpp
   Fission.cpp
   Flip.cpp

@@ -20,15 +20,16 @@ Value buildIterationNumber(OpBuilder &builder, Loop loop, Value index) {
       loc, (offset + Linear::of(loop.step())).build(builder, loc), loop.step());
 }
 
-Value createIterationArray(Loop loop, StringRef name, ArrayType type, ValueRange extents) {
+Value createIterationArray(Loop loop, StringRef name, ArrayType type, ValueRange extents,
+                           bool isLast) {
   OpBuilder builder(*loop);
   std::optional<int64_t> most = getMostIterations(loop);
-  SmallVector<int64_t> shape = {most.value_or(ShapedType::kDynamic)};
-  llvm::append_range(shape, type.getShape());
-  SmallVector<Value> allExtents;
+  SmallVector<int64_t> shape(type.getShape());
+  shape.insert(isLast ? shape.end() : shape.begin(), most.value_or(ShapedType::kDynamic));
+  SmallVector<Value> allExtents(extents);
   if (!most)
-    allExtents.push_back(buildIterationNumber(builder, loop, loop.upper()));
-  llvm::append_range(allExtents, extents);
+    allExtents.insert(isLast ? allExtents.end() : allExtents.begin(),
+                      buildIterationNumber(builder, loop, loop.upper()));
   return TransientOp::create(builder, loop->getLoc(),
                              ArrayType::get(builder.getContext(), shape, type.getElementType()),
                              name.empty() ? "value" : name, allExtents);
@@ -84,14 +85,16 @@ Attempt checkSplit(Loop loop, Operation *first) {
 static void expand(TransientOp transient, Loop loop) {
   for (Value extent : transient.getExtents())
     makeAvailable(extent, *loop);
-  Value array =
-      createIterationArray(loop, transient.getName(), transient.getType(), transient.getExtents());
+  bool isLast = !runsAlongFirstDimension(loop);
+  Value array = createIterationArray(loop, transient.getName(), transient.getType(),
+                                     transient.getExtents(), isLast);
   for (OpOperand &use : llvm::make_early_inc_range(transient->getUses())) {
     Operation *user = use.getOwner();
     unsigned position = use.getOperandNumber();
     OpBuilder builder(user);
     use.set(array);
-    user->insertOperands(position + 1, buildIterationNumber(builder, loop, loop.index()));
+    user->insertOperands(isLast ? user->getNumOperands() : position + 1,
+                         buildIterationNumber(builder, loop, loop.index()));
   }
   transient.erase();
 }
@@ -159,26 +162,36 @@ Loop split(Loop loop, Operation *first) {
   return second;
 }
 
+static SmallVector<Operation *> getWriters(Loop loop) {
+  SmallVector<Operation *> writers;
+  for (Operation &op : loop.body()->without_terminator())
+    if (!wouldOpBeTriviallyDead(&op))
+      writers.push_back(&op);
+  return writers;
+}
+
+static Attempt splitAfter(Loop loop, ArrayRef<Operation *> ends) {
+  for (Operation *last : ends)
+    if (Attempt attempt = checkSplit(loop, last->getNextNode()); !attempt)
+      return attempt;
+  for (Operation *last : llvm::reverse(ends))
+    split(loop, last->getNextNode());
+  return Attempt::done();
+}
+
+Attempt splitAroundMaps(Loop loop) {
+  SmallVector<Operation *> writers = getWriters(loop), ends;
+  for (auto [writer, next] : llvm::zip(writers, ArrayRef(writers).drop_front(!writers.empty())))
+    if (isa<MapOp>(writer) || isa<MapOp>(next))
+      ends.push_back(writer);
+  if (ends.empty())
+    return Attempt::unsuited("it holds no map beside other statements that write");
+  return splitAfter(loop, ends);
+}
+
 namespace {
 struct Fission : impl::FissionPassBase<Fission> {
   using Base::Base;
-
-  static SmallVector<Operation *> getWriters(Loop loop) {
-    SmallVector<Operation *> writers;
-    for (Operation &op : loop.body()->without_terminator())
-      if (!wouldOpBeTriviallyDead(&op))
-        writers.push_back(&op);
-    return writers;
-  }
-
-  static Attempt splitAfter(Loop loop, ArrayRef<Operation *> ends) {
-    for (Operation *last : ends)
-      if (Attempt attempt = checkSplit(loop, last->getNextNode()); !attempt)
-        return attempt;
-    for (Operation *last : llvm::reverse(ends))
-      split(loop, last->getNextNode());
-    return Attempt::done();
-  }
 
   Attempt splitAfterWrites(Loop loop) {
     SmallVector<Operation *> writers = getWriters(loop);
@@ -187,16 +200,6 @@ struct Fission : impl::FissionPassBase<Fission> {
           "'after' must lie between 1 and the number of its statements that write, which is " +
           Twine(writers.size()));
     return splitAfter(loop, writers[after - 1]);
-  }
-
-  static Attempt splitAroundMaps(Loop loop) {
-    SmallVector<Operation *> writers = getWriters(loop), ends;
-    for (auto [writer, next] : llvm::zip(writers, ArrayRef(writers).drop_front(!writers.empty())))
-      if (isa<MapOp>(writer) || isa<MapOp>(next))
-        ends.push_back(writer);
-    if (ends.empty())
-      return Attempt::unsuited("it holds no map beside other statements that write");
-    return splitAfter(loop, ends);
   }
 
   void runOnOperation() override {

@@ -7,9 +7,9 @@
 namespace graupel::sdf {
 
 /// Declares, before the loop, a transient that has one `type` for each iteration, along a new first
-/// dimension. `extents` are those of `type`.
+/// or last dimension. `extents` are those of `type`.
 mlir::Value createIterationArray(Loop loop, llvm::StringRef name, ArrayType type,
-                                 mlir::ValueRange extents);
+                                 mlir::ValueRange extents, bool isLast = false);
 
 /// The number, from 1, of the iteration at which the loop's index is `index`.
 mlir::Value buildIterationNumber(mlir::OpBuilder &builder, Loop loop, mlir::Value index);
@@ -20,6 +20,9 @@ Attempt checkSplit(Loop loop, mlir::Operation *first);
 /// Moves `first` and all that follows into a new loop, which is returned. That loop's body starts
 /// with operations that only read and compute.
 Loop split(Loop loop, mlir::Operation *first);
+
+/// Splits the loop before and after each map that stands directly in it.
+Attempt splitAroundMaps(Loop loop);
 
 /// Exchanges `inner` with the loop directly around it, and sets `inner` to the new inner loop. With
 /// `keepMap`, an inner map must still be parallel when it is outside.

@@ -141,6 +141,15 @@ def FissionPass : SdfPass<"fission"> {
                         "Split before and after each inner map instead, so that it stands alone">];
 }
 
+def DistributePass : SdfPass<"distribute"> {
+  let summary = "Split the outer maps of a nest, so that each inner nest of maps is perfect";
+  let description = [{
+    `sdf-blocks` can then collapse each nest into one launch. What stands inside a map along the
+    first dimension is one thread's work and stays together, unless that map is the only one.
+  }];
+  let options = [LoopOption];
+}
+
 def FusePass : SdfPass<"fuse"> {
   let summary = "Fuse a loop with the next one over the same range";
   let description = [{
@@ -184,7 +193,7 @@ def ReducePass : SdfPass<"reduce"> {
   }];
   let options = [LoopOption,
                  Option<"outer", "outer", "int64_t", "1",
-                        "The most loops to split, beside that along the first dimension">,
+                        "The most outer loops that are to be parallel, with the maps around the nest">,
                  Option<"fanIn", "fan-in", "int64_t", "0",
                         "First combine runs of so many partial results, in parallel">];
 }
@@ -212,8 +221,9 @@ def ShrinkPass : SdfPass<"shrink"> {
 def RecomputePass : SdfPass<"recompute"> {
   let summary = "Compute the elements of a transient wherever they are read, so that it vanishes";
   let description = [{
-    One assignment in a nest of loops must set the transient, and each read must lie within what
-    that sets, at any offset. Refused if anything that the assignment reads changes in between.
+    A read at any subscripts becomes the assignments that may have set its element, under their
+    conditions. Refused if anything that they read changes in between, if they depend on an earlier
+    iteration, or if the transient is read before the last of them is done.
   }];
   let options = [Option<"array", "array", "std::string", "",
                         "The name of one transient; by default, every one that qualifies">,

@@ -117,7 +117,9 @@ class Splitter {
 public:
   Splitter(Loop root, int64_t outer, int64_t fanIn)
       : root(root), accumulators(findAccumulators(root)), isFast(isFastMath(*root)),
-        isInMap(root->getParentOfType<MapOp>()), outer(isInMap ? 0 : outer),
+        isInMap(root->getParentOfType<MapOp>()),
+        outer(outer -
+              llvm::count_if(getEnclosingLoops(*root), [](Loop loop) { return loop.isMap(); })),
         fanIn(isInMap ? 0 : fanIn) {}
 
   Attempt run() {
@@ -186,9 +188,10 @@ private:
       for (Loop loop : one.loops)
         loops.insert(*loop);
     for (Loop loop : loops) {
-      if (runsAlongFirstDimension(loop))
+      bool isLane = runsAlongFirstDimension(loop);
+      if (isLane)
         lanes.insert(*loop);
-      if (!hasLanes && loop.constantTripCount().value_or(INT64_MAX) > kShortLoop &&
+      if (!(isLane && hasLanes) && loop.constantTripCount().value_or(INT64_MAX) > kShortLoop &&
           (isRangeAvailable(loop, *root) || getMostIterations(loop)) &&
           explainOtherDependence(loop, accumulators).empty())
         free.insert(*loop);
@@ -205,8 +208,8 @@ private:
     return llvm::any_of(accumulators, [&](const Accumulator &one) {
       bool hasMoreRows = llvm::any_of(llvm::drop_begin(one.loops),
                                       [&](Loop loop) { return !lanes.contains(*loop); });
-      return one.selectors.empty() && !hasMoreRows &&
-             (lanes.contains(*root) ? !holdsLoops(*root) : outer > 0);
+      return one.selectors.empty() && !hasMoreRows && !holdsLoops(*one.loops.back()) &&
+             (lanes.contains(*root) || outer > 0);
     });
   }
 
@@ -240,15 +243,15 @@ private:
     SmallVector<Loop> others = one.loops;
     llvm::erase_if(others, [&](Loop loop) { return llvm::is_contained(one.selectors, loop); });
     auto isRow = [&](Loop loop) { return !lanes.contains(*loop); };
+    // Where each term takes loops to compute, the partial results are few beside that work.
+    bool isCostly = holdsLoops(*one.loops.back());
     SmallVector<Loop> chosen;
     int64_t rows = 0;
     for (auto [depth, loop] : llvm::enumerate(others)) {
       bool holdsRows = llvm::any_of(llvm::drop_begin(others, depth + 1), isRow);
-      bool isWanted = holdsRows || (depth + 1 < others.size() && keepsOrder(one));
-      if (isRow(loop))
-        isWanted &= rows < outer;
-      else
-        isWanted |= chosen.size() < depth || (holdsLoops(*loop) && depth + 1 == others.size());
+      bool isLast = depth + 1 == others.size();
+      bool isWanted = holdsRows || (isLast ? isCostly : keepsOrder(one));
+      isWanted = isRow(loop) ? isWanted && rows < outer : isWanted || chosen.size() < depth;
       if (!isWanted || !free.contains(*loop) || (keepsOrder(one) && chosen.size() < depth))
         continue;
       chosen.push_back(loop);
@@ -302,19 +305,19 @@ struct Reduce : impl::ReducePassBase<Reduce> {
 
   Attempt split(Loop loop) { return Splitter(loop, outer, fanIn).run(); }
 
-  /// Splits the outermost loops that qualify.
-  bool splitWithin(Operation *scope) {
-    SmallVector<Operation *> inner;
-    for (Region &region : scope->getRegions())
-      llvm::append_range(inner, llvm::make_pointer_range(region.getOps()));
+  /// Tries each loop of the source once, outermost first. What is split then counts as a map.
+  bool splitAll(ModuleOp module) {
     bool changed = false;
-    for (Operation *op : inner) {
-      Loop loop = op;
-      Attempt attempt = loop ? split(loop) : Attempt::unsuited("");
+    for (StringRef name : llvm::map_to_vector(getLoops(module), std::mem_fn(&Loop::label))) {
+      SmallVector<Loop> loops = getLoops(module);
+      auto *loop = llvm::find_if(loops, [&](Loop other) { return other.label() == name; });
+      Attempt attempt = loop == loops.end() ? Attempt::unsuited("") : split(*loop);
       if (attempt.kind == Attempt::Illegal)
-        emitRemark(op->getLoc()) << "cannot split the reductions of loop '" << loop.label()
-                                 << "': " << attempt.reason;
-      changed |= attempt || splitWithin(op);
+        emitRemark((*loop)->getLoc())
+            << "cannot split the reductions of loop '" << name << "': " << attempt.reason;
+      if (attempt)
+        normalize(module);
+      changed |= static_cast<bool>(attempt);
     }
     return changed;
   }
@@ -333,7 +336,7 @@ struct Reduce : impl::ReducePassBase<Reduce> {
       return;
     }
     nestMaps(module);
-    finishPass(module, splitWithin(module), getArgument(),
+    finishPass(module, splitAll(module), getArgument(),
                "no sum, minimum or maximum keeps a loop sequential");
   }
 };

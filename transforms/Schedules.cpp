@@ -118,7 +118,7 @@ static Pipeline finishForGpu(Pipeline passes, ModuleOp module, const Processor &
 static Pipeline getGridForCpu(ModuleOp module, const Processor &processor) {
   Pipeline passes;
   flatten(passes);
-  passes.append({"sdf-recompute{most=8}", "sdf-reduce", "sdf-fuse", "sdf-shrink"});
+  passes.append({"sdf-reduce", "sdf-fuse", "sdf-shrink", "sdf-recompute{most=48}"});
   reduceArithmetic(passes, module, processor);
   mapToProcessor(passes, countLanes(module, processor));
   return passes;
@@ -130,7 +130,7 @@ static Pipeline getGridForGpu(ModuleOp module, const Processor &processor) {
   Pipeline passes;
   flatten(passes);
   passes.append({"sdf-recompute", "sdf-reduce{outer=3 fan-in=32}"});
-  passes.append({"sdf-hoist-maps{from-scans=true}", "sdf-carry"});
+  passes.append({"sdf-hoist-maps{from-scans=true}", "sdf-carry", "sdf-distribute"});
   // The second round joins what the first has brought under one condition.
   passes.append({"sdf-fuse{whole-nests=true}", "sdf-fuse{whole-nests=true}", "sdf-shrink"});
   reduceArithmetic(passes, module, processor);

@@ -31,7 +31,7 @@ WHOLE = (
     *("inline", "unroll", "scalarize", "hoist-maps", "fuse", "shrink", "carry", "peel"),
     *("search-to-flags", "share", "defer", "blend", "sink-maps", "collapse", "fission", "flip"),
     *("hoist-maps", "fuse", "shrink", "tile=size=4", "guard=name=WET mode=gather"),
-    *("reduce", "recompute", "fuse=whole-nests=true", "hoist-maps=from-scans=true"),
+    *("reduce", "recompute", "distribute", "fuse=whole-nests=true", "hoist-maps=from-scans=true"),
     *("search-to-reduction", "fission=around-maps=true"),
 )
 ON_ONE_LOOP = (

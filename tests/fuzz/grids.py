@@ -50,7 +50,7 @@ class Kernel:
         self.halos = dict.fromkeys("abc", HALO)
         for _ in range(self.random.randint(2, 5)):
             self.pick(self.produce, self.produce, self.update, self.reduce, self.reduce)()
-        self.pick(self.update, self.reduce)()
+        self.pick(self.update, self.reduce, self.share_outer_loop)()
 
     def text(self):
         lines = [*self.lines, "total = total + x", "peak = peak - y"]
@@ -101,17 +101,36 @@ class Kernel:
             f"do {axis} = " + (f"{last}, {first}, -1" if backwards else f"{first}, {last}")
         )
 
-    def assign(self, name, halo):
-        loops = self.order()
-        for axis in loops:
+    def assign(self, name, halo, is_outer_open=False):
+        loops = "kji" if is_outer_open else self.order()
+        for axis in loops[is_outer_open:]:
             self.open(axis, halo)
-        self.lines += [f"{name}(i,j,k) = {self.value(loops, halo)}", *["end do"] * len(loops)]
+        first, second = (f"{name}(i,j,k) = {self.value(loops, halo)}" for _ in range(2))
+        test = f"if ({self.element(loops, halo)} > 0) then"
+        self.lines += self.pick(
+            *[[first]] * 4, [test, first, "else", second, "end if"], [first, test, second, "end if"]
+        )
+        self.lines += ["end do"] * len(loops[is_outer_open:])
 
     def produce(self):
         name = self.pick("t1", "t2", "t3")
         halo = self.random.randint(0, 2)
+        if self.chance(0.2):
+            self.lines.append(f"{name} = {self.pick('1', 'a - b')}")
+            self.halos[name] = HALO
         self.assign(name, halo)
+        if self.chance(0.1):
+            self.lines.append(f"{name}(1,:,:) = c(2,:,:)")
         self.halos[name] = max(halo, self.halos.pop(name, 0))
+
+    def share_outer_loop(self):
+        self.open("k")
+        self.assign("a", 0, is_outer_open=True)
+        self.lines.append(self.pick("", "s(k) = sum(b(1:n,1:m,k))", "s(k) = maxval(c(:,:,k))"))
+        self.assign(self.pick(*"bc"), 0, is_outer_open=True)
+        self.lines.append("end do")
+        if self.chance(0.5):
+            self.lines += ["do i = 1, n", "s(i) = s(i) + 2*sum(a(i,1:m,1:l))", "end do"]
 
     def update(self):
         self.assign(self.pick(*"abc"), 0)
