@@ -65,8 +65,9 @@ public:
 
   std::optional<Combiner> follow(ArrayRef<Value> starts) {
     values.insert_range(starts);
-    for (unsigned next = 0; next < values.size(); ++next)
-      for (OpOperand &use : Value(values[next]).getUses())
+    unsigned next = 0;
+    while (next < values.size())
+      for (OpOperand &use : Value(values[next++]).getUses())
         if (!addUse(use))
           return std::nullopt;
     auto isInChain = [&](Value value) { return contains(value); };

@@ -36,11 +36,13 @@ static void coarsen(Loop loop, int64_t size) {
     if (!invariants.contains(&op))
       rest.push_back(&op);
 
+  bool isWhole = loop.constantTripCount().value_or(INT64_MAX) < 2 * size;
+  if (isWhole)
+    size *= 2;
   OpBuilder builder(loop.body()->getTerminator());
   Location loc = loop->getLoc();
   Value end = (Linear::of(loop.index()) + (size - 1)).build(builder, loc);
   Value last = arith::MinSIOp::create(builder, loc, end, loop.upper());
-  bool isWhole = loop.constantTripCount().value_or(INT64_MAX) <= size;
   Loop run = createLoop(builder, /*isMap=*/true, loop, isWhole ? loop.lower() : loop.index(),
                         isWhole ? loop.upper() : last, loop.step());
   run->setAttr("label", builder.getStringAttr(loop.label() + ".run"));

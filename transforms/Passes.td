@@ -349,7 +349,8 @@ def CoarsenPass : SdfPass<"coarsen"> {
     It follows `sdf-blocks`. The thread does once what does not depend on one of the kernel's
     indices, and then goes through a run of that index. The shared work must be a quarter of all.
   }];
-  let options = [Option<"size", "size", "int64_t", "16", "Iterations in a run">];
+  let options = [Option<"size", "size", "int64_t", "8",
+                        "Iterations in a run; a constant range of fewer than twice as many is one run">];
 }
 
 def PrefetchPass : SdfPass<"prefetch"> {

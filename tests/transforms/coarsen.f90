@@ -1,6 +1,9 @@
 ! RUN: %opt %s --sdf-blocks --sdf-coarsen=size=4 --emit=loops | FileCheck %s
 ! RUN: %opt %s --sdf-blocks --sdf-coarsen=size=4 | FileCheck %s --check-prefix=ONCE
 ! RUN: %same %s n=11 m=7 -- --sdf-blocks --sdf-coarsen=size=4 --schedule=none
+! RUN: %opt %s --sdf-specialize='argument=m value=7' --sdf-blocks --sdf-coarsen=size=4 --emit=loops \
+! RUN:   | FileCheck %s --check-prefix=WHOLE
+! RUN: %same %s n=11 m=7 -- --sdf-specialize='argument=m value=7' --sdf-blocks --sdf-coarsen=size=4 --schedule=none
 ! RUN: %opt %s --sdf-coarsen 2>&1 | FileCheck %s --check-prefix=NONE
 ! RUN: not %opt %s --sdf-coarsen=size=1 2>&1 | FileCheck %s --check-prefix=SIZE
 
@@ -9,6 +12,7 @@
 ! The second nest has nothing in common along k.
 ! CHECK:      map "k.2" k = 1 .. m, i = 1 .. n block_size 128
 ! CHECK-NEXT:   write b
+! WHOLE: map "k.1.run" k = 1 .. 7
 ! ONCE: math.exp
 ! ONCE: sdf.map "k.1.run"
 ! NONE: remark: sdf-coarsen did nothing: no threads of a GPU kernel repeat much work
