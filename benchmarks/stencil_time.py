@@ -14,7 +14,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,7 +62,7 @@ def workloads(entry: str, side: int) -> Iterator[tuple[str, int, Arguments]]:
             yield title, 256**3, stencils.vlasov(256, 256, 256, rough)
 
 
-def measure(calls: dict[str, Callable[[], None]], repeats: int) -> dict[str, float]:
+def measure(calls: Mapping[str, Callable[[], None]], repeats: int) -> dict[str, float]:
     """The median seconds of each call. They take turns, and the first round is discarded."""
     samples: dict[str, list[float]] = {name: [] for name in calls}
     for _ in range(repeats + 1):

@@ -73,6 +73,15 @@ def test_graupel_for_amd(graupel, tmp_path, chip, precision):
 
 
 @needs_rocm
+@pytest.mark.parametrize(("kernel", "chip"), [("burgers", "gfx942"), ("vlasov", "gfx90a")])
+def test_grid_kernels_for_amd(build, tmp_path, kernel, chip):
+    library = build(ROOT / f"kernels/{kernel}.mlir", f"--target=hip:{chip}")
+    kernels = read_kernels(extract(library, EM_AMDGPU, tmp_path), chip)
+    assert any("_parts" in name for name in kernels)
+    assert all(field(each, "private_segment_fixed_size") == 0 for each in kernels.values())
+
+
+@needs_rocm
 @pytest.mark.parametrize("chip", ["gfx90a", "gfx942"])
 def test_amds_arguments_lie_where_the_runtime_puts_them(build, tmp_path, chip):
     (tmp_path / "f.f90").write_text(SOURCE)

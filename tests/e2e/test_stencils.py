@@ -98,7 +98,7 @@ def run_driver(compiled, folder, name):
 def test_burgers_conserves_and_converges(compiled, tmp_path):
     figures = run_driver(compiled, tmp_path, "burgers")
     assert figures("drift") == [pytest.approx(0, abs=1e-13)]
-    assert figures("order in space") == [pytest.approx(5, abs=0.3)] * 3
+    assert figures("order in space") == [pytest.approx(5, abs=0.1)] * 3
     assert figures("order in time") == [pytest.approx(2, abs=0.1)] * 3
 
 
