@@ -52,6 +52,7 @@ static int64_t getExclusiveCost(OpOperand &use) {
   };
   consider(root);
   int64_t cost = 0;
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile.
   for (unsigned next = 0; next < exclusive.size(); ++next) {
     cost += estimateCost(exclusive[next]);
     for (Value operand : exclusive[next]->getOperands())
