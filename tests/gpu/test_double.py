@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+import stencils
 from cases import assert_same, atmosphere, matrices, refusal
 from catalogue import CUT, DOUBLE, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
@@ -50,6 +51,14 @@ def test_launches_neither_copy_nor_wait(gpu, name):
     library.launch(**large)
     assert set(calls(gpu)) <= {"allocate", "order", "launch", "record"}
     library.wait()
+
+
+def test_a_contiguous_host_array_is_one_copy(gpu):
+    library, given = GpuLibrary(get("libburgers_strict.so")), stencils.burgers(4, 4, 4, 2)
+    arguments = {each.name: given[each.name] for each in library.parameters}
+    calls(gpu)
+    library.call_host(**arguments)
+    assert 0 < calls(gpu).count("copy") <= 2 * len(arguments)
 
 
 def test_release_frees_everything_on_each_device(gpu, settings):

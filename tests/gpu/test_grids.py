@@ -1,5 +1,6 @@
 """The Burgers and Vlasov kernels, against a processor's strict build, which has gfortran's bits."""
 
+import numpy as np
 import pytest
 import stencils
 from cases import assert_same, copied, on_device
@@ -33,3 +34,15 @@ def test_fast_math_is_within_the_tolerances_and_repeats(gpu, load, name):
         results = on_device(gpu, library, taken)
         assert stencils.used_tolerance(name, given, results, expected) <= 1
         assert_same(on_device(gpu, library, taken), results)
+
+
+@pytest.mark.parametrize("padded", [None, 0, 1, 2, 3])
+def test_host_arrays_of_rank_five(gpu, load, padded):
+    _, taken, expected = next(each_case("burgers"))
+    if padded is not None:
+        widths = [(0, 3 * (axis == padded)) for axis in range(5)]
+        for name in [name for name, value in taken.items() if np.ndim(value) == 5]:
+            whole = np.asfortranarray(np.pad(taken[name], widths))
+            taken[name] = whole[tuple(map(slice, taken[name].shape))]
+    load("burgers_strict").call_host(**taken)
+    assert_same(taken, expected)

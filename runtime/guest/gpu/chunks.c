@@ -131,10 +131,23 @@ static const graupel_value *describe(const job *work, int64_t chunk, numbers *sc
   return values;
 }
 
+/* Joins the leading dimensions of a contiguous array, so that it needs few copies. Returns the rank
+ * that is left. */
+static int32_t lengthen_rows(graupel_value *part, int32_t rank) {
+  for (; rank > 2 && part->stride[1] == part->extent[0]; --rank) {
+    part->extent[0] *= part->extent[1];
+    for (int32_t d = 1; d + 1 < rank; ++d) {
+      part->extent[d] = part->extent[d + 1];
+      part->stride[d] = part->stride[d + 1];
+    }
+  }
+  return rank;
+}
+
 /* One copy for each plane of the first two dimensions. */
 static int move_array(const job *work, int32_t index, int64_t chunk, char *on_device, bool back) {
-  const graupel_value part = part_of(work, index, chunk);
-  const int32_t rank = parameter(index)->rank;
+  graupel_value part = part_of(work, index, chunk);
+  const int32_t rank = lengthen_rows(&part, parameter(index)->rank);
   const int64_t bytes = element_bytes(parameter(index));
   const int64_t row_bytes = rank > 0 ? part.extent[0] * bytes : bytes;
   const int64_t rows = rank > 1 ? part.extent[1] : 1;
