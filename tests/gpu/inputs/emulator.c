@@ -8,6 +8,11 @@
 #include <string.h>
 #include <ucontext.h>
 
+/* Kernels without barriers can do without contexts, which are slow. */
+#ifndef HAS_BARRIERS
+#define HAS_BARRIERS 1
+#endif
+
 enum { MOST_THREADS = 1024, STACK_BYTES = 128 * 1024 };
 
 static ucontext_t scheduler, contexts[MOST_THREADS];
