@@ -21,6 +21,7 @@ test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck python3-venv)
 
 jobs=${GRAUPEL_JOBS:-$(nproc)}
+build_folder=build
 
 # Runs apt-get with the rights that it needs, or fails.
 apt_get() {
@@ -62,11 +63,11 @@ GRAUPEL_LLVM_PREFIX to the folder that holds their bin, include and lib. Trying 
 MESSAGE
 }
 
-# configure [CMAKE-OPTION...]: an existing build/ keeps its generator and its compilers.
+# configure [CMAKE-OPTION...]: an existing build folder keeps its generator and its compilers.
 configure() {
   local options=("$@") llvm=${GRAUPEL_LLVM_PREFIX:-/usr/lib/llvm-22}
   [ -z "${GRAUPEL_LLVM_PREFIX:-}" ] || options+=("-DGRAUPEL_LLVM_PREFIX=$llvm")
-  if [ ! -f build/CMakeCache.txt ]; then
+  if [ ! -f "$build_folder/CMakeCache.txt" ]; then
     if command -v ninja >/dev/null; then
       options+=(-G Ninja)
     fi
@@ -75,10 +76,10 @@ configure() {
       [ ! -x "$llvm/bin/ld.lld" ] || options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
     fi
   fi
-  cmake -S . -B build --log-level=WARNING "${options[@]}"
+  cmake -S . -B "$build_folder" --log-level=WARNING "${options[@]}"
 }
 
 # build [TARGET...]
 build() {
-  cmake --build build --parallel "$jobs" --target "${@:-all}"
+  cmake --build "$build_folder" --parallel "$jobs" --target "${@:-all}"
 }
