@@ -1,5 +1,6 @@
 #include "driver/Input.h"
 
+#include "ir/Nesting.h"
 #include "ir/Ops.h"
 
 #include "mlir/Parser/Parser.h"
@@ -48,6 +49,8 @@ static OwningOpRef<ModuleOp> parseIr(const LiftOptions &options, MLIRContext &co
   }
   StringRef text = (*file)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
+  if (failed(sdf::checkNesting(text, path, context)))
+    return {};
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, (*file)->getBufferIdentifier()),
                              {});

@@ -2,6 +2,7 @@
 
 #include "frontend/Flang.h"
 #include "frontend/Hlfir.h"
+#include "ir/Nesting.h"
 
 #include "flang/Optimizer/Support/InternalNames.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -33,7 +34,7 @@ FailureOr<Sources> Sources::compile(const LiftOptions &options, MLIRContext &con
   for (const std::string &path : *ordered) {
     FailureOr<std::string> text =
         flang.run(path, {"-emit-hlfir", "-ffp-contract=off", "-mmlir", "--mlir-print-debuginfo"});
-    if (failed(text))
+    if (failed(text) || failed(sdf::checkNesting(*text, path, context)))
       return failure();
     OwningOpRef<ModuleOp> file = parseSourceString<ModuleOp>(*text, ParserConfig(&context), path);
     if (!file)

@@ -18,6 +18,7 @@ graupel_compiler_library(graupel_ir
   Linear.cpp
   Loop.cpp
   LoopOps.cpp
+  Nesting.cpp
   Normalize.cpp
   Ops.cpp
   Privatize.cpp

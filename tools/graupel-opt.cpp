@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 using namespace graupel;
 namespace cl = llvm::cl;
@@ -131,6 +132,7 @@ static mlir::FailureOr<std::string> getPasses(const Options &options) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  llvm::setBugReportMsg("graupel-opt crashed, which is a fault in graupel. Please report it.\n");
   sdf::registerSdfPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();

@@ -63,7 +63,7 @@ def test_bad_sources(source, tmp_path):
     with pytest.raises(graupel.CompileError, match="no such file"):
         graupel.lift("--version")
     (tmp_path / "bad.mlir").write_text("module {" * 100_000)
-    with pytest.raises(graupel.CompileError):
+    with pytest.raises(graupel.CompileError, match="nests more than"):
         graupel.read(tmp_path / "bad.mlir")
 
 
