@@ -16,7 +16,16 @@ if(NOT pybind11_FOUND OR NOT DLPACK_INCLUDE_DIR)
   message(FATAL_ERROR "The Python package needs Python 3.11, pybind11 and dlpack.h. Install "
                       "python3-dev, pybind11-dev and libdlpack-dev, or set GRAUPEL_ENABLE_PYTHON=OFF.")
 endif()
-set(graupel_have_python ON PARENT_SCOPE)
+
+set(interpreter ${Python_EXECUTABLE})
+if(GRAUPEL_SANITIZE)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development)
+  add_executable(python-sanitized native/SanitizedInterpreter.cpp)
+  target_link_libraries(python-sanitized PRIVATE Python::Python)
+  set(interpreter ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python-sanitized)
+endif()
+# The interpreter that can import the package. It is unset where there is no package.
+set(graupel_interpreter ${interpreter} PARENT_SCOPE)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/graupel)
 add_custom_target(graupel-python ALL)
@@ -65,7 +74,7 @@ endforeach()
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${package}/kernels SYMBOLIC)
 file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/graupel CONTENT
-"#!${Python_EXECUTABLE}
+"#!${interpreter}
 import pathlib, sys
 sys.path[0] = str(pathlib.Path(__file__).resolve().parents[1] / 'python')
 from graupel.cli import main

@@ -38,9 +38,11 @@ def test_peak_memory_stays_inside_the_budget(tmp_path):
     options = ("--input", source, "--output", tmp_path / "out.nc", "--memory", "96M")
     printed = run(sys.executable, "-c", measure, RUN, "run", gfortran_graupel(), *options)
     assert "in chunks of" in printed
-    assert int(re.search(r"ru_maxrss=(\d+)", printed)[1]) * 1024 < budget
     assert "raise --memory" in refusal("run", gfortran_graupel(), *options[:-1], "8K")
     shutil.rmtree(tmp_path)
+    if os.environ.get("GRAUPEL_SANITIZED") == "1":
+        pytest.skip("the peak includes AddressSanitizer's shadow memory and quarantine")
+    assert int(re.search(r"ru_maxrss=(\d+)", printed)[1]) * 1024 < budget
 
 
 def test_a_range_of_columns_refers_to_the_whole_grid_and_is_not_split(tmp_path):

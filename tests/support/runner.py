@@ -34,6 +34,7 @@ def runner(*arguments, **options):
 
 def mpirun(ranks, *arguments, status=0, threads=1):
     """Open MPI on this machine alone, through shared memory."""
+    leaks = ROOT / "tests/support/open-mpi.supp"
     return run(
         *("mpirun", "-n", ranks, RUN, *arguments),
         status=status,
@@ -47,6 +48,8 @@ def mpirun(ranks, *arguments, status=0, threads=1):
         OMPI_MCA_plm="isolated",
         OMPI_MCA_odls_base_sigkill_timeout=0,
         MPIEXEC_TIMEOUT=120,
+        # Open MPI has no frame pointers, so only the slow unwinder finds the suppressed callers.
+        LSAN_OPTIONS=f"suppressions='{leaks}':print_suppressions=0:fast_unwind_on_malloc=0",
     )
 
 
