@@ -185,5 +185,7 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
     sdf::normalize(*module);
   }
   sdf::declareBounds(*program);
+  if (failed(verify(*module)))
+    return nullptr;
   return module;
 }

@@ -130,6 +130,27 @@ static LogicalResult mergeCarried(ScanOp op, PatternRewriter &rewriter) {
   return mergeResults(op, op.getInits(), op.getYield()->getOperands(), op.getCarried(), rewriter);
 }
 
+/// MLIR 22 moves an IF that ends a WHILE's test into the loop's body, and leaves invalid IR if the
+/// IF only passes on a value of the test. This runs first, and makes such a result a selection.
+static LogicalResult selectBeforeTest(scf::WhileOp loop, PatternRewriter &rewriter) {
+  auto branch = dyn_cast_if_present<scf::IfOp>(loop.getConditionOp()->getPrevNode());
+  if (!branch)
+    return failure();
+  for (OpResult result : branch.getResults()) {
+    Value taken = branch.thenYield().getOperand(result.getResultNumber());
+    Value other = branch.elseYield().getOperand(result.getResultNumber());
+    if (result.use_empty() || taken.getParentBlock() == branch.thenBlock() ||
+        other.getParentBlock() == branch.elseBlock())
+      continue;
+    rewriter.setInsertionPoint(branch);
+    rewriter.replaceAllUsesWith(
+        result,
+        arith::SelectOp::create(rewriter, branch.getLoc(), branch.getCondition(), taken, other));
+    return success();
+  }
+  return failure();
+}
+
 void simplify(Operation *root) {
   MLIRContext *context = root->getContext();
   RewritePatternSet patterns(context);
@@ -137,6 +158,7 @@ void simplify(Operation *root) {
     if (llvm::is_contained({"arith", "math", "scf", "sdf"}, name.getDialectNamespace()))
       name.getCanonicalizationPatterns(patterns, context);
   patterns.add(selectToMinMax).add(foldComparison).add(mergeIfResults).add(mergeCarried);
+  patterns.add(selectBeforeTest, /*benefit=*/2);
   patterns.add(forwardFill)
       .add(flattenIndexBranch)
       .add(eraseEmptyLoop<MapOp>)
