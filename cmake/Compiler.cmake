@@ -29,7 +29,8 @@ target_precompile_headers(graupel_pch PRIVATE
   <mlir/Dialect/Arith/IR/Arith.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/Math/IR/Math.h>
   <mlir/Dialect/SCF/IR/SCF.h> <mlir/Dialect/UB/IR/UBOps.h> <mlir/IR/IRMapping.h>
   <mlir/IR/Matchers.h> <mlir/IR/PatternMatch.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>
-  <mlir/Transforms/GreedyPatternRewriteDriver.h> <llvm/ADT/TypeSwitch.h>)
+  <mlir/Transforms/GreedyPatternRewriteDriver.h> <llvm/ADT/TypeSwitch.h> <ir/dialect/Ops.h>)
+add_dependencies(graupel_pch graupel_generated)
 
 # graupel_tablegen(INPUT OUTPUT GENERATOR [OUTPUT GENERATOR]...)
 function(graupel_tablegen input)

@@ -1,6 +1,6 @@
 // --emit=dot.
 #include "driver/Views.h"
-#include "ir/Dependence.h"
+#include "ir/analysis/Dependence.h"
 
 #include "llvm/ADT/SetVector.h"
 

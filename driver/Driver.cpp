@@ -6,7 +6,7 @@
 #include "driver/Profile.h"
 #include "driver/Transform.h"
 #include "driver/Views.h"
-#include "transforms/Schedules.h"
+#include "transforms/schedules/Schedules.h"
 
 #include "llvm/Support/FileSystem.h"
 

@@ -1,7 +1,7 @@
 #include "driver/Input.h"
 
-#include "ir/Nesting.h"
-#include "ir/Ops.h"
+#include "ir/dialect/Nesting.h"
+#include "ir/dialect/Ops.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/MemoryBuffer.h"

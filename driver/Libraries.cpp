@@ -4,7 +4,7 @@
 #include "codegen/gpu/Lowering.h"
 #include "codegen/library/Library.h"
 #include "driver/Input.h"
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 
 using namespace mlir;
 using namespace graupel;

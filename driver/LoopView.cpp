@@ -1,10 +1,10 @@
 // --emit=loops.
 #include "driver/Views.h"
-#include "ir/Dependence.h"
-#include "ir/GpuMapping.h"
-#include "ir/Linear.h"
-#include "ir/Normalize.h"
-#include "transforms/Motion.h"
+#include "ir/analysis/Dependence.h"
+#include "ir/analysis/Linear.h"
+#include "ir/dialect/GpuMapping.h"
+#include "ir/normal/Normalize.h"
+#include "transforms/support/Motion.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,7 +4,7 @@
 #include "codegen/profile/Instrument.h"
 #include "driver/Libraries.h"
 #include "driver/Transform.h"
-#include "transforms/Schedules.h"
+#include "transforms/schedules/Schedules.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,8 +1,8 @@
 #include "driver/Transform.h"
 
-#include "ir/Bounds.h"
-#include "ir/GpuMapping.h"
-#include "transforms/Schedules.h"
+#include "ir/analysis/Bounds.h"
+#include "ir/dialect/GpuMapping.h"
+#include "transforms/schedules/Schedules.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_DRIVER_VIEWS_H
 #define GRAUPEL_DRIVER_VIEWS_H
 
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 
 namespace graupel {
 

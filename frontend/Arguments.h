@@ -3,7 +3,7 @@
 #define GRAUPEL_FRONTEND_ARGUMENTS_H
 
 #include "frontend/Lifter.h"
-#include "ir/Interface.h"
+#include "ir/dialect/Interface.h"
 
 namespace graupel::frontend {
 

@@ -31,5 +31,5 @@ add_library(graupel_frontend STATIC
   Views.cpp)
 target_link_libraries(graupel_frontend PUBLIC graupel_ir PRIVATE ${flang_libraries})
 add_dependencies(graupel_frontend graupel_generated)
-target_precompile_headers(graupel_frontend PRIVATE Hlfir.h <ir/Ops.h> <mlir/IR/Dominance.h>
+target_precompile_headers(graupel_frontend PRIVATE Hlfir.h <ir/dialect/Ops.h> <mlir/IR/Dominance.h>
                           <mlir/IR/Matchers.h> <llvm/ADT/TypeSwitch.h>)

@@ -3,8 +3,8 @@
 
 #include "frontend/Arguments.h"
 #include "frontend/GatherLists.h"
-#include "ir/Bounds.h"
-#include "ir/Normalize.h"
+#include "ir/analysis/Bounds.h"
+#include "ir/normal/Normalize.h"
 
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Verifier.h"

@@ -1,7 +1,7 @@
 #include "frontend/GatherLists.h"
 
 #include "frontend/Emitter.h"
-#include "ir/Loop.h"
+#include "ir/dialect/Loop.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -192,7 +192,7 @@ Values Gather::getSubscripts(OpBuilder &builder, ValueRange indices) {
 void Gather::rewriteWalk(Loop walk, Value mask, const DenseMap<Value, Value> &arrays) {
   OpBuilder builder(*walk);
   Location loc = walk->getLoc();
-  Values carried(walk->getOperands().drop_front(3));
+  Values carried(walk.initial());
   Values indices;
   SmallVector<Operation *> levels;
   for (Loop loop : nest) {

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_FRONTEND_GATHERLISTS_H
 #define GRAUPEL_FRONTEND_GATHERLISTS_H
 
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 
 namespace graupel::frontend {
 

@@ -2,7 +2,7 @@
 
 #include "frontend/Flang.h"
 #include "frontend/Hlfir.h"
-#include "ir/Nesting.h"
+#include "ir/dialect/Nesting.h"
 
 #include "flang/Optimizer/Support/InternalNames.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

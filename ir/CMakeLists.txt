@@ -1,4 +1,4 @@
-graupel_tablegen(Ops.td
+graupel_tablegen(dialect/Ops.td
   Dialect.h.inc -gen-dialect-decls  Dialect.cpp.inc -gen-dialect-defs
   Enums.h.inc -gen-enum-decls       Enums.cpp.inc -gen-enum-defs
   Types.h.inc -gen-typedef-decls    Types.cpp.inc -gen-typedef-defs
@@ -6,22 +6,22 @@ graupel_tablegen(Ops.td
   ops.md -gen-dialect-doc)
 
 graupel_compiler_library(graupel_ir
-  Bounds.cpp
-  Carries.cpp
-  Conditions.cpp
-  Constraints.cpp
-  Dependence.cpp
-  Dialect.cpp
-  Fingerprint.cpp
-  Forward.cpp
-  Interface.cpp
-  Linear.cpp
-  Loop.cpp
-  LoopOps.cpp
-  Nesting.cpp
-  Normalize.cpp
-  Ops.cpp
-  Privatize.cpp
-  ProgramOp.cpp
-  Promote.cpp
-  Simplify.cpp)
+  analysis/Bounds.cpp
+  analysis/Conditions.cpp
+  analysis/Constraints.cpp
+  analysis/Dependence.cpp
+  analysis/Linear.cpp
+  dialect/Dialect.cpp
+  dialect/Interface.cpp
+  dialect/Loop.cpp
+  dialect/LoopOps.cpp
+  dialect/Nesting.cpp
+  dialect/Ops.cpp
+  dialect/ProgramOp.cpp
+  normal/Carries.cpp
+  normal/Fingerprint.cpp
+  normal/Forward.cpp
+  normal/Normalize.cpp
+  normal/Privatize.cpp
+  normal/Promote.cpp
+  normal/Simplify.cpp)

@@ -2,8 +2,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Netcdf.cmake)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_library(graupel_runtime STATIC
-  Binding.cpp Clouds.cpp Device.cpp Icon.cpp Input.cpp Library.cpp Profile.cpp Record.cpp
-  Results.cpp State.cpp Trial.cpp
+  loading/Binding.cpp icon/Clouds.cpp loading/Device.cpp icon/Icon.cpp loading/Input.cpp loading/Library.cpp bench/Profile.cpp files/Record.cpp
+  files/Results.cpp loading/State.cpp loading/Trial.cpp
   bench/Counters.cpp bench/Efficiency.cpp bench/Explain.cpp bench/Measurement.cpp
   bench/Placement.cpp bench/Records.cpp bench/Roofs.cpp bench/Sweep.cpp bench/Tables.cpp
   bench/Timing.cpp bench/Trace.cpp
@@ -17,8 +17,8 @@ target_link_libraries(graupel_runtime PRIVATE
 # Thicknesses and generated clouds must have the same bits on processors with and without FMA.
 target_compile_options(graupel_runtime PRIVATE -ffp-contract=off)
 # Only the loops over values gain from optimisation; the rest is built quickly instead.
-set_source_files_properties(Binding.cpp Device.cpp Input.cpp Library.cpp Profile.cpp Record.cpp
-  Trial.cpp bench/Explain.cpp bench/Measurement.cpp bench/Placement.cpp bench/Records.cpp
+set_source_files_properties(loading/Binding.cpp loading/Device.cpp loading/Input.cpp loading/Library.cpp bench/Profile.cpp files/Record.cpp
+  loading/Trial.cpp bench/Explain.cpp bench/Measurement.cpp bench/Placement.cpp bench/Records.cpp
   bench/Sweep.cpp bench/Tables.cpp commands/Bench.cpp commands/Run.cpp commands/Verify.cpp
   files/Axes.cpp files/Netcdf.cpp parity/Evidence.cpp parity/Phases.cpp
   PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,7 +1,7 @@
 #include "codegen/cpu/Prefetch.h"
 
 #include "codegen/cpu/Prepare.h"
-#include "ir/Dependence.h"
+#include "ir/analysis/Dependence.h"
 
 using namespace mlir;
 

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_CPU_PREFETCH_H
 #define GRAUPEL_CODEGEN_CPU_PREFETCH_H
 
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 
 namespace graupel::cpu {
 

@@ -2,7 +2,7 @@
 
 #include "codegen/cpu/Avx512Math.h"
 #include "codegen/math/Elementary.h"
-#include "ir/Dependence.h"
+#include "ir/analysis/Dependence.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/MapVector.h"

@@ -3,7 +3,7 @@
 #define GRAUPEL_CODEGEN_CPU_PREPARE_H
 
 #include "codegen/Target.h"
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -1,8 +1,8 @@
 // Where containers lie on a device, and the operations that reach their elements.
 #include "codegen/gpu/Emitter.h"
 
-#include "ir/Dependence.h"
-#include "ir/GpuMapping.h"
+#include "ir/analysis/Dependence.h"
+#include "ir/dialect/GpuMapping.h"
 
 #include "llvm/ADT/MapVector.h"
 

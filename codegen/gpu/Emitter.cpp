@@ -1,9 +1,9 @@
 // Parameters, control flow and barriers.
 #include "codegen/gpu/Emitter.h"
 
-#include "ir/Dependence.h"
-#include "ir/GpuMapping.h"
-#include "ir/Iterations.h"
+#include "ir/analysis/Dependence.h"
+#include "ir/dialect/GpuMapping.h"
+#include "ir/dialect/Iterations.h"
 #include "runtime/guest/gpu/kernel.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,7 +1,7 @@
 #include "codegen/gpu/Launches.h"
 
-#include "ir/Dependence.h"
-#include "ir/GpuMapping.h"
+#include "ir/analysis/Dependence.h"
+#include "ir/dialect/GpuMapping.h"
 
 using namespace mlir;
 

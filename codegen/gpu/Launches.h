@@ -4,8 +4,8 @@
 #ifndef GRAUPEL_CODEGEN_GPU_LAUNCHES_H
 #define GRAUPEL_CODEGEN_GPU_LAUNCHES_H
 
-#include "ir/Conditions.h"
-#include "ir/Iterations.h"
+#include "ir/analysis/Conditions.h"
+#include "ir/dialect/Iterations.h"
 
 namespace graupel::gpu {
 

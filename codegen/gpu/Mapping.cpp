@@ -1,8 +1,8 @@
 // Checks a schedule's mapping, and works out the blocks and the memory that a launch needs.
 #include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/Launches.h"
-#include "ir/Dependence.h"
-#include "ir/GpuMapping.h"
+#include "ir/analysis/Dependence.h"
+#include "ir/dialect/GpuMapping.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

@@ -1,7 +1,7 @@
 // Where a warp starts a scan that does nothing until its index reaches some level.
 #include "codegen/gpu/Emitter.h"
 
-#include "ir/Loop.h"
+#include "ir/dialect/Loop.h"
 
 using namespace mlir;
 

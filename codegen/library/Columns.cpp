@@ -5,7 +5,7 @@
 #include "codegen/library/Columns.h"
 
 #include "codegen/library/Signature.h"
-#include "ir/Dependence.h"
+#include "ir/analysis/Dependence.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_COLUMNS_H
 #define GRAUPEL_CODEGEN_LIBRARY_COLUMNS_H
 
-#include "ir/Ops.h"
+#include "ir/dialect/Ops.h"
 #include "runtime/guest/description.h"
 
 namespace graupel {

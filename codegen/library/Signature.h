@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
 #define GRAUPEL_CODEGEN_LIBRARY_SIGNATURE_H
 
-#include "ir/Interface.h"
+#include "ir/dialect/Interface.h"
 #include "runtime/graupel_abi.h"
 
 #include "llvm/Support/Error.h"

@@ -6,7 +6,7 @@
 #define GRAUPEL_CODEGEN_PROFILE_INSTRUMENT_H
 
 #include "codegen/Target.h"
-#include "ir/Loop.h"
+#include "ir/dialect/Loop.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/JSON.h"

@@ -5,7 +5,7 @@
 #include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/Launches.h"
 #include "codegen/profile/Instrument.h"
-#include "ir/GpuMapping.h"
+#include "ir/dialect/GpuMapping.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_PYTHON_NATIVE_ARGUMENTS_H
 #define GRAUPEL_PYTHON_NATIVE_ARGUMENTS_H
 
-#include "runtime/Library.h"
+#include "runtime/loading/Library.h"
 
 #include <pybind11/pybind11.h>
 

@@ -1,9 +1,9 @@
 // graupel._compiler: IR in memory, with the driver's transformations and views.
 #include "driver/Transform.h"
 #include "driver/Views.h"
-#include "ir/Loop.h"
+#include "ir/dialect/Loop.h"
 #include "transforms/Passes.h"
-#include "transforms/Schedules.h"
+#include "transforms/schedules/Schedules.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"

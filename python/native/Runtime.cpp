@@ -1,7 +1,7 @@
 // graupel._runtime: loads and calls libraries. It needs neither LLVM nor NetCDF.
 #include "python/native/Arguments.h"
-#include "runtime/Icon.h"
 #include "runtime/files/Units.h"
+#include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>

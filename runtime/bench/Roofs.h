@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_RUNTIME_BENCH_ROOFS_H
 #define GRAUPEL_RUNTIME_BENCH_ROOFS_H
 
-#include "runtime/Device.h"
+#include "runtime/loading/Device.h"
 #include "runtime/support/Team.h"
 
 namespace graupel::runtime {

@@ -1,6 +1,6 @@
 #include "runtime/bench/Sweep.h"
 
-#include "runtime/Icon.h"
+#include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 
 #include <cmath>

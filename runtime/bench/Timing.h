@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_RUNTIME_BENCH_TIMING_H
 #define GRAUPEL_RUNTIME_BENCH_TIMING_H
 
-#include "runtime/Profile.h"
+#include "runtime/bench/Profile.h"
 #include "runtime/bench/Trace.h"
 
 namespace graupel::runtime {

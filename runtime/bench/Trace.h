@@ -2,8 +2,8 @@
 #ifndef GRAUPEL_RUNTIME_BENCH_TRACE_H
 #define GRAUPEL_RUNTIME_BENCH_TRACE_H
 
-#include "runtime/Device.h"
 #include "runtime/bench/Efficiency.h"
+#include "runtime/loading/Device.h"
 
 namespace graupel::runtime {
 

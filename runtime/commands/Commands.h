@@ -2,8 +2,8 @@
 #ifndef GRAUPEL_RUNTIME_COMMANDS_COMMANDS_H
 #define GRAUPEL_RUNTIME_COMMANDS_COMMANDS_H
 
-#include "runtime/Binding.h"
-#include "runtime/Record.h"
+#include "runtime/files/Record.h"
+#include "runtime/loading/Binding.h"
 #include "runtime/support/Team.h"
 
 namespace graupel::runtime {

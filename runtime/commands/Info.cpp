@@ -1,5 +1,5 @@
-#include "runtime/Device.h"
 #include "runtime/commands/Commands.h"
+#include "runtime/loading/Device.h"
 #include "runtime/support/Error.h"
 
 #include <iostream>

@@ -1,7 +1,7 @@
 // Streams the input through the kernel in chunks of columns, which are dealt to the ranks in turn.
-#include "runtime/Device.h"
-#include "runtime/Results.h"
 #include "runtime/commands/Commands.h"
+#include "runtime/files/Results.h"
+#include "runtime/loading/Device.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
 #include "runtime/support/PendingFile.h"

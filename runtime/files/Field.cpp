@@ -1,7 +1,7 @@
 #include "runtime/files/Field.h"
 
-#include "runtime/Icon.h"
-#include "runtime/Library.h"
+#include "runtime/icon/Icon.h"
+#include "runtime/loading/Library.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>

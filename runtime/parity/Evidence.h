@@ -2,8 +2,8 @@
 #ifndef GRAUPEL_RUNTIME_PARITY_EVIDENCE_H
 #define GRAUPEL_RUNTIME_PARITY_EVIDENCE_H
 
-#include "runtime/Profile.h"
-#include "runtime/Record.h"
+#include "runtime/bench/Profile.h"
+#include "runtime/files/Record.h"
 #include "runtime/parity/Tolerance.h"
 
 namespace graupel::runtime {

@@ -1,4 +1,4 @@
-#include "runtime/State.h"
+#include "runtime/loading/State.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
-#include "runtime/Icon.h"
 #include "runtime/bench/Timing.h"
+#include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/PendingFile.h"
 

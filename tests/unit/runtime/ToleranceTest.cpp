@@ -1,6 +1,6 @@
 #include "runtime/parity/Tolerance.h"
 
-#include "runtime/Icon.h"
+#include "runtime/icon/Icon.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

@@ -1,0 +1,24 @@
+// The attributes that say how a GPU runs a program. docs/gpu.md describes them.
+#ifndef GRAUPEL_IR_DIALECT_GPUMAPPING_H
+#define GRAUPEL_IR_DIALECT_GPUMAPPING_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace graupel::sdf {
+
+/// On a map: it is a kernel, with so many threads in a block.
+inline constexpr llvm::StringLiteral kBlockSizeAttr = "block_size";
+/// On such a map: the most registers that a thread may use.
+inline constexpr llvm::StringLiteral kRegistersAttr = "registers";
+/// On a map inside such a map: the threads of a block share its iterations, and each iteration of
+/// the outer map gets a block rather than a thread.
+inline constexpr llvm::StringLiteral kInBlockAttr = "in_block";
+/// On a read: also prefetch the element that lies so far on in the last dimension.
+inline constexpr llvm::StringLiteral kPrefetchAttr = "prefetch";
+
+inline constexpr int64_t kMostBlockSize = 1024, kMostPrefetch = 1024;
+inline constexpr int64_t kFewestRegisters = 24, kMostRegisters = 255;
+
+} // namespace graupel::sdf
+
+#endif

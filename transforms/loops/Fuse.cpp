@@ -1,0 +1,236 @@
+// sdf-fuse.
+#include "transforms/support/Apply.h"
+#include "transforms/support/Motion.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+#define GEN_PASS_DEF_FUSEPASS
+#include "transforms/Passes.h.inc"
+
+/// Ranges whose ends lie further apart than this are not the same range.
+static constexpr int64_t kMostGap = 4;
+
+/// Whether the loops cover the same indices, up to a few at each end.
+static bool haveSameRange(Loop first, Loop second) {
+  bool areUnit = first.hasUnitStep() && second.hasUnitStep();
+  bool isOpposed = constantDifference(first.step(), second.step()) != 0;
+  if (isOpposed && (!areUnit || (!first.isMap() && !second.isMap())))
+    return false;
+  auto areClose = [&](Value a, Value b) {
+    return std::abs(constantDifference(a, b).value_or(kMostGap + 1)) <= (areUnit ? kMostGap : 0);
+  };
+  return areClose(first.lower(), isOpposed ? second.upper() : second.lower()) &&
+         areClose(first.upper(), isOpposed ? second.lower() : second.upper());
+}
+
+/// The outermost maps inside the loop.
+static SmallVector<Loop> getInnerMaps(Loop loop) {
+  SmallVector<Loop> maps = getLoops(*loop);
+  llvm::erase_if(
+      maps, [&](Loop inner) { return !inner.isMap() || inner->getParentOfType<MapOp>() != *loop; });
+  return maps;
+}
+
+/// Whether two scans, or two perfect nests of maps, would become one such again.
+static bool fuseWhole(Loop first, Loop second) {
+  if (!first.isMap() || !second.isMap())
+    return !first.isMap() && !second.isMap();
+  Accesses earlier = getAccesses(*first);
+  Accesses later = getAccesses(*second);
+  Block *block = first->getBlock();
+  while (true) {
+    if (llvm::any_of(llvm::zip(first->getOperands(), second->getOperands()),
+                     [](auto pair) { return std::apply(constantDifference, pair) != 0; }) ||
+        findHazard(earlier, later, block, Order{first, second, Order::Different}))
+      return false;
+    SmallVector<Loop> ofFirst = getInnerMaps(first);
+    SmallVector<Loop> ofSecond = getInnerMaps(second);
+    if (ofFirst.size() != 1 || ofSecond.size() != 1)
+      return ofFirst.empty() && ofSecond.empty();
+    if (ofFirst[0]->getParentOp() != *first || ofSecond[0]->getParentOp() != *second)
+      return false;
+    first = ofFirst[0];
+    second = ofSecond[0];
+  }
+}
+
+static Loop findPartner(Loop first, bool wholeNests) {
+  for (Operation *op = first->getNextNode(); op; op = op->getNextNode())
+    if (Loop second = op;
+        second && haveSameRange(first, second) && (!wholeNests || fuseWhole(first, second)))
+      return second;
+  return {};
+}
+
+static bool usesResultOf(Operation *user, Operation *producer) {
+  return llvm::any_of(producer->getUsers(), [&](Operation *op) { return user->isAncestor(op); });
+}
+
+/// Why `later` cannot move above `earlier`, or "".
+static std::string explainOrder(Operation *earlier, Operation *later) {
+  if (usesResultOf(later, earlier))
+    return "a value that is computed by the first is needed by the second";
+  if (!isMovable(later) && !isa<TransientOp>(later) && mayFail(earlier))
+    return "an error path stands in the way";
+  std::optional<Hazard> hazard =
+      findHazard(getAccesses(earlier), getAccesses(later), earlier->getBlock());
+  return hazard ? hazard->describe() : "";
+}
+
+/// Sorts what stands between the loops into what goes above the first, and below the second.
+static Attempt planMoves(Loop first, Loop second, SmallVector<Operation *> &above) {
+  SmallVector<Operation *> staying = {*first};
+  for (Operation *op = first->getNextNode(); op != *second; op = op->getNextNode()) {
+    bool isFree = llvm::all_of(staying, [&](Operation *s) { return explainOrder(s, op).empty(); });
+    (isFree ? above : staying).push_back(op);
+  }
+  if (usesResultOf(*second, *first))
+    return Attempt::illegal("'" + second.label() + "' needs a value that it has only at its end");
+  for (Operation *op : llvm::drop_begin(staying))
+    if (std::string reason = explainOrder(op, *second); !reason.empty())
+      return Attempt::illegal("what stands between it and '" + second.label() +
+                              "' cannot move: " + reason);
+  return Attempt::done();
+}
+
+/// Copies a loop's body for the iteration `index`, under a test if that may lie outside its range.
+static ValueRange place(OpBuilder &builder, Loop loop, Value index, ValueRange carried,
+                        bool testLower, bool testUpper) {
+  Location loc = loop->getLoc();
+  loop.index().replaceAllUsesWith(index);
+  for (auto [argument, value] : llvm::zip(loop.carried(), carried))
+    argument.replaceAllUsesWith(value);
+  ValueRange next = loop.yielded();
+  if (!testLower && !testUpper) {
+    moveBody(loop.body(), builder);
+    return next;
+  }
+  Value inRange = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true));
+  auto require = [&](Value from, Value to) {
+    inRange = builder.createOrFold<arith::AndIOp>(
+        loc, buildIsNonEmpty(builder, loc, from, to, loop.step()), inRange);
+  };
+  if (testLower)
+    require(loop.lower(), index);
+  if (testUpper)
+    require(index, loop.upper());
+  auto branch = scf::IfOp::create(builder, loc, carried.getTypes(), inRange, /*addThenBlock=*/true,
+                                  /*addElseBlock=*/true);
+  OpBuilder inside = OpBuilder::atBlockEnd(branch.thenBlock());
+  moveBody(loop.body(), inside);
+  scf::YieldOp::create(inside, loc, next);
+  inside.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(inside, loc, carried);
+  return branch.getResults();
+}
+
+/// In iteration i of the fused loop, the first loop is at i and the second `shift` steps behind.
+static void fuse(Loop first, Loop second, int64_t shift, bool isMap) {
+  OpBuilder builder(*first);
+  Location loc = first->getLoc();
+  makeRangeAvailable(second, *first);
+  int64_t direction = first.constantStep() == -1 ? -1 : 1;
+  Linear lag = Linear::of(first.step()) * shift;
+  // By how many iterations the second loop starts and ends later than the first.
+  auto gap = [&](Value of, Value from) {
+    return constantDifference(of, from).value_or(0) * direction + shift;
+  };
+  int64_t lowerGap = gap(second.lower(), first.lower());
+  int64_t upperGap = gap(second.upper(), first.upper());
+  Value lower =
+      lowerGap >= 0 ? first.lower() : (Linear::of(second.lower()) + lag).build(builder, loc);
+  Value upper =
+      upperGap <= 0 ? first.upper() : (Linear::of(second.upper()) + lag).build(builder, loc);
+
+  SmallVector<Value> inits(first.initial());
+  llvm::append_range(inits, second.initial());
+  // The fused loop is known by the one that does more work.
+  Loop main = estimateCost(*second) > estimateCost(*first) ? second : first;
+  auto scan =
+      ScanOp::create(builder, main->getLoc(), main.label(), lower, upper, first.step(), inits);
+  SmallVector<Location> names = {main.index().getLoc()};
+  for (Loop loop : {first, second})
+    for (Value carried : loop.carried())
+      names.push_back(carried.getLoc());
+  for (auto [argument, name] : llvm::zip(scan.getBody()->getArguments(), names))
+    argument.setLoc(name);
+
+  builder.setInsertionPointToStart(scan.getBody());
+  unsigned ofFirst = first->getNumResults();
+  SmallVector<Value> next(place(builder, first, scan.getIndex(),
+                                scan.getCarried().take_front(ofFirst), lowerGap < 0, upperGap > 0));
+  Value behind = (Linear::of(scan.getIndex()) - lag).build(builder, loc);
+  llvm::append_range(next, place(builder, second, behind, scan.getCarried().drop_front(ofFirst),
+                                 lowerGap > 0, upperGap < 0));
+  if (!next.empty())
+    YieldOp::create(builder, loc, next);
+  first->replaceAllUsesWith(scan.getResults().take_front(ofFirst));
+  second->replaceAllUsesWith(scan.getResults().drop_front(ofFirst));
+  first->erase();
+  second->erase();
+  convertLoop(Loop(scan), isMap);
+}
+
+namespace {
+struct Fuse : impl::FusePassBase<Fuse> {
+  using Base::Base;
+
+  /// Whether it is no loss to run this loop as part of a scan.
+  bool maySerialize(Loop loop) {
+    return !loop.isMap() || !label.empty() ||
+           (loop->getParentOfType<MapOp>() && !runsAlongFirstDimension(loop));
+  }
+
+  Attempt fuseInOrder(Loop first, Loop second) {
+    SmallVector<Operation *> above;
+    if (Attempt attempt = planMoves(first, second, above); !attempt)
+      return attempt;
+    auto findConflict = [&](Order::Kind kind, int64_t distance) {
+      return findHazard(getAccesses(*first), getAccesses(*second), first->getBlock(),
+                        Order{first, second, kind, distance});
+    };
+    bool isMap = first.isMap() && second.isMap() && !findConflict(Order::Different, 1);
+    if (!isMap && (!maySerialize(first) || !maySerialize(second)))
+      return Attempt::illegal("together with '" + second.label() +
+                              "' it would be sequential; give its label to fuse them anyway");
+    int64_t shift = 0;
+    while (std::optional<Hazard> hazard = findConflict(Order::Earlier, shift + 1)) {
+      if (++shift > mostShift || !first.hasUnitStep())
+        return Attempt::illegal(hazard->describe() + " in '" + second.label() +
+                                "', further ahead than the shift allows; keep the loops apart");
+    }
+    for (Operation *op : above)
+      op->moveBefore(*first);
+    second->moveAfter(*first);
+    fuse(first, second, shift, isMap);
+    return Attempt::done();
+  }
+
+  Attempt fuseWithNext(Loop first) {
+    Loop second = findPartner(first, wholeNests);
+    if (!second)
+      return Attempt::unsuited("no loop over the same range follows it");
+    if (mayFail(*first))
+      return Attempt::illegal("it holds an error path, which must be checked before what follows");
+    if (constantDifference(first.step(), second.step()) == 0)
+      return fuseInOrder(first, second);
+    Loop map = first.isMap() ? first : second;
+    if (mayFail(*map) || hasOrderedReduction(getAccesses(*map)))
+      return Attempt::illegal("'" + second.label() + "' runs the other way");
+    Value step = map.step();
+    reverseLoop(map);
+    Attempt attempt = fuseInOrder(first, second);
+    if (!attempt)
+      map.setRange(map.upper(), map.lower(), step);
+    return attempt;
+  }
+
+  void runOnOperation() override {
+    if (failed(applyToLoops(getOperation(), label, "fuse",
+                            [&](Loop loop) { return fuseWithNext(loop); })))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace graupel::sdf

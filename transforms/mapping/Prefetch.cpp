@@ -1,0 +1,65 @@
+// sdf-prefetch.
+#include "ir/dialect/GpuMapping.h"
+#include "transforms/support/Apply.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+#define GEN_PASS_DEF_PREFETCHPASS
+#include "transforms/Passes.h.inc"
+
+static bool isDealtToThreads(Loop loop) {
+  return loop->hasAttr(kBlockSizeAttr) ||
+         (loop->hasAttr(kInBlockAttr) && loop.index() == Loop(*loop, loop.rank() - 1).index());
+}
+
+/// The direction in which one thread's reads go along the last dimension of an argument, or 0.
+static int64_t getDirection(ReadOp read) {
+  if (!isa<BlockArgument>(read.getContainer()) || read.getIndices().size() < 2)
+    return 0;
+  Linear subscript = Linear::of(read.getIndices().back());
+  for (auto [value, multiple] : subscript.terms) {
+    Loop loop = Loop::ofIndex(value);
+    if (loop && loop.hasUnitStep() && !isDealtToThreads(loop) && std::abs(multiple) == 1)
+      return loop.constantStep() == 1 ? multiple : -multiple;
+  }
+  return 0;
+}
+
+namespace {
+struct Prefetch : impl::PrefetchPassBase<Prefetch> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (distance < 1 || distance > kMostPrefetch) {
+      emitError(UnknownLoc::get(&getContext()))
+          << "the distance must lie between 1 and " << kMostPrefetch;
+      return signalPassFailure();
+    }
+    bool changed = false;
+    for (Loop loop : getLoops(module)) {
+      // A block that goes over its tile several times needs the cache for that tile.
+      auto isRepeated = [&](Loop inner) {
+        return inner->hasAttr(kInBlockAttr) && inner->getParentOp() != *loop;
+      };
+      if (!loop->hasAttr(kBlockSizeAttr) || llvm::any_of(getLoops(*loop), isRepeated))
+        continue;
+      // Later reads in the same sweep find the element in the cache.
+      DenseSet<std::pair<Value, Operation *>> fetched;
+      loop->walk([&](ReadOp read) {
+        int64_t direction = getDirection(read);
+        if (direction == 0 ||
+            !fetched.insert({read.getContainer(), loop.body()->findAncestorOpInBlock(*read)})
+                 .second)
+          return;
+        read->setAttr(kPrefetchAttr, Builder(read).getI64IntegerAttr(direction * distance));
+        changed = true;
+      });
+    }
+    finishPass(module, changed, getArgument(),
+               "no thread of a GPU kernel steps through an argument");
+  }
+};
+} // namespace
+
+} // namespace graupel::sdf

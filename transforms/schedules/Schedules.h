@@ -1,0 +1,40 @@
+// The named schedules, and schedules as files. A schedule is a pass pipeline.
+#ifndef GRAUPEL_TRANSFORMS_SCHEDULES_SCHEDULES_H
+#define GRAUPEL_TRANSFORMS_SCHEDULES_SCHEDULES_H
+
+#include "ir/dialect/Ops.h"
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace graupel::sdf {
+
+/// What the named schedules need to know about the target.
+struct Processor {
+  unsigned vectorBits;
+  bool isGpu = false;
+};
+
+/// The pipeline of that name, if there is one. None of them drops a guard.
+/// - `reference`: the source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
+/// - `fused`: one sweep down each column.
+/// - `split`: what is parallel over the levels runs apart from the sweeps.
+/// - `grid`: for stencils, gathers and reductions, which have no sweeps.
+/// - `auto`: the one of those three that suits the kernel and the processor.
+std::optional<std::string> getNamedSchedule(llvm::StringRef name, mlir::ModuleOp module,
+                                            const Processor &processor);
+
+/// The toggles of one of the paper's variants, 'A' to 'H'.
+std::string getVariant(char variant);
+
+/// A schedule file: a header with the format's version, and one pass on each line.
+std::string formatSchedule(llvm::StringRef pipeline);
+llvm::Expected<std::string> parseSchedule(llvm::StringRef text);
+
+/// Runs a pipeline, and adds it to the schedule that the module records.
+mlir::LogicalResult applySchedule(mlir::ModuleOp module, llvm::StringRef pipeline);
+
+} // namespace graupel::sdf
+
+#endif

@@ -1,0 +1,93 @@
+#include "transforms/support/Motion.h"
+
+#include "ir/analysis/Dependence.h"
+#include "ir/analysis/Linear.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+
+bool isMovable(Operation *op) { return op->getNumRegions() == 0 && isPure(op); }
+
+static bool isDefinedBefore(Value value, Operation *point) {
+  Operation *ancestor = value.getParentBlock()->findAncestorOpInBlock(*point);
+  Operation *definition = value.getDefiningOp();
+  return ancestor && (!definition || definition->isBeforeInBlock(ancestor));
+}
+
+bool canMakeAvailable(Value value, Operation *point, int64_t budget) {
+  llvm::SetVector<Value> needed;
+  needed.insert(value);
+  for (unsigned next = 0; next < needed.size(); ++next) {
+    if (isDefinedBefore(needed[next], point))
+      continue;
+    Operation *op = Value(needed[next]).getDefiningOp();
+    if (!op || op == point || !isMovable(op))
+      return false;
+    budget -= estimateCost(op);
+    needed.insert_range(op->getOperands());
+  }
+  return budget >= 0;
+}
+
+void makeAvailable(Value value, Operation *point) {
+  if (isDefinedBefore(value, point))
+    return;
+  Operation *op = value.getDefiningOp();
+  for (Value operand : op->getOperands())
+    makeAvailable(operand, point);
+  op->moveBefore(point);
+}
+
+bool isRangeAvailable(Loop loop, Operation *point) {
+  return canMakeAvailable(loop.lower(), point) && canMakeAvailable(loop.upper(), point) &&
+         canMakeAvailable(loop.step(), point);
+}
+
+void makeRangeAvailable(Loop loop, Operation *point) {
+  for (Value bound : {loop.lower(), loop.upper(), loop.step()})
+    makeAvailable(bound, point);
+}
+
+int64_t estimateCost(Operation *op) {
+  constexpr int64_t kMost = int64_t(1) << 30;
+  if (op->hasTrait<OpTrait::ConstantLike>() || op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<GuardOp, TableOp, TransientOp, arith::IndexCastOp>(op))
+    return 0;
+  if (isa<arith::DivFOp, arith::DivSIOp, arith::RemSIOp, math::SqrtOp>(op))
+    return 8;
+  if (isa<math::PowFOp, func::CallOp>(op))
+    return 40;
+  if (isa<math::MathDialect>(op->getDialect()) &&
+      !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FPowIOp>(op))
+    return 16;
+  int64_t cost = 1;
+  for (Region &region : op->getRegions())
+    for (Operation &inner : region.getOps())
+      cost = std::min(cost + estimateCost(&inner), kMost);
+  if (Loop loop = op)
+    cost *= std::min(loop.constantTripCount().value_or(kUsualTripCount), kMost);
+  return std::min(isa<scf::WhileOp>(op) ? cost * 4 : cost, kMost);
+}
+
+bool runsAlongFirstDimension(Loop loop) {
+  // A vector has one dimension to run along, so vectors decide only where there is nothing else.
+  std::array<int64_t, 2> balance = {0, 0};
+  std::array<bool, 2> seen = {false, false};
+  for (const Access &access : getAccesses(*loop)) {
+    if (!access.indices)
+      continue;
+    bool isVector = access.indices->size() == 1;
+    for (auto [dimension, subscript] : llvm::enumerate(*access.indices))
+      if (int64_t multiple = Linear::of(subscript).coefficient(loop.index())) {
+        balance[isVector] += dimension == 0 && std::abs(multiple) == 1 ? 1 : -1;
+        seen[isVector] = true;
+      }
+  }
+  return seen[0] ? balance[0] >= 0 : seen[1] && balance[1] >= 0;
+}
+
+bool holdsLoops(Operation *op) { return getLoops(op).size() > (Loop(op) ? 1 : 0); }
+
+} // namespace graupel::sdf
