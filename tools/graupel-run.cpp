@@ -221,23 +221,22 @@ static int fail(int status, const char *message, const char *hint = "") {
 
 int main(int argc, char **argv) {
   std::optional<Team> team;
-  std::optional<int> failure;
+  int status = 0;
   try {
     execute(argc, argv, team.emplace());
   } catch (const ReportedElsewhere &) {
-    // The rank that prints the message also gives the launcher its exit status.
-    failure = 0;
+    status = 1;
   } catch (const UsageError &error) {
-    failure = fail(2, error.what(), " (see --help)");
+    status = fail(2, error.what(), " (see --help)");
   } catch (const std::bad_alloc &) {
-    failure = fail(1, "out of memory; use fewer columns, or lower --memory");
+    status = fail(1, "out of memory; use fewer columns, or lower --memory");
   } catch (const std::exception &error) {
-    failure = fail(1, error.what());
+    status = fail(1, error.what());
   }
   if (team)
-    team->finish();
+    status = team->finish(status);
   // After a failed write, HDF5's exit handler can crash on the file that it could not close.
-  if (failure)
-    std::_Exit(*failure);
+  if (status != 0)
+    std::_Exit(status);
   return 0;
 }

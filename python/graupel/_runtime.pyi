@@ -23,6 +23,24 @@ class Kernel:
     ) -> None: ...
     def describe(self) -> _Description: ...
 
+class Interval:
+    low: float
+    high: float
+
+class Encoding:
+    scale: float
+    offset: float
+    fills: list[Interval]
+    valid: Interval
+    def __init__(
+        self,
+        dtype: tuple[str, int],
+        attributes: Callable[[str], tuple[tuple[str, int], list[float], str]],
+        label: str,
+        /,
+    ) -> None: ...
+    def why_missing(self, raw: float, /) -> str: ...
+
 def find_quantity(name: str, /) -> tuple[str, str, str, str, str, str, int] | None: ...
 def conversion(units: str, si: str, /) -> tuple[float, float, float] | None: ...
 def make_thickness(heights: object, /) -> None: ...

@@ -8,6 +8,7 @@ import xarray
 from numpy.typing import NDArray
 
 from graupel import _runtime
+from graupel._missing import refuse_missing
 from graupel.library import Library, Parameter
 
 Array: TypeAlias = NDArray[Any]
@@ -41,11 +42,17 @@ class Binder:
         self.grid: tuple[Hashable, ...] = ()
         self.levels = self.columns = 0
         self.order = slice(None)
+        self.checked: set[str] = set()
 
     def check_known(self, names: list[str]) -> None:
         for name in names:
             if all(name != parameter.name for parameter in self.parameters):
                 raise TypeError(f"the library has no argument '{name}'")
+
+    def check_values(self, what: str, name: str) -> None:
+        if name not in self.checked:
+            refuse_missing(self.dataset.variables[name].load(), what)
+            self.checked.add(name)
 
     def bind(self, given: Mapping[str, object]) -> dict[str, Any]:
         self.check_known(list(given))
@@ -100,6 +107,7 @@ class Binder:
 
     def find_order(self, name: str, downwards: int) -> slice:
         """From a variable that grows with the sign `downwards` towards the ground."""
+        self.check_values(f"variable '{name}'", name)
         values = self.dataset[name].values
         along = np.mean(values[..., -1, :] - values[..., 0, :], dtype=float)
         across = np.mean(values[..., -1] - values[..., 0], dtype=float)
@@ -117,9 +125,11 @@ class Binder:
 
     def default(self, parameter: Parameter) -> object:
         if name := self.find(parameter.name, parameter.rank):
-            if parameter.rank == 0 and parameter.intent == "in":
-                return self.dataset[name].item()
-            return self.view(parameter, name)
+            is_number = parameter.rank == 0 and parameter.intent == "in"
+            value = self.dataset[name].item() if is_number else self.view(parameter, name)
+            if parameter.intent != "out":
+                self.check_values(f"argument '{parameter.name}' (variable '{name}')", name)
+            return value
         if parameter.intent == "out":
             return self.view(parameter, self.add_output(parameter))
         if parameter.name == "dz" and (heights := self.find("zg", 2)):
@@ -173,6 +183,7 @@ class Binder:
 
     def thickness(self, name: str) -> Array:
         heights = np.array(self.values("zg", name, 2), np.float64, order="C")
+        self.check_values(f"variable '{name}'", name)
         if len(heights) == self.levels + 1:
             heights = heights if heights[0].mean() > heights[-1].mean() else heights[::-1]
             heights = heights[:-1] - heights[1:]

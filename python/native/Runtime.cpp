@@ -1,11 +1,13 @@
 // graupel._runtime: loads and calls libraries. It needs neither LLVM nor NetCDF.
 #include "python/native/Arguments.h"
+#include "runtime/files/Encoding.h"
 #include "runtime/files/Units.h"
 #include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
 #include <dlpack/dlpack.h>
+#include <pybind11/stl.h>
 
 namespace py = pybind11;
 using namespace graupel::runtime;
@@ -143,6 +145,23 @@ py::object conversion(const std::string &units, const std::string &si) {
   return py::make_tuple(found->times, found->over, found->plus);
 }
 
+/// A NumPy dtype's `kind` and `itemsize`.
+using Dtype = std::pair<char, int>;
+
+NumberType numberType(Dtype dtype) {
+  return {static_cast<NumberType::Kind>(dtype.first), dtype.second};
+}
+
+/// `attributes(name)` gives an attribute's dtype, numbers and text.
+Encoding makeEncoding(Dtype dtype, const py::function &attributes, const std::string &label) {
+  auto read = [&](const char *name) {
+    auto [type, numbers, text] =
+        attributes(name).cast<std::tuple<Dtype, std::vector<double>, std::string>>();
+    return Attribute{numberType(type), numbers, text};
+  };
+  return {numberType(dtype), read, label};
+}
+
 void makeThickness(const py::buffer &heights) {
   py::buffer_info view = heights.request(/*writable=*/true);
   if (view.format != "d" || view.ndim != 2 || view.shape[0] < 2 ||
@@ -159,6 +178,16 @@ PYBIND11_MODULE(_runtime, python) {
       .def(py::init<const std::string &>())
       .def("call", &Kernel::call)
       .def("describe", describe);
+  py::class_<Interval>(python, "Interval")
+      .def_readonly("low", &Interval::low)
+      .def_readonly("high", &Interval::high);
+  py::class_<Encoding>(python, "Encoding")
+      .def(py::init(&makeEncoding))
+      .def_readonly("scale", &Encoding::scale)
+      .def_readonly("offset", &Encoding::offset)
+      .def_readonly("fills", &Encoding::fills)
+      .def_readonly("valid", &Encoding::valid)
+      .def("why_missing", &Encoding::whyMissing);
   python.def("find_quantity", findQuantity);
   python.def("conversion", conversion);
   python.def("make_thickness", makeThickness);

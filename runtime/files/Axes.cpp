@@ -180,10 +180,12 @@ double verticalChange(const Variable &variable, Layout layout) {
   layout.bottomUp = false;
   std::vector<double> column(layout.levels());
   layout.read(variable, {0, 1}, column.data());
-  for (double &value : column)
-    value += value < 0 ? variable.unsignedOffset() : 0;
-  std::vector<double> scale = variable.numbers("scale_factor");
-  return (column.back() - column.front()) * (scale.empty() ? 1 : scale.front());
+  Encoding encoding = variable.encoding();
+  double first = encoding.raw(column.front()), last = encoding.raw(column.back());
+  if (std::isnan(last - first) || !encoding.whyMissing(first).empty() ||
+      !encoding.whyMissing(last).empty())
+    return 0;
+  return (last - first) * encoding.scale;
 }
 
 } // namespace graupel::runtime

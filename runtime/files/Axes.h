@@ -23,6 +23,7 @@ std::optional<Layout> fitColumns(const Variable &variable, const Layout &grid, b
 std::optional<Layout> fitAsStored(const Variable &variable, int rank, int64_t time);
 
 /// The last level's value less the first one's, in the first column and in the file's order.
+/// It is 0 if either is missing.
 double verticalChange(const Variable &variable, Layout layout);
 
 } // namespace graupel::runtime

@@ -14,9 +14,7 @@ namespace {
 /// Turns stored values into SI values, and says what is wrong with them.
 class Decoder {
 public:
-  explicit Decoder(const Field &field)
-      : field(field), fills(field.variable.fillValues()), wrap(field.variable.unsignedOffset()),
-        scale(attribute("scale_factor", 1)), offset(attribute("add_offset", 0)) {
+  explicit Decoder(const Field &field) : field(field), encoding(field.variable.encoding()) {
     highest = largestValue(field.type);
     lowest = !field.positive ? -highest : field.type == GRAUPEL_F32 ? FLT_MIN : DBL_MIN;
   }
@@ -24,14 +22,21 @@ public:
   /// Decodes in place. Returns whether all values are good.
   bool decodeAll(std::span<double> values) const {
     auto [times, over, plus] = field.conversion;
-    bool plain = wrap == 0 && scale == 1 && offset == 0 && times == 1 && over == 1 && plus == 0;
+    bool plain =
+        encoding.scale == 1 && encoding.offset == 0 && times == 1 && over == 1 && plus == 0;
     // Each loop vectorises, and a batch stays in the first-level cache between them.
     int64_t bad = 0;
     forEachRange(std::ssize(values), 2048, [&](Range range) {
       std::span<double> batch = values.subspan(range.first, range.count);
-      for (double fill : fills)
+      if (encoding.unsignedOffset != 0)
+        for (double &value : batch)
+          value = encoding.raw(value);
+      for (Interval fill : encoding.fills)
         for (double value : batch)
-          bad |= value == fill ? -1 : 0;
+          bad |= fill.contains(value) ? -1 : 0;
+      if (Interval valid = encoding.valid; valid.low > -HUGE_VAL || valid.high < HUGE_VAL)
+        for (double value : batch)
+          bad |= valid.contains(value) ? 0 : -1;
       if (!plain)
         for (double &value : batch)
           value = decode(value);
@@ -48,7 +53,7 @@ public:
       std::vector<double> stored(range.count);
       all.read(field.variable, range, stored.data());
       for (int64_t i = 0; i < range.count; ++i)
-        if (std::string what = fault(stored[i]); !what.empty())
+        if (std::string what = fault(encoding.raw(stored[i])); !what.empty())
           throw Error(field.variable.label(), " ", what, " at (", all.position(0, range.first + i),
                       ")");
     });
@@ -56,22 +61,17 @@ public:
   }
 
 private:
-  double attribute(const char *name, double otherwise) const {
-    std::vector<double> values = field.variable.numbers(name);
-    return values.empty() ? otherwise : values.front();
-  }
-
-  double decode(double stored) const {
+  double decode(double raw) const {
     auto [times, over, plus] = field.conversion;
-    return ((stored < 0 ? stored + wrap : stored) * scale + offset) * times / over + plus;
+    return encoding.unpack(raw) * times / over + plus;
   }
 
   bool isInRange(double value) const { return value >= lowest && value <= highest; }
 
-  std::string fault(double stored) const {
-    if (std::ranges::count(fills, stored) > 0)
-      return concat("holds the fill value ", stored);
-    double value = decode(stored);
+  std::string fault(double raw) const {
+    if (std::string why = encoding.whyMissing(raw); !why.empty())
+      return why;
+    double value = decode(raw);
     if (isInRange(value))
       return "";
     if (!std::isfinite(value))
@@ -82,8 +82,8 @@ private:
   }
 
   const Field &field;
-  std::vector<double> fills;
-  double wrap, scale, offset, lowest, highest;
+  Encoding encoding;
+  double lowest, highest;
 };
 
 } // namespace

@@ -138,4 +138,14 @@ void Layout::write(const Variable &variable, Range range, const double *values) 
   }
 }
 
+void Layout::copy(const Variable &from, const Variable &to) const {
+  constexpr int64_t most = 1 << 20;
+  for (int64_t done = 0; done < columns();) {
+    Range range{done, std::min(most, columns() - done)};
+    Piece piece(*this, range, range.count);
+    from.copy(piece.box, to, Piece(withoutTime(), range, range.count).box);
+    done += piece.columns;
+  }
+}
+
 } // namespace graupel::runtime

@@ -34,6 +34,8 @@ struct Layout {
 
   void read(const Variable &variable, Range range, double *values) const;
   void write(const Variable &variable, Range range, const double *values) const;
+  /// Copies a flat layout's values as they are stored, into a variable that lacks the time axis.
+  void copy(const Variable &from, const Variable &to) const;
 };
 
 /// Calls `visit` on consecutive ranges of at most `width` that cover `0..total-1`.

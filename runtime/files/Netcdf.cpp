@@ -5,15 +5,31 @@
 #include "runtime/support/Team.h"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
+#include <functional>
 #include <netcdf.h>
 #include <netcdf_filter.h>
+#include <numeric>
 #include <utility>
 
 namespace graupel::runtime {
 
-static bool isNumeric(int type) { return type >= NC_BYTE && type <= NC_UINT64 && type != NC_CHAR; }
+/// Nothing for text, and for types that a file defines.
+static std::optional<NumberType> numberType(nc_type type) {
+  using enum NumberType::Kind;
+  static constexpr std::pair<nc_type, NumberType> types[] = {
+      {NC_BYTE, {Signed, 1}},     {NC_UBYTE, {Unsigned, 1}},  {NC_SHORT, {Signed, 2}},
+      {NC_USHORT, {Unsigned, 2}}, {NC_INT, {Signed, 4}},      {NC_UINT, {Unsigned, 4}},
+      {NC_INT64, {Signed, 8}},    {NC_UINT64, {Unsigned, 8}}, {NC_FLOAT, {Real, 4}},
+      {NC_DOUBLE, {Real, 8}}};
+  for (auto [code, number] : types)
+    if (code == type)
+      return number;
+  return std::nullopt;
+}
+
+bool Variable::isNumeric() const { return numberType(type).has_value(); }
+bool Variable::isCharacters() const { return type == NC_CHAR; }
 
 std::string Variable::label() const { return concat("'", name, "' in ", file->name()); }
 
@@ -33,11 +49,12 @@ std::string Variable::text(const char *attribute) const {
   if (kind == NC_CHAR) {
     value.resize(length);
     file->check(nc_get_att_text(file->id, id, attribute, value.data()), name);
-  } else if (kind == NC_STRING && length == 1) {
-    char *stored = nullptr;
-    file->check(nc_get_att_string(file->id, id, attribute, &stored), name);
-    value = stored ? stored : "";
-    nc_free_string(1, &stored);
+  } else if (kind == NC_STRING) {
+    std::vector<char *> stored(length);
+    file->check(nc_get_att_string(file->id, id, attribute, stored.data()), name);
+    for (const char *each : stored)
+      value += concat(value.empty() ? "" : " ", each ? each : "");
+    nc_free_string(length, stored.data());
   }
   value.erase(value.find_last_not_of(std::string(" \0", 2)) + 1);
   return value;
@@ -47,7 +64,7 @@ std::vector<double> Variable::numbers(const char *attribute) const {
   nc_type kind = NC_NAT;
   size_t length = 0;
   nc_inq_att(file->id, id, attribute, &kind, &length);
-  std::vector<double> values(isNumeric(kind) ? length : 0);
+  std::vector<double> values(numberType(kind) ? length : 0);
   if (!values.empty())
     file->check(nc_get_att_double(file->id, id, attribute, values.data()), name);
   return values;
@@ -61,27 +78,17 @@ void Variable::set(const std::string &attribute, double value) const {
   file->check(nc_put_att_double(file->id, id, attribute.c_str(), NC_DOUBLE, 1, &value), name);
 }
 
-std::vector<double> Variable::fillValues() const {
-  std::vector<double> values = numbers("_FillValue");
-  if (values.empty()) {
-    // What was never written. Packed data may use the whole range of a byte or a short.
-    bool packed = !numbers("scale_factor").empty();
-    if (type == NC_DOUBLE || type == NC_FLOAT)
-      values.push_back(NC_FILL_DOUBLE);
-    else if (type == NC_INT)
-      values.push_back(NC_FILL_INT);
-    else if (type == NC_SHORT && !packed)
-      values.push_back(NC_FILL_SHORT);
-  }
-  for (double missing : numbers("missing_value"))
-    values.push_back(type == NC_FLOAT ? static_cast<float>(missing) : missing);
-  return values;
+void Variable::remove(const char *attribute) const {
+  file->check(nc_del_att(file->id, id, attribute), name);
 }
 
-double Variable::unsignedOffset() const {
-  if (lowerCase(text("_Unsigned")) != "true")
-    return 0;
-  return type == NC_BYTE ? 0x1p8 : type == NC_SHORT ? 0x1p16 : type == NC_INT ? 0x1p32 : 0;
+Encoding Variable::encoding() const {
+  auto read = [&](const char *attribute) {
+    nc_type kind = NC_NAT;
+    nc_inq_atttype(file->id, id, attribute, &kind);
+    return Attribute{numberType(kind).value_or(NumberType{}), numbers(attribute), text(attribute)};
+  };
+  return {numberType(type).value(), read, label()};
 }
 
 bool Variable::isCompressed() const {
@@ -90,12 +97,26 @@ bool Variable::isCompressed() const {
 }
 
 void Variable::read(const Box &box, double *values) const {
-  file->check(nc_get_vara_double(file->id, id, box.start.data(), box.count.data(), values), name);
+  int handle = file->sharedId >= 0 ? file->sharedId : file->id;
+  file->check(nc_get_vara_double(handle, id, box.start.data(), box.count.data(), values), name);
 }
 
 void Variable::write(const Box &box, const double *values) const {
   int status = nc_put_vara_double(file->id, id, box.start.data(), box.count.data(), values);
   file->check(status == NC_ERANGE ? NC_NOERR : status, name); // An infinite float is stored.
+}
+
+void Variable::copy(const Box &box, const Variable &target, const Box &targetBox) const {
+  size_t count = std::reduce(box.count.begin(), box.count.end(), size_t{1}, std::multiplies());
+  // Each type fits in a word. Strings come as pointers.
+  static_assert(sizeof(char *) == sizeof(double));
+  std::vector<char *> words(count);
+  file->check(nc_get_vara(file->id, id, box.start.data(), box.count.data(), words.data()), name);
+  int status = nc_put_vara(target.file->id, target.id, targetBox.start.data(),
+                           targetBox.count.data(), words.data());
+  if (type == NC_STRING)
+    nc_free_string(count, words.data());
+  target.file->check(status, target.name);
 }
 
 NetcdfFile::NetcdfFile(const std::string &path, const char *role) : displayName(path) {
@@ -130,13 +151,19 @@ void NetcdfFile::share(const Team &team) {
   bool isSuitable = bytesOnDisk && format == NC_FORMATX_NC_HDF5;
   if (team.size() == 1 || team.sum(isSuitable) != team.size())
     return;
-  nc_close(std::exchange(id, -1));
-  check(team.open(std::filesystem::absolute(displayName), NC_NOWRITE, &id));
+  check(team.open(std::filesystem::absolute(displayName), NC_NOWRITE, &sharedId));
+  // libnetcdf reads a variable's attributes and shape on first use, and on this handle that is a
+  // collective call. So all ranks do it now: later, one may have failed or have no chunk to read.
+  for (const Variable &variable : known) {
+    int attributes = 0;
+    check(nc_inq_var(sharedId, variable.id, nullptr, nullptr, nullptr, nullptr, &attributes));
+  }
 }
 
 NetcdfFile::~NetcdfFile() {
-  if (id >= 0)
-    nc_close(id);
+  for (int handle : {sharedId, id})
+    if (handle >= 0)
+      nc_close(handle);
 }
 
 void NetcdfFile::close() { check(nc_close(std::exchange(id, -1))); }
@@ -163,7 +190,7 @@ void NetcdfFile::listVariables() {
     char name[NC_MAX_NAME + 1];
     int type = 0, rank = 0;
     check(nc_inq_var(id, index, name, &type, &rank, nullptr, nullptr));
-    if (!isNumeric(type))
+    if (type > NC_MAX_ATOMIC_TYPE)
       continue;
     Variable variable{this, index, type, name, {}};
     std::vector<int> dimensions(rank);
@@ -181,9 +208,14 @@ void NetcdfFile::listVariables() {
 
 Variable NetcdfFile::globals() const { return {this, NC_GLOBAL, NC_NAT, "", {}}; }
 
-std::optional<Variable> NetcdfFile::find(const std::string &variable) const {
+std::optional<Variable> NetcdfFile::findAny(const std::string &variable) const {
   auto found = std::ranges::find(known, variable, &Variable::name);
   return found == known.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Variable> NetcdfFile::find(const std::string &variable) const {
+  std::optional<Variable> found = findAny(variable);
+  return found && found->isNumeric() ? found : std::nullopt;
 }
 
 std::optional<int64_t> NetcdfFile::dimensionLength(const std::string &dimension) const {
@@ -229,6 +261,24 @@ Variable NetcdfFile::defineLike(const Variable &source, const std::vector<Dimens
     check(nc_copy_att(from, source.id, name, id, copy.id), source.name);
   }
   return copy;
+}
+
+void NetcdfFile::refuseLacking(const std::string &what, const std::string &remedy) const {
+  int count = 0;
+  check(nc_inq_grps(id, &count, nullptr));
+  if (count == 0)
+    throw Error(displayName, " has no ", what, "; ", remedy);
+  std::vector<int> groups(count);
+  check(nc_inq_grps(id, nullptr, groups.data()));
+  std::vector<std::string> names;
+  for (int group : groups) {
+    char name[NC_MAX_NAME + 1];
+    check(nc_inq_grpname(group, name));
+    names.emplace_back(name);
+  }
+  throw Error(displayName, " has groups (", join(names),
+              "), but only its root group is read, and that holds no ", what,
+              "; move the variables there, as 'ncks -G : IN.nc OUT.nc' does, or ", remedy);
 }
 
 void NetcdfFile::requirePlausibleSize(const Variable &variable) const {

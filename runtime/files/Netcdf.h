@@ -2,6 +2,7 @@
 #ifndef GRAUPEL_RUNTIME_FILES_NETCDF_H
 #define GRAUPEL_RUNTIME_FILES_NETCDF_H
 
+#include "runtime/files/Encoding.h"
 #include "runtime/graupel_abi.h"
 
 #include <optional>
@@ -40,16 +41,19 @@ struct Variable {
   std::vector<double> numbers(const char *attribute) const;
   void set(const std::string &attribute, const std::string &value) const;
   void set(const std::string &attribute, double value) const;
+  void remove(const char *attribute) const;
 
-  /// The stored values that stand for missing data.
-  std::vector<double> fillValues() const;
-  /// What to add to negative stored values: 2^bits under `_Unsigned`, else 0.
-  double unsignedOffset() const;
+  /// It holds numbers, characters, or else strings.
+  bool isNumeric() const;
+  bool isCharacters() const;
+  Encoding encoding() const;
   bool isCompressed() const;
 
   /// Moves values as they are stored, without unpacking.
   void read(const Box &box, double *values) const;
   void write(const Box &box, const double *values) const;
+  /// Copies a box bit for bit into one of the same size, in a variable of the same type.
+  void copy(const Box &box, const Variable &target, const Box &targetBox) const;
 };
 
 class NetcdfFile {
@@ -70,7 +74,8 @@ public:
   NetcdfFile &operator=(const NetcdfFile &) = delete;
   ~NetcdfFile();
 
-  /// Opens an input again through parallel NetCDF, if it is a NetCDF-4 file. All ranks call this.
+  /// From here on, Variable::read goes through parallel NetCDF if this is a NetCDF-4 file. All
+  /// ranks call this. Afterwards any rank may still use any part of the file by itself.
   void share(const Team &team);
 
   /// Reports the write errors that the destructor would hide.
@@ -79,8 +84,10 @@ public:
   const std::string &name() const { return displayName; }
   Variable globals() const;
 
-  /// The numeric variables of the root group.
+  /// The variables of the root group that hold numbers or text.
   const std::vector<Variable> &variables() const { return known; }
+  std::optional<Variable> findAny(const std::string &variable) const;
+  /// Finds only those that hold numbers.
   std::optional<Variable> find(const std::string &variable) const;
   std::optional<int64_t> dimensionLength(const std::string &dimension) const;
 
@@ -89,6 +96,10 @@ public:
                   const std::vector<Dimension> &dimensions);
   /// Defines a variable with the name, type and attributes of `source`.
   Variable defineLike(const Variable &source, const std::vector<Dimension> &dimensions);
+
+  /// Refuses the file for lack of `what`, such as "variable 'qr'". For a file with groups, which
+  /// are never searched, the message says so.
+  [[noreturn]] void refuseLacking(const std::string &what, const std::string &remedy) const;
 
   /// Refuses a variable so much larger than the file that it cannot be in there.
   void requirePlausibleSize(const Variable &variable) const;
@@ -101,6 +112,7 @@ private:
                         const std::vector<Dimension> &dimensions);
 
   int id = -1;
+  int sharedId = -1; ///< The team's handle of an input, which is used for values alone.
   bool writing = false;
   std::string displayName;
   std::optional<double> bytesOnDisk;

@@ -12,13 +12,14 @@ constexpr int resultsVersion = 1;
 
 namespace {
 
-/// Carries the input's coordinates over, with their bounds, at the time step that was read.
+/// Carries the input's coordinates over, at the time step that was read, with all the variables
+/// that their attributes name.
 class Coordinates {
 public:
   Coordinates(NetcdfFile &file, const Input &input) : file(file), input(input) {}
 
-  /// Returns the result's `coordinates` attribute.
-  std::string keepFor(const Argument &argument, const Field &model) {
+  /// Gives a result the coordinates and the grid mapping of `model`.
+  void attach(const Variable &result, const Argument &argument, const Field &model) {
     const Layout &layout = model.layout;
     if (layout.timeAxis >= 0) {
       timeDimension = layout.dimensions[layout.timeAxis].name;
@@ -31,24 +32,22 @@ public:
          split(timeDimension + " " + model.variable.text("coordinates"), ' '))
       if (std::ranges::count(auxiliary, name) == 0 && keep(name, &argument.resultLayout))
         auxiliary.push_back(name);
-    keep(model.variable.text("grid_mapping"), nullptr);
-    return join(auxiliary, " ");
+    if (!auxiliary.empty())
+      result.set("coordinates", join(auxiliary, " "));
+    if (std::string mapping = model.variable.text("grid_mapping");
+        !mapping.empty() && keepNamed(mapping, /*keysAreVariables=*/true))
+      result.set("grid_mapping", mapping);
   }
 
   void copyValues() const {
-    for (const Copy &copy : copies) {
-      forEachRange(copy.layout.columns(), 1 << 20, [&](Range range) {
-        std::vector<double> values(range.count);
-        copy.layout.read(copy.from, range, values.data());
-        copy.layout.withoutTime().write(copy.to, range, values.data());
-      });
-    }
+    for (const Copy &copy : copies)
+      copy.layout.copy(copy.from, copy.to);
   }
 
 private:
   /// Keeps a variable if it exists, and if it varies only along the dimensions of `within`.
   bool keep(const std::string &name, const Layout *within) {
-    std::optional<Variable> source = input.file().find(name);
+    std::optional<Variable> source = input.file().findAny(name);
     if (!source)
       return false;
     input.file().requirePlausibleSize(*source);
@@ -57,14 +56,41 @@ private:
     Layout layout = Layout::flat(
         dimensions, timeAxis == dimensions.end() ? -1 : timeAxis - dimensions.begin(), time);
     std::vector<Dimension> kept = layout.withoutTime().dimensions;
-    if (within && std::ranges::any_of(kept, [&](const Dimension &dimension) {
+    // The last dimension of a character array is the length of its strings.
+    auto end = kept.end() - (source->isCharacters() && !kept.empty());
+    if (within && std::any_of(kept.begin(), end, [&](const Dimension &dimension) {
           return std::ranges::count(within->dimensions, dimension.name, &Dimension::name) == 0;
         }))
       return false;
-    if (!file.find(name)) {
-      copies.push_back({*source, file.defineLike(*source, kept), layout});
-      keep(source->text("bounds"), nullptr);
+    if (!file.findAny(name)) {
+      Variable copy = file.defineLike(*source, kept);
+      copies.push_back({*source, copy, layout});
+      for (const Dimension &dimension : kept)
+        keep(dimension.name, &layout);
+      for (const char *attribute : {"bounds", "climatology", "formula_terms", "coordinates",
+                                    "grid_mapping", "cell_measures", "ancillary_variables"})
+        if (!keepNamed(source->text(attribute), attribute == std::string_view("grid_mapping")))
+          copy.remove(attribute);
     }
+    return true;
+  }
+
+  /// Keeps the variables in a list such as "a: hyam b: hybm", if the input has them all. The keys
+  /// are terms, except in a grid mapping: "crs: x y".
+  bool keepNamed(std::string list, bool keysAreVariables) {
+    std::ranges::replace_if(list, [](unsigned char c) { return std::isspace(c); }, ' ');
+    std::vector<std::string> names;
+    for (const std::string &word : split(list, ' ')) {
+      size_t colon = word.find(':');
+      if (colon != word.npos && keysAreVariables)
+        names.push_back(word.substr(0, colon));
+      if (std::string name = colon == word.npos ? word : word.substr(colon + 1); !name.empty())
+        names.push_back(name);
+    }
+    if (!std::ranges::all_of(names, [&](auto &name) { return !!input.file().findAny(name); }))
+      return false;
+    for (const std::string &name : names)
+      keep(name, nullptr);
     return true;
   }
 
@@ -146,10 +172,7 @@ void defineResults(NetcdfFile &file, const Binding &binding, const Provenance &p
     const Field *model = modelFor(*argument, binding);
     if (!model || argument->shape.empty())
       continue;
-    if (std::string names = coordinates.keepFor(*argument, *model); !names.empty())
-      result.set("coordinates", names);
-    if (std::string mapping = model->variable.text("grid_mapping"); file.find(mapping))
-      result.set("grid_mapping", mapping);
+    coordinates.attach(result, *argument, *model);
     if (std::string grid = model->variable.text("CDI_grid_type"); !grid.empty())
       result.set("CDI_grid_type", grid);
   }

@@ -1,4 +1,4 @@
-// The units that input may come in.
+// The units that input may come in: all that UDUNITS-2 knows, and some loose spellings.
 #ifndef GRAUPEL_RUNTIME_FILES_UNITS_H
 #define GRAUPEL_RUNTIME_FILES_UNITS_H
 
@@ -12,11 +12,9 @@ struct Conversion {
   double times = 1, over = 1, plus = 0;
 };
 
-/// How to get from `units` to `si`, if that is known. Values without units are taken as SI.
+/// How to get from `units` to `si`, if they measure the same quantity. Values without units are
+/// taken as SI. Like UDUNITS' parser, it must not be called from two threads at once.
 std::optional<Conversion> findConversion(const std::string &units, const std::string &si);
-
-/// The units that can be converted to `si`, for a message.
-std::string knownUnits(const std::string &si);
 
 } // namespace graupel::runtime
 

@@ -157,12 +157,13 @@ private:
     if (argument.shape.empty())
       throw Error("the argument '", name, "' has no value; give it with --set ", name, "=VALUE");
     if (argument.quantity == &icon::thickness())
-      throw Error(input.options().heights.empty() ? input.file().name() : input.options().heights,
-                  " has no heights 'zg' (nor z_ifc or z_mc) from which to derive '", name,
-                  "'; use --map zg=VARIABLE or --heights FILE");
-    throw Error(input.file().name(), " has no variable '",
-                argument.quantity ? argument.quantity->variable : name, "' for the argument '",
-                name, "'; use --map ", name, "=VARIABLE or --set ", name, "=VALUE");
+      input.heightsFile().refuseLacking(
+          concat("heights 'zg' (nor z_ifc or z_mc) from which to derive '", name, "'"),
+          "use --map zg=VARIABLE or --heights FILE");
+    input.file().refuseLacking(concat("variable '",
+                                      argument.quantity ? argument.quantity->variable : name,
+                                      "' for the argument '", name, "'"),
+                               concat("use --map ", name, "=VARIABLE or --set ", name, "=VALUE"));
   }
 
   bool holdsHeights(const Argument &argument, const Variable &variable) const {
@@ -310,8 +311,8 @@ private:
       bool certain =
           isGraupel || heights || quantity == &icon::density() || variable.name != argument.name;
       if (!conversion && certain)
-        throw Error(variable.label(), " has the unknown units '", units, "'; known for it are ",
-                    knownUnits(quantity->units));
+        throw Error(variable.label(), " has the unknown units '", units, "'; it needs '",
+                    quantity->units, "', or units that UDUNITS-2 converts to that");
       field.conversion = conversion.value_or(Conversion{});
       field.positive =
           !heights && quantity->positive && (certain || quantity == &icon::thickness());

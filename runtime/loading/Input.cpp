@@ -38,7 +38,7 @@ static std::optional<Variable> findOnly(const NetcdfFile &file, const std::strin
                                         const std::function<bool(const Variable &)> &fits) {
   std::vector<std::string> names;
   for (const Variable &variable : file.variables())
-    if (fits(variable))
+    if (variable.isNumeric() && fits(variable))
       names.push_back(variable.name);
   if (names.size() > 1)
     throw Error(file.name(), " is ambiguous: each of ", join(names), " could be '", argument,
@@ -104,8 +104,8 @@ std::optional<Variable> Input::find(const std::string &argument, const std::stri
   // --map may also give one of ICON's arguments, which is then found as usual.
   if (quantity && named == quantity->argument && named != argument)
     return find(*quantity);
-  throw Error(files.front()->name(), " has no variable '", named, "', which --map gives for '",
-              argument, "'");
+  files.front()->refuseLacking(
+      concat("variable '", named, "', which --map gives for '", argument, "'"), "name another");
 }
 
 std::optional<Variable> Input::find(const icon::Quantity &quantity) const {

@@ -25,6 +25,7 @@ public:
 
   const InputOptions &options() const { return chosen; }
   const NetcdfFile &file() const { return *data; }
+  const NetcdfFile &heightsFile() const { return heights ? *heights : *data; }
 
   /// From here on the files are read in parallel, where their format allows. All ranks call this.
   void share(Team &team);

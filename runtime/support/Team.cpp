@@ -45,13 +45,14 @@ Team::Team() {
   communicator = MPI_Comm_c2f(MPI_COMM_WORLD);
 }
 
-void Team::finish() {
+int Team::finish(int status) {
   int started = 0;
   MPI_Initialized(&started);
   if (started) {
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     MPI_Finalize();
   }
+  return status;
 }
 
 void Team::together(const std::function<void()> &work) {
@@ -163,13 +164,12 @@ int Team::open(const std::string &path, int mode, int *id) const {
 Team::Team() {
   if (!launchedAmongOthers())
     return;
-  if (fromLauncher({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) > 0)
-    throw ReportedElsewhere();
+  // Each rank says so, because the launcher may end the others as soon as one has failed.
   throw Error("this graupel-run was built without MPI; install libopenmpi-dev and "
               "libnetcdf-mpi-dev, and configure with -DGRAUPEL_ENABLE_MPI=ON");
 }
 
-void Team::finish() {}
+int Team::finish(int status) { return status; }
 void Team::together(const std::function<void()> &work) { work(); }
 bool Team::anotherFailed() const { return false; }
 std::string Team::broadcast(std::string text) const { return text; }

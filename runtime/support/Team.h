@@ -17,8 +17,9 @@ public:
   /// Starts MPI only under a launcher such as mpirun or srun.
   Team();
 
-  /// Waits for all ranks and ends MPI. Call it last, after any error has been printed.
-  void finish();
+  /// Waits for all ranks and ends MPI. Call it last, after any error has been printed. Returns the
+  /// highest of the ranks' exit statuses: MPICH's launcher may overlook a status that only one has.
+  int finish(int status);
 
   int rank() const { return ownRank; }
   /// Among the ranks on this node, as the launcher gives it; else 0.

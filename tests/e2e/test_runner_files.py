@@ -277,8 +277,8 @@ def test_what_is_missing_or_mismatched(fields, refused, tmp_path):
     assert "no heights" in refused(
         standard({x: fields[x] for x in fields if x != "zg"}) | {"height": level_numbers}
     )
-    assert "unknown units 'psi'" in refused(
-        variables | {"pfull": (*variables["pfull"][:2], {"units": "psi"})}
+    assert "unknown units 'm2 s-2'" in refused(
+        variables | {"pfull": (*variables["pfull"][:2], {"units": "m2 s-2"})}
     )
     for name, dimensions, values in (
         ("qr", ("height", "fewer"), fields["qr"][:, 1:]),

@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from programs import run
+from programs import INPUTS, run
 from runner import (
     RUN,
     assert_same_bits,
@@ -115,3 +115,30 @@ def test_an_error_on_one_rank_ends_all_with_one_message(fault, tmp_path):
         "usage": "--steps",
     }[fault] in message
     assert os.listdir(tmp_path) == ["in.nc"]
+
+
+@needs_mpi
+@pytest.mark.parametrize(("fault", "status"), [("data", 1), ("usage", 2)])
+def test_every_rank_exits_with_the_status_of_the_error(fault, status, tmp_path):
+    """MPICH's launcher may overlook a status that only one rank has."""
+    fields = read(clouds("--columns", 48, "--levels", 12))
+    fields["qr"][3, 1] = np.nan
+    options = ("--input", write(tmp_path / "in.nc", standard(fields)), "--output", tmp_path / "out")
+    options += ("--steps", int(fault != "usage"))
+    shell = ("sh", "-c", '"$@"; echo "status $?"', "sh")
+    printed = mpirun(3, "run", gfortran_graupel(), *options, through=shell)
+    assert re.findall(r"status (\d+)", printed) == [str(status)] * 3
+
+
+@needs_mpi
+@pytest.mark.parametrize(("columns", "value", "status"), [(48, np.nan, 1), (2, 0, 0)])
+def test_a_rank_that_fails_or_idles_skips_no_collective_read(columns, value, status, tmp_path):
+    fields = read(clouds("--columns", columns, "--levels", 12))
+    fields["ta"][3, 1] += value
+    options = ("--input", write(tmp_path / "in.nc", standard(fields)), "--output", tmp_path / "out")
+    spy = tmp_path / "spy.so"
+    run("gcc", "-shared", "-fPIC", INPUTS / "collective_metadata.c", "-o", spy)
+    preload = ("env", f"LD_PRELOAD={spy}", f"FIRST_USES={tmp_path}/uses")
+    mpirun(3, "run", gfortran_graupel(), *options, status=status, through=preload)
+    uses = [file.read_text() for file in tmp_path.glob("uses.*")]
+    assert uses == [uses[0]] * 3

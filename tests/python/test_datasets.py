@@ -1,10 +1,11 @@
 """Calls on xarray Datasets, against what graupel-run makes of the same file."""
 
 import graupel
+import missing
 import numpy as np
 import pytest
 import xarray
-from runner import RESULTS, read, runner
+from runner import RESULTS, handmade, read, runner, write
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +69,10 @@ def test_other_names_and_bottom_up_levels(library, dataset, files):
         (lambda d: d.squeeze().transpose(), r"must be \(levels, columns\)"),
         (lambda d: d.assign(qs=d.qr), "overlaps"),
         (lambda d: d.assign(pflx=(d.ta.dims, np.broadcast_to(0.0, d.ta.shape))), "'pflx'.*only"),
+        (lambda d: d.assign(qr=d.qr.where(d.ta < 280)), r"'qr'.* holds NaN .* at \(height="),
+        (lambda d: d.assign(zg=d.zg.assign_attrs(valid_max=9e3)), "'zg'.* outside its valid"),
+        (lambda d: d.assign(qr=d.qr.assign_attrs(scale_factor=2)), "'qr'.* still packed"),
+        (lambda d: d.assign(qr=d.qr.assign_attrs(valid_range=1.0)), "'qr'.* length 1, not 2"),
         (lambda d: d.ta, "expected an xarray Dataset"),
     ],
 )
@@ -76,3 +81,37 @@ def test_refusals(library, dataset, spoil, message):
     with pytest.raises((TypeError, ValueError), match=message):
         library.run(spoil(dataset))
     assert np.array_equal(before, dataset["ta"].values)
+
+
+def bind_file(case, count, path, **decoding):
+    """Binds a case's values to `x`, as xarray reads them."""
+    variables = {"x": missing.variable(case, count), "a": (("lev", "ncells"), np.ones((2, count)))}
+    dataset = xarray.load_dataset(write(path, variables), **decoding)
+    dataset["x"].data = dataset["x"].data.astype(float)
+    return graupel.load(handmade("a f64 in 2, x f64 in 1", "")).bind(dataset)["x"]
+
+
+# xarray warns of several of these, and cannot decode a list of strings.
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", sorted(missing.MISSING.keys() - {"several as strings"}))
+def test_missing_data_is_refused_and_its_neighbours_are_not(name, tmp_path):
+    case = missing.MISSING[name]
+    is_plain = not case[2].keys() & {"scale_factor", "_Unsigned"}
+    for decode in (True, False) if is_plain else (True,):
+        with pytest.raises(ValueError, match=r"variable 'x'\) holds .* at \(ncells=2\)"):
+            bind_file(case, 3, tmp_path / "in.nc", mask_and_scale=decode)
+        values = bind_file(case, 2, tmp_path / "in.nc", mask_and_scale=decode)
+        np.testing.assert_array_equal(values, missing.unpacked(case, 2))
+
+
+@pytest.mark.parametrize("name", missing.COMPLETE)
+def test_values_that_only_look_missing(name, tmp_path):
+    case = missing.COMPLETE[name]
+    np.testing.assert_array_equal(bind_file(case, 3, tmp_path / "in.nc"), missing.unpacked(case))
+
+
+def test_a_packed_range_does_not_apply_once_the_packing_is_forgotten(library, dataset, files):
+    dataset["pfull"].attrs["valid_range"] = np.int16([-32000, 32000])
+    dataset["pfull"].encoding = {}
+    library.run(dataset, qnc=2e8)
+    check(dataset, files)

@@ -32,11 +32,11 @@ def runner(*arguments, **options):
     return run(RUN, *arguments, **options)
 
 
-def mpirun(ranks, *arguments, status=0, threads=1):
-    """Open MPI on this machine alone, through shared memory."""
+def mpirun(ranks, *arguments, status=0, threads=1, through=()):
+    """Open MPI on this machine alone, through shared memory. `through` starts each rank."""
     leaks = ROOT / "tests/support/open-mpi.supp"
     return run(
-        *("mpirun", "-n", ranks, RUN, *arguments),
+        *("mpirun", "-n", ranks, *through, RUN, *arguments),
         status=status,
         OMP_NUM_THREADS=threads,
         OMPI_ALLOW_RUN_AS_ROOT=1,
@@ -53,9 +53,10 @@ def mpirun(ranks, *arguments, status=0, threads=1):
     )
 
 
-def refusal(*arguments, status=1):
+def refusal(*arguments, status=1, **environment):
     """The one error message of a command that must fail."""
-    errors = [line for line in runner(*arguments, status=status).splitlines() if "error:" in line]
+    printed = runner(*arguments, status=status, **environment)
+    errors = [line for line in printed.splitlines() if "error:" in line]
     assert len(errors) == 1, errors
     return errors[0]
 

@@ -14,4 +14,4 @@ endfunction()
 
 graupel_unit_test(runtime LIBRARIES graupel_runtime SOURCES
   runtime/EfficiencyTest.cpp runtime/LayoutTest.cpp runtime/StateTest.cpp runtime/SupportTest.cpp
-  runtime/ToleranceTest.cpp)
+  runtime/ToleranceTest.cpp runtime/UnitsTest.cpp)

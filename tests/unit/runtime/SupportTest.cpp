@@ -24,13 +24,6 @@ TEST(Text, RoundingNeverMakesAShareNoneOrAll) {
   EXPECT_EQ(percent(1), "100.00%");
 }
 
-TEST(Units, SpellingsAndStrangers) {
-  EXPECT_EQ(findConversion("g.kg^-1", "kg kg-1").value().over, 1000);
-  EXPECT_EQ(findConversion("kg/m**3", "kg m-3").value().over, 1);
-  EXPECT_EQ(findConversion("mbar", "Pa").value().times, 100);
-  EXPECT_FALSE(findConversion("K", "Pa"));
-}
-
 TEST(Bench, GridsAndMedians) {
   EXPECT_EQ(icon::gridColumns("R2B6"), 327680);
   EXPECT_EQ(icon::gridColumns("r02b08"), 5242880);

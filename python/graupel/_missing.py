@@ -1,0 +1,62 @@
+"""Finds missing data in an xarray variable, by the rules that graupel-run applies to a file.
+
+xarray turns `_FillValue` and `missing_value` into NaN where they match exactly. It leaves valid
+ranges and netCDF's default fill values alone, and a Dataset may not have been decoded at all.
+"""
+
+from typing import Any
+
+import numpy as np
+import xarray
+
+from graupel import _runtime
+
+
+def _encoding(variable: xarray.Variable, what: str) -> _runtime.Encoding:
+    """How the variable was stored. xarray moves the attributes that it applied to `encoding`."""
+    attributes: dict[Any, Any] = {**variable.encoding, **variable.attrs}
+    stored = np.dtype(variable.encoding.get("dtype", variable.dtype))
+    # Without its encoding, which astype drops, a range of packed shorts says nothing about reals.
+    lost_packing = stored.kind == "f" and "dtype" not in variable.encoding
+
+    def read(name: str) -> tuple[tuple[str, int], list[float], str]:
+        value = np.ravel([] if attributes.get(name) is None else attributes[name])
+        if value.dtype.kind not in "iuf":
+            return ("f", 8), [], " ".join(value.astype(str))
+        if lost_packing and name.startswith("valid_") and value.itemsize <= 2:
+            value = value[:0]
+        return (value.dtype.kind, value.itemsize), value.tolist(), ""
+
+    try:
+        return _runtime.Encoding((stored.kind, stored.itemsize), read, what)
+    except _runtime.Error as error:
+        raise ValueError(str(error)) from None
+
+
+def refuse_missing(variable: xarray.Variable, what: str) -> None:
+    """Raises ValueError, with `what` and the first index, if the variable is not all data."""
+    if variable.dtype.kind not in "iuf" or variable.size == 0:
+        return
+    if variable.attrs.get("scale_factor", 1) != 1 or variable.attrs.get("add_offset", 0) != 0:
+        raise ValueError(f"{what} is still packed; unpack it with xarray.decode_cf")
+    encoding = _encoding(variable, what)
+    raw = variable.values
+    if encoding.scale != 0 and (encoding.scale, encoding.offset) != (1, 0):
+        raw = (raw.astype(np.float64) - encoding.offset) / encoding.scale
+        if np.dtype(variable.encoding.get("dtype", float)).kind != "f":
+            raw = np.rint(raw)
+
+    # The extremes settle most cases, with no temporary arrays.
+    low, high, valid = float(raw.min()), float(raw.max()), encoding.valid
+    fills = [fill for fill in encoding.fills if not (fill.high < low or fill.low > high)]
+    if valid.low <= low and high <= valid.high and not fills:
+        return
+    raw = raw.astype(np.float64, copy=False)
+    missing = ~((raw >= valid.low) & (raw <= valid.high))
+    for fill in fills:
+        missing |= (raw >= fill.low) & (raw <= fill.high)
+    if missing.any():
+        index = np.unravel_index(missing.argmax(), missing.shape)
+        why = encoding.why_missing(float(raw[index])) or "holds NaN or a masked value"
+        place = ", ".join(f"{name}={at}" for name, at in zip(variable.dims, index))
+        raise ValueError(f"{what} {why} at ({place})")
