@@ -1,5 +1,6 @@
 // Elements, sections, components and other shapes of a variable.
 #include "frontend/Lifter.h"
+#include "ir/dialect/Loop.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -150,52 +151,128 @@ Values Lifter::delinearize(Value offset, ArrayRef<Value> extents) {
   return places;
 }
 
+/// Whether `value <= limit` at the emitter's position, given the ranges of the loops around it.
+static bool isAtMost(Emitter &emit, Value value, Value limit) {
+  auto holds = [&](Value bound) { return getDifference(unclamped(limit), bound) >= 0; };
+  if (holds(value))
+    return true;
+  for (Operation *op = emit.getInsertionBlock()->getParentOp(); op; op = op->getParentOp()) {
+    sdf::Loop loop(op);
+    if (!loop || !loop.constantStep())
+      continue;
+    Value highest = loop.constantStep() > 0 ? loop.upper() : loop.lower();
+    if (holds(emit.add(emit.subtract(value, loop.index()), highest)))
+      return true;
+  }
+  return false;
+}
+
+/// Whether `extent` elements, from the place `first`, lie within a dimension of `room` elements.
+static bool fits(Emitter &emit, Value first, Value extent, Value room) {
+  return getDifference(unclamped(room), emit.advance(first, unclamped(extent))) >= 0;
+}
+
+/// For each leading dimension of `array`, how many of the dummy's next dimensions make it up: 0
+/// for an extent of 1 that the dummy lacks. The last extent of either may be assumed, so it is
+/// left out.
+static SmallVector<unsigned> pairDimensions(Emitter &emit, ArrayRef<Value> array,
+                                            ArrayRef<Value> dummy) {
+  SmallVector<unsigned> counts;
+  dummy = dummy.drop_back();
+  for (Value extent : array.drop_back()) {
+    unsigned count = 0;
+    Value product = emit.index(1);
+    for (unsigned taken = 1; taken <= dummy.size() && count == 0; ++taken) {
+      product = emit.multiply(product, unclamped(dummy[taken - 1]));
+      if (areEqual(product, unclamped(extent)))
+        count = taken;
+    }
+    if (count == 0 && getConstant(extent) != 1)
+      break;
+    counts.push_back(count);
+    dummy = dummy.drop_front(count);
+  }
+  return counts;
+}
+
+/// Whether the dummy has the array's own leading dimensions, supposing that those of an assumed
+/// shape are as the dummy declares them.
+static bool mayAlign(Emitter &emit, const Variable &array, ArrayRef<Value> start,
+                     ArrayRef<Value> extents) {
+  size_t last = extents.size() - 1;
+  if (extents.size() > array.getRank())
+    return false;
+  for (auto [had, first, extent] : llvm::zip(array.extents, start, extents.drop_back()))
+    if (getConstant(first) != 1 || !(areEqual(had, extent) || had.getDefiningOp<sdf::ExtentOp>()))
+      return false;
+  return extents.size() == array.getRank() ||
+         fits(emit, start[last], extents[last], array.extents[last]);
+}
+
 /// Sequence association: the dummy takes the actual's elements in order, from its first.
+///
+/// Leading dimensions of equal extents keep their subscripts. The dummy's other dimensions run
+/// along the array's next one. Only if they may spill over its end does a subscript need a
+/// division, which no analysis sees through.
 Variable Lifter::reshape(const Variable &actual, const Values &extents) {
   bool fromElement = actual.getRank() == 0;
-  const Variable &array = fromElement ? *actual.parent : actual;
+  Variable array = fromElement ? *actual.parent : actual;
   Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
+
+  if (mayAlign(emit, array, start, extents)) {
+    Value mismatch = emit.boolean(false);
+    for (auto [had, extent] : llvm::zip(array.extents, llvm::drop_end(extents)))
+      if (!areEqual(had, extent))
+        mismatch = emit.pure<arith::OrIOp>(
+            mismatch, emit.compare(arith::CmpIPredicate::ne, std::exchange(had, extent), extent));
+    when(emit.select(isPresent(actual), mismatch, emit.boolean(false)), [&] {
+      fail("'" + actual.name + "' is passed to an explicit-shape argument with other extents");
+    });
+  }
+
+  SmallVector<unsigned> counts = pairDimensions(emit, array.extents, extents);
   Variable dummy = array;
   dummy.present = actual.present;
   dummy.extents = extents;
+  dummy.origins.clear();
+  for (auto [origin, first, count] : llvm::zip(array.origins, start, counts))
+    dummy.origins.append(count, count == 1 ? emit.advance(origin, first) : emit.index(1));
+  dummy.origins.push_back(emit.advance(array.origins[counts.size()], start[counts.size()]));
+  dummy.origins.resize(extents.size(), emit.index(1));
 
-  // Dimensions correspond if all but the dummy's last are whole, and that one does not spill over.
-  unsigned last = extents.size() - 1;
-  bool aligned = extents.size() <= array.getRank();
-  Value mismatch = emit.boolean(false);
-  for (unsigned dimension = 0; aligned && dimension < last; ++dimension) {
-    Value had = array.extents[dimension];
-    bool equal = areEqual(had, extents[dimension]);
-    aligned = getConstant(start[dimension]) == 1 && (equal || had.getDefiningOp<sdf::ExtentOp>());
-    if (aligned && !equal)
-      mismatch = emit.pure<arith::OrIOp>(
-          mismatch, emit.compare(arith::CmpIPredicate::ne, had, extents[dimension]));
-  }
-  if (aligned && extents.size() < array.getRank()) {
-    std::optional<int64_t> room = getDifference(
-        unclamped(array.extents[last]), emit.advance(start[last], unclamped(extents[last])));
-    aligned = room && *room >= 0;
-  }
-
-  if (!aligned) {
-    dummy.origins.assign(extents.size(), emit.index(1));
-    dummy.locate = [this, extents, array,
-                    skipped = linearize(start, array.extents)](ArrayRef<Value> places) {
-      return array.locate(
-          delinearize(emit.add(skipped, linearize(places, extents)), array.extents));
-    };
-    return dummy;
-  }
-  when(emit.select(isPresent(actual), mismatch, emit.boolean(false)), [&] {
-    fail("'" + actual.name + "' is passed to an explicit-shape argument with other extents");
-  });
-  dummy.origins.truncate(extents.size());
-  dummy.origins[last] = emit.advance(dummy.origins[last], start[last]);
-  dummy.locate = [this, start, outer = array.locate](ArrayRef<Value> places) {
+  dummy.locate = [this, array, start, extents, counts](ArrayRef<Value> given) {
+    Values all(given);
+    for (auto [place, extent] : llvm::zip(all, extents))
+      if (getConstant(extent) == 1 && extents.size() > array.getRank() &&
+          isAtMost(emit, place, extent))
+        place = extent;
+    ArrayRef<Value> places = all;
+    ArrayRef<Value> sizes = extents;
     Values inArray = start;
-    for (auto [first, place] : llvm::zip(inArray, places))
-      first = emit.advance(first, place);
-    return outer(inArray);
+    size_t at = 0;
+    for (unsigned count : counts) {
+      Value place =
+          emit.add(start[at], linearize(places.take_front(count), sizes.take_front(count)));
+      if (count > 0 && getConstant(start[at]) != 1 && !isAtMost(emit, place, array.extents[at]))
+        break;
+      inArray[at++] = place;
+      places = places.drop_front(count);
+      sizes = sizes.drop_front(count);
+    }
+
+    Value offset = linearize(places, sizes);
+    Value size = emit.index(1);
+    for (Value extent : sizes)
+      size = emit.multiply(size, unclamped(extent));
+    ArrayRef<Value> rest = ArrayRef(array.extents).drop_front(at);
+    if (rest.size() == 1 || fits(emit, start[at], size, rest.front()) ||
+        isAtMost(emit, emit.add(start[at], offset), rest.front()))
+      inArray[at] = emit.add(start[at], offset);
+    else
+      llvm::copy(
+          delinearize(emit.add(linearize(ArrayRef(start).drop_front(at), rest), offset), rest),
+          inArray.begin() + at);
+    return array.locate(inArray);
   };
   return dummy;
 }
