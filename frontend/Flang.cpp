@@ -1,6 +1,5 @@
 #include "frontend/Flang.h"
 
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
@@ -101,6 +100,7 @@ FailureOr<std::vector<std::string>> Flang::sortSources() {
     FailureOr<std::string> text = run(path, {"-E", "-fno-reformat"});
     if (failed(text))
       return failure();
+    statements[path] = StringRef(*text).lower();
     llvm::replace(*text, ';', '\n');
     for (StringRef line : llvm::split(*text, '\n')) {
       SmallVector<StringRef, 6> match;
@@ -128,6 +128,11 @@ FailureOr<std::vector<std::string>> Flang::sortSources() {
   for (size_t file = 0; file < paths.size(); ++file)
     visit(file);
   return sorted;
+}
+
+bool Flang::mayMention(StringRef path, StringRef word) const {
+  auto found = statements.find(path);
+  return found == statements.end() || StringRef(found->second).contains(word);
 }
 
 FailureOr<std::vector<std::string>> graupel::sortFortranSources(const LiftOptions &options,

@@ -4,6 +4,8 @@
 
 #include "frontend/Frontend.h"
 
+#include "llvm/ADT/StringMap.h"
+
 namespace graupel::frontend {
 
 /// Runs Flang in a temporary folder, which collects the module files and goes with this object.
@@ -21,6 +23,9 @@ public:
   /// The sources, each after those that define the modules that it uses.
   mlir::FailureOr<std::vector<std::string>> sortSources();
 
+  /// Whether `word`, in lower case, may occur in a file's statements. `sortSources` finds out.
+  bool mayMention(llvm::StringRef path, llvm::StringRef word) const;
+
   llvm::StringRef getFolder() const { return folder; }
 
 private:
@@ -29,6 +34,7 @@ private:
   const LiftOptions &options;
   mlir::MLIRContext &context;
   llvm::SmallString<128> folder;
+  llvm::StringMap<std::string> statements; ///< Of each file, preprocessed and in lower case.
 };
 
 } // namespace graupel::frontend

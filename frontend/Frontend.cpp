@@ -37,27 +37,33 @@ static std::string qualify(func::FuncOp procedure) {
 static FailureOr<func::FuncOp> findProcedure(const Sources &sources, StringRef option,
                                              StringRef name, func::FuncOp except,
                                              MLIRContext &context) {
+  auto isChoosable = [&](func::FuncOp procedure) {
+    return !procedure.isDeclaration() && demangle(procedure.getName()).procedure.empty() &&
+           procedure != except && !procedure.getName().starts_with("_QQ") &&
+           procedure.getName() != "main";
+  };
+  auto isCandidate = [](func::FuncOp procedure) {
+    return procedure.getNumResults() == 0 && procedure.getNumArguments() > 0;
+  };
+  std::string word = getUnqualifiedName(name);
   llvm::StringSet<> called;
-  for (fir::CallOp call : sources.collect<fir::CallOp>())
+  for (fir::CallOp call : sources.collect<fir::CallOp>(word))
     if (call.getCallee() && !call->getParentOfType<func::FuncOp>().getName().starts_with("_QQ"))
       called.insert(call.getCallee()->getRootReference());
   SmallVector<func::FuncOp> matches;
-  SmallVector<std::string> subroutines;
-  for (func::FuncOp procedure : sources.collect<func::FuncOp>()) {
-    SourceName source = demangle(procedure.getName());
-    if (procedure.isDeclaration() || !source.procedure.empty() || procedure == except ||
-        procedure.getName().starts_with("_QQ") || procedure.getName() == "main")
-      continue;
-    bool candidate = procedure.getNumResults() == 0 && procedure.getNumArguments() > 0;
-    if (candidate)
-      subroutines.push_back(source.name);
-    if (name.empty() ? candidate && !called.contains(procedure.getName())
-                     : name.lower() == source.name || name.lower() == qualify(procedure))
+  for (func::FuncOp procedure : sources.collect<func::FuncOp>(word))
+    if (isChoosable(procedure) &&
+        (name.empty() ? isCandidate(procedure) && !called.contains(procedure.getName())
+                      : name.lower() == demangle(procedure.getName()).name ||
+                            name.lower() == qualify(procedure)))
       matches.push_back(procedure);
-  }
   if (matches.size() == 1)
     return matches.front();
 
+  SmallVector<std::string> subroutines;
+  for (func::FuncOp procedure : sources.collect<func::FuncOp>())
+    if (isChoosable(procedure) && isCandidate(procedure))
+      subroutines.push_back(demangle(procedure.getName()).name);
   InFlightDiagnostic error = emitError(UnknownLoc::get(&context));
   if (name.empty())
     error << "choose the entry with --entry";
@@ -175,7 +181,7 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
   if (failed(compilation.guards.resolve(options.guards, findReachable(*sources, {*entry, *init}))))
     return nullptr;
   FailureOr<sdf::ProgramOp> program = liftProgram(compilation, *entry, *init);
-  if (failed(program) || failed(verify(*module)) ||
+  if (failed(program) || sources->isIncomplete() || failed(verify(*module)) ||
       failed(compilation.guards.checkAllPlaced(*module)))
     return nullptr;
   numberLoops(*module);

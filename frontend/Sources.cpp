@@ -1,6 +1,5 @@
 #include "frontend/Sources.h"
 
-#include "frontend/Flang.h"
 #include "frontend/Hlfir.h"
 #include "ir/dialect/Nesting.h"
 
@@ -22,37 +21,85 @@ SourceName graupel::frontend::demangle(StringRef symbol) {
           parts.procs.empty() ? "" : parts.procs.back(), parts.name};
 }
 
+std::string graupel::frontend::getUnqualifiedName(StringRef name) {
+  return name.substr(name.rfind(':') + 1).lower();
+}
+
 FailureOr<Sources> Sources::compile(const LiftOptions &options, MLIRContext &context) {
   context.loadDialect<fir::FIROpsDialect, hlfir::hlfirDialect, cf::ControlFlowDialect,
                       complex::ComplexDialect, DLTIDialect, func::FuncDialect, math::MathDialect>();
-  Flang flang(options, context);
-  FailureOr<std::vector<std::string>> ordered = flang.sortSources();
+  Sources sources;
+  sources.context = &context;
+  sources.flang = std::make_unique<Flang>(options, context);
+  FailureOr<std::vector<std::string>> ordered = sources.flang->sortSources();
   if (failed(ordered))
     return failure();
 
-  Sources sources;
+  // Either action writes the module files that later sources need.
+  std::string entry = getUnqualifiedName(options.entry);
   for (const std::string &path : *ordered) {
-    FailureOr<std::string> text =
-        flang.run(path, {"-emit-hlfir", "-ffp-contract=off", "-mmlir", "--mlir-print-debuginfo"});
-    if (failed(text) || failed(sdf::checkNesting(*text, path, context)))
+    File &file = sources.files.emplace_back(File{path, nullptr});
+    if (sources.flang->mayMention(path, entry)
+            ? failed(sources.lower(file))
+            : failed(sources.flang->run(path, {"-fsyntax-only"})))
       return failure();
-    OwningOpRef<ModuleOp> file = parseSourceString<ModuleOp>(*text, ParserConfig(&context), path);
-    if (!file)
-      return failure();
-    sources.add(std::move(file));
   }
-  sources.readModuleFiles(flang.getFolder());
+  sources.readModuleFiles(sources.flang->getFolder());
   return sources;
 }
 
-void Sources::add(OwningOpRef<ModuleOp> file) {
-  for (Operation &op : file->getOps()) {
+/// Leaves out the tables that describe derived types to Flang's runtime. They take 100 kB of text
+/// for each component, since every line spells out their recursive types.
+static std::string dropTypeTables(StringRef text) {
+  std::string kept;
+  bool dropping = false;
+  for (StringRef line : llvm::split(text, '\n')) {
+    if (line.starts_with("  fir.global ") && line.ends_with("{") &&
+        line.contains("<_QM__fortran_type_infoT"))
+      dropping = true;
+    if (!dropping)
+      kept.append(line).push_back('\n');
+    else if (line.starts_with("  }"))
+      dropping = false;
+  }
+  return kept;
+}
+
+/// Flang folds named constants and still declares them, which would have their files lowered.
+static void eraseUnusedParameters(ModuleOp file) {
+  file.walk([](hlfir::DeclareOp declaration) {
+    auto address = declaration.getMemref().getDefiningOp<fir::AddrOfOp>();
+    if (!address || !address->hasOneUse() || !declaration->use_empty() ||
+        !cast<fir::FortranVariableOpInterface>(*declaration).isParameter())
+      return;
+    declaration.erase();
+    address.erase();
+  });
+}
+
+LogicalResult Sources::lower(File &file) const {
+  if (file.hlfir || incomplete)
+    return success(static_cast<bool>(file.hlfir));
+  FailureOr<std::string> text =
+      flang->run(file.path, {"-emit-hlfir", "-ffp-contract=off", "-mmlir", "--mlir-print-debuginfo",
+                             "-mmlir", "--skip-external-rtti-definition"});
+  if (succeeded(text)) {
+    *text = dropTypeTables(*text);
+    if (succeeded(sdf::checkNesting(*text, file.path, *context)))
+      file.hlfir = parseSourceString<ModuleOp>(*text, ParserConfig(context), file.path);
+  }
+  incomplete = !file.hlfir;
+  if (incomplete)
+    return failure();
+
+  eraseUnusedParameters(*file.hlfir);
+  for (Operation &op : file.hlfir->getOps()) {
     auto function = dyn_cast<func::FuncOp>(op);
     auto global = dyn_cast<fir::GlobalOp>(op);
     if ((function && !function.isDeclaration()) || (global && global.isInitialized()))
       definitions[SymbolTable::getSymbolName(&op)].push_back(&op);
   }
-  files.push_back(std::move(file));
+  return success();
 }
 
 /// HLFIR does not say what is PRIVATE. Flang's module files do, one declaration a line.
@@ -78,7 +125,21 @@ void Sources::readModuleFiles(StringRef folder) {
   }
 }
 
+/// A word in the file that defines a symbol. One that is not mangled is a binding label.
+static std::string getDefiningWord(StringRef symbol) {
+  if (!symbol.starts_with("_Q"))
+    return "bind";
+  SourceName source = demangle(symbol);
+  return source.module.empty() ? source.name : source.module;
+}
+
 Operation *Sources::findDefinition(StringRef symbol, Operation *user) const {
+  if (symbol.starts_with("_Fortran"))
+    return nullptr;
+  for (File &file : files)
+    if (!file.hlfir && !definitions.contains(symbol) &&
+        flang->mayMention(file.path, getDefiningWord(symbol)))
+      std::ignore = lower(file);
   auto found = definitions.find(symbol);
   if (found == definitions.end())
     return nullptr;

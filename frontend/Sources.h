@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_FRONTEND_SOURCES_H
 #define GRAUPEL_FRONTEND_SOURCES_H
 
-#include "frontend/Frontend.h"
+#include "frontend/Flang.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringSet.h"
@@ -17,6 +17,11 @@ struct SourceName {
 };
 SourceName demangle(llvm::StringRef symbol);
 
+/// `name`, in lower case, for NAME or MODULE::NAME.
+std::string getUnqualifiedName(llvm::StringRef name);
+
+/// Flang checks every file at once, but lowers one only when something in it is asked for.
+/// Lowering a module of derived types takes seconds, and few are needed beyond their module files.
 class Sources {
 public:
   /// Reports Flang's errors on failure.
@@ -30,20 +35,33 @@ public:
 
   bool isPrivate(const SourceName &type, llvm::StringRef component) const;
 
+  /// Every `Op` in the files that mention `word`, which is in lower case.
   template <typename Op>
-  llvm::SmallVector<Op> collect() const {
+  llvm::SmallVector<Op> collect(llvm::StringRef word = "") const {
     llvm::SmallVector<Op> found;
-    for (const auto &file : files)
-      file.get().walk([&](Op op) { found.push_back(op); });
+    for (File &file : files)
+      if (flang->mayMention(file.path, word) && mlir::succeeded(lower(file)))
+        file.hlfir->walk([&](Op op) { found.push_back(op); });
     return found;
   }
 
+  /// Whether a file that was asked for could not be lowered. That has been reported.
+  bool isIncomplete() const { return incomplete; }
+
 private:
-  void add(mlir::OwningOpRef<mlir::ModuleOp> file);
+  struct File {
+    std::string path;
+    mlir::OwningOpRef<mlir::ModuleOp> hlfir; ///< Null until it is lowered.
+  };
+
+  mlir::LogicalResult lower(File &file) const;
   void readModuleFiles(llvm::StringRef folder);
 
-  std::vector<mlir::OwningOpRef<mlir::ModuleOp>> files;
-  llvm::StringMap<llvm::SmallVector<mlir::Operation *, 1>> definitions;
+  mlir::MLIRContext *context = nullptr;
+  std::unique_ptr<Flang> flang;
+  mutable std::vector<File> files; ///< Each after those whose modules it uses.
+  mutable llvm::StringMap<llvm::SmallVector<mlir::Operation *, 1>> definitions;
+  mutable bool incomplete = false;
   /// "module variable" or "module type%component", for each that is PRIVATE or PROTECTED.
   llvm::StringSet<> shielded;
 };
