@@ -26,8 +26,13 @@ foreach(architecture x86_64 aarch64)
                      DEPENDS ${objects} VERBATIM)
   list(APPEND embedded ${object})
 endforeach()
+# A compiler cache sees what the preprocessor reads, and not what the assembler does.
+set(checksums ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedChecksums.inc)
+add_custom_command(OUTPUT ${checksums}
+  COMMAND ${CMAKE_COMMAND} -E sha256sum ${embedded} | sed "s|^|// |" > ${checksums}
+  DEPENDS ${embedded} VERBATIM)
 set_source_files_properties(library/Embedded.cpp PROPERTIES
-  OBJECT_DEPENDS "${embedded}" INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
+  OBJECT_DEPENDS ${checksums} INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
   SKIP_PRECOMPILE_HEADERS ON)
 
 graupel_compiler_library(graupel_codegen

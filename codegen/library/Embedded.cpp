@@ -1,5 +1,8 @@
 #include "codegen/library/Embedded.h"
 
+// Changes whenever one of the files does.
+#include "EmbeddedChecksums.inc"
+
 // The assembler finds the files through the include path.
 #define GRAUPEL_EMBED(name, file)                                                                  \
   asm(".pushsection .rodata\n" #name "Begin: .incbin \"" file "\"\n" #name "End:\n.popsection");   \
