@@ -12,7 +12,7 @@ tests = Path(__file__).parent
 config.name = "graupel"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".mlir", ".f90", ".F90", ".test"]
-config.excludes = ["Inputs", "e2e", "fuzz", "support", "unit"]
+config.excludes = ["Inputs", "e2e", "fuzz", "released", "support", "unit"]
 config.test_source_root = str(tests)
 config.environment["PATH"] = os.pathsep.join([config.bin, config.llvm_bin, os.environ["PATH"]])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"

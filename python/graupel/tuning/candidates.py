@@ -6,16 +6,26 @@ import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from graupel import _steps, _tools
 from graupel._steps import Steps
 from graupel.errors import Error
-from graupel.program import Program
+from graupel.program import Program, read
 from graupel.tuning import space
 from graupel.tuning.study import Failure, Problem, Study, Trial
 
 _RECORD = re.compile(rb'sdf\.schedule = "([^"]*)"')
+
+
+def _require_same_program(study: Study, program: Program) -> None:
+    """Compares the IR as this version prints it, since another one may have begun the search."""
+    if not study.source.exists() or read(study.source).ir != Program(program._origin).ir:
+        raise Error(
+            f"{study.folder} holds a search for another program or options; use another folder. "
+            f"If only graupel's version has changed, give {study.source} as the source"
+        )
 
 
 def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
@@ -36,10 +46,13 @@ def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
     )
     if (folder / "study.json").exists():
         study = Study.open(folder)
-        if study.problem != problem:
+        if replace(problem, program=study.problem.program) != study.problem:
             raise Error(
                 f"{folder} holds a search for another program or options; use another folder"
             )
+        if problem.program != study.problem.program:
+            _require_same_program(study, program)
+            return study
     elif any(file.name != "lock" for file in folder.iterdir()):
         raise Error(f"{folder} holds other files; give the search a folder of its own")
     else:

@@ -1,0 +1,118 @@
+module attributes {sdf.math = "fast", sdf.schedule = "sdf-inline,sdf-normalize,sdf-unroll{most=8},sdf-scalarize,sdf-defer,sdf-hoist-maps{from-scans=false},sdf-fuse{most-shift=2 whole-nests=false},sdf-shrink{most-window=4},sdf-carry,sdf-peel,sdf-search-to-flags,sdf-fuse{most-shift=2 whole-nests=false},sdf-shrink{most-window=4},sdf-algebra,sdf-powers,sdf-reciprocals,sdf-algebra,sdf-share,sdf-defer,sdf-blend{most=12},sdf-contract,sdf-tile{size=512},sdf-sink-maps,sdf-vectorize{width=2},sdf-thread{grain=0}", sdf.version = 1 : i64} {
+  sdf.program @rain(
+      %ncol: i32 {sdf.name = "ncol"} loc("rain.f90":4:26),
+      %nlev: i32 {sdf.name = "nlev"} loc("rain.f90":4:32),
+      %tau: f64 {sdf.name = "tau"} loc("rain.f90":5:26),
+      %heat: !sdf.array<?x?xf64> {sdf.intent = "in", sdf.name = "heat"} loc("rain.f90":5:31),
+      %cloud: !sdf.array<?x?xf64> {sdf.intent = "inout", sdf.name = "cloud"} loc("rain.f90":6:29),
+      %drops: !sdf.array<?x?xf64> {sdf.intent = "inout", sdf.name = "drops"} loc("rain.f90":6:48),
+      %ground: !sdf.array<?xf64> {sdf.intent = "inout", sdf.name = "ground"} loc("rain.f90":7:29)) {
+    %c511 = arith.constant 511 : index loc(unknown)
+    %c512 = arith.constant 512 : index loc("rain.f90":14:5)
+    %cst = arith.constant 1.000000e+00 : f64 loc(unknown)
+    %false = arith.constant false loc(unknown)
+    %0 = ub.poison : f64 loc(unknown)
+    %cst_0 = arith.constant 2.000000e+00 : f64 loc(unknown)
+    %cst_1 = arith.constant 5.000000e-01 : f64 loc("rain.f90":20:9)
+    %cst_2 = arith.constant 0.000000e+00 : f64 loc("rain.f90":19:9)
+    %cst_3 = arith.constant 1.500000e+00 : f64 loc("rain.f90":18:9)
+    %cst_4 = arith.constant 3.000000e-01 : f64 loc("rain.f90":16:7)
+    %cst_5 = arith.constant 6.000000e-01 : f64 loc("rain.f90":15:7)
+    %c0 = arith.constant 0 : index loc(unknown)
+    %c1 = arith.constant 1 : index loc(unknown)
+    %1 = arith.index_cast %ncol : i32 to index loc("rain.f90":6:29)
+    %2 = arith.index_cast %nlev : i32 to index loc("rain.f90":6:29)
+    %3 = arith.cmpi sge, %2, %c1 : index loc("rain.f90":2:1)
+    %4 = arith.cmpi sge, %1, %c1 : index loc("rain.f90":2:1)
+    %5 = arith.andi %3, %4 : i1 loc("rain.f90":2:1)
+    sdf.expect %cloud[%c1, %c1] to [%1, %2] if %5 : <?x?xf64> loc("rain.f90":2:1)
+    sdf.expect %heat[%c1, %2] to [%1, %2] if %5 : <?x?xf64> loc("rain.f90":2:1)
+    sdf.expect %drops[%c1, %2] to [%1, %2] if %5 : <?x?xf64> loc("rain.f90":2:1)
+    sdf.expect %ground[%c1] to [%1] if %5 : <?xf64> loc("rain.f90":2:1)
+    %6 = arith.maxsi %1, %c0 : index loc("rain.f90":6:29)
+    %7 = arith.maxsi %2, %c0 : index loc("rain.f90":6:29)
+    sdf.shape %cloud[%6, %7] : <?x?xf64> loc("rain.f90":6:29)
+    sdf.shape %drops[%6, %7] : <?x?xf64> loc("rain.f90":6:48)
+    sdf.shape %ground[%6] : <?xf64> loc("rain.f90":7:29)
+    sdf.shape %heat[%6, %7] : <?x?xf64> loc("rain.f90":5:31)
+    sdf.map "i.1.tile" %tile loc("tile"("rain.f90":14:5)) = %c1 to %1 step %c512 {
+      %8 = arith.addi %tile, %c511 : index loc("rain.f90":14:5)
+      %9 = arith.minsi %8, %1 : index loc("rain.f90":14:5)
+      %top_reached = sdf.transient "top_reached" : <512xi1> loc("rain.f90":14:5)
+      %ground_6 = sdf.transient "ground" : <512xf64> loc("rain.f90":14:5)
+      sdf.map "i.1.before" %i loc("i"("rain.f90":14:5)) = %tile to %9 step %c1 {
+        %10 = scf.if %3 -> (f64) {
+          %14 = sdf.read %ground[%i] : <?xf64> loc("rain.f90":32:3)
+          scf.yield %14 : f64 loc("rain.f90":32:3)
+        } else {
+          scf.yield %0 : f64 loc("rain.f90":32:3)
+        } loc("rain.f90":32:3)
+        %11 = arith.select %3, %cst_2, %10 : f64 loc("rain.f90":32:3)
+        %12 = arith.subi %i, %tile : index loc("rain.f90":14:5)
+        %13 = arith.addi %12, %c1 : index loc("rain.f90":14:5)
+        sdf.write %false, %top_reached[%13] : <512xi1> loc("rain.f90":13:3)
+        sdf.write %11, %ground_6[%13] : <512xf64> loc("rain.f90":13:3)
+      } {vector = 2 : i64} loc("rain.f90":14:5)
+      sdf.scan "k.1" %k loc("k"("rain.f90":13:3)) = %c1 to %2 step %c1 {
+        sdf.map "i.1" %i loc("i"("rain.f90":14:5)) = %tile to %9 step %c1 {
+          %10 = sdf.read %drops[%i, %k] : <?x?xf64> loc("rain.f90":15:7)
+          %11 = arith.cmpf ogt, %10, %cst_5 : f64 loc("rain.f90":15:7)
+          %12 = sdf.read %cloud[%i, %k] : <?x?xf64> loc("rain.f90":15:7)
+          %13 = arith.cmpf ogt, %12, %cst_5 : f64 loc("rain.f90":15:7)
+          %14 = arith.ori %11, %13 : i1 loc("rain.f90":15:7)
+          %15 = arith.cmpf ogt, %12, %cst_4 : f64 loc("rain.f90":16:7)
+          %wet = sdf.guard "MASK" %15 {fingerprint = "00f533cc"} loc("wet"("rain.f90":16:7))
+          %16 = scf.if %wet -> (f64) {
+            %20 = math.log2 %12 : f64 loc("rain.f90":15:7)
+            %21 = arith.mulf %20, %cst_3 : f64 loc("rain.f90":18:9)
+            %22 = math.exp2 %21 : f64 loc("rain.f90":18:9)
+            %23 = arith.divf %cst, %tau : f64 loc("rain.f90":18:9)
+            %24 = sdf.read %heat[%i, %k] : <?x?xf64> loc("rain.f90":20:9)
+            %cold = arith.cmpf olt, %24, %cst_1 : f64 loc("cold"("rain.f90":20:9))
+            %SIG = sdf.guard "SIG" %cold {fingerprint = "de71f08d"} loc("rain.f90":21:9)
+            %25 = scf.if %SIG -> (f64) {
+              %28 = arith.negf %24 : f64 loc("rain.f90":21:19)
+              %29 = math.exp %28 : f64 loc("rain.f90":21:19)
+              %30 = arith.mulf %29, %12 : f64 loc("rain.f90":21:19)
+              %31 = arith.mulf %30, %23 : f64 loc("rain.f90":21:19)
+              scf.yield %31 : f64 loc("ir/rain.mlir":62:11)
+            } else {
+              scf.yield %cst_2 : f64 loc("rain.f90":21:9)
+            } loc("rain.f90":21:9)
+            %moved = math.fma %22, %23, %25 : f64 loc("moved"("rain.f90":24:11))
+            %26 = arith.subf %12, %moved : f64 loc("rain.f90":26:9)
+            sdf.write %26, %cloud[%i, %k] : <?x?xf64> loc("rain.f90":26:9)
+            %27 = arith.addf %10, %moved : f64 loc("rain.f90":27:9)
+            sdf.write %27, %drops[%i, %k] : <?x?xf64> loc("rain.f90":27:9)
+            scf.yield %27 : f64 loc("ir/rain.mlir":53:9)
+          } else {
+            scf.yield %10 : f64 loc("rain.f90":17:7)
+          } loc("rain.f90":17:7)
+          %17 = arith.subi %i, %tile : index loc("rain.f90":14:5)
+          %18 = arith.addi %17, %c1 : index loc("rain.f90":14:5)
+          %top_reached_7 = sdf.read %top_reached[%18] : <512xi1> loc("top_reached"("rain.f90":13:3))
+          %19 = arith.ori %top_reached_7, %14 : i1 loc("rain.f90":13:3)
+          scf.if %19 {
+            %ground_8 = sdf.read %ground_6[%18] : <512xf64> loc("ground"("rain.f90":32:3))
+            %20 = arith.addf %16, %ground_8 : f64 loc("rain.f90":36:9)
+            %21 = sdf.read %heat[%i, %k] : <?x?xf64> loc("rain.f90":36:9)
+            %22 = arith.addf %21, %cst_0 : f64 loc("rain.f90":45:5)
+            %share = arith.divf %20, %22 : f64 loc("share"("rain.f90":45:5))
+            %23 = arith.subf %20, %share : f64 loc("rain.f90":37:9)
+            sdf.write %23, %drops[%i, %k] : <?x?xf64> loc("rain.f90":37:9)
+            sdf.write %share, %ground_6[%18] : <512xf64> loc("ground"("rain.f90":32:3))
+          } loc("rain.f90":35:7)
+          sdf.write %19, %top_reached[%18] : <512xi1> loc("top_reached"("rain.f90":13:3))
+        } {vector = 2 : i64} loc("rain.f90":14:5)
+      } loc("rain.f90":13:3)
+      sdf.map "i.1.after" %i loc("i"("rain.f90":14:5)) = %tile to %9 step %c1 {
+        %10 = arith.subi %i, %tile : index loc("rain.f90":14:5)
+        %11 = arith.addi %10, %c1 : index loc("rain.f90":14:5)
+        %12 = sdf.read %ground_6[%11] : <512xf64> loc("rain.f90":13:3)
+        scf.if %3 {
+          sdf.write %12, %ground[%i] : <?xf64> loc("rain.f90":32:3)
+        } loc("rain.f90":32:3)
+      } {vector = 2 : i64} loc("rain.f90":14:5)
+    } {threads = 1 : i64} loc("rain.f90":14:5)
+  } loc("rain.f90":2:1)
+} loc("rain.f90":2:1)

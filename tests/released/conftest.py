@@ -1,0 +1,33 @@
+"""Gives each test a copy of a release's folder, and the Python package of the build tree."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+from programs import BIN
+from releases import RELEASES
+
+sys.path.insert(0, str(BIN.parent / "python"))
+# Threads that spin while they wait make a busy machine very slow.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "x86: runs a library that the release built")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("x86") and os.uname().machine != "x86_64":
+        pytest.skip("the release's libraries are for x86-64")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request, tmp_path, monkeypatch):
+    """The copy is also the current folder."""
+    copy = shutil.copytree(request.param, tmp_path / "release")
+    monkeypatch.chdir(copy)
+    return copy
