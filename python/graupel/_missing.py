@@ -46,9 +46,11 @@ def refuse_missing(variable: xarray.Variable, what: str) -> None:
         if np.dtype(variable.encoding.get("dtype", float)).kind != "f":
             raw = np.rint(raw)
 
-    # The extremes settle most cases, with no temporary arrays.
-    low, high, valid = float(raw.min()), float(raw.max()), encoding.valid
-    fills = [fill for fill in encoding.fills if not (fill.high < low or fill.low > high)]
+    # One pass settles most cases, with no temporary arrays. A NaN makes the maximum NaN.
+    high, valid = float(raw.max()), encoding.valid
+    fills = [fill for fill in encoding.fills if not fill.low > high]
+    low = float(raw.min()) if fills or valid.low > -np.inf else -np.inf
+    fills = [fill for fill in fills if not fill.high < low]
     if valid.low <= low and high <= valid.high and not fills:
         return
     raw = raw.astype(np.float64, copy=False)
