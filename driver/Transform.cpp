@@ -2,6 +2,7 @@
 
 #include "ir/analysis/Bounds.h"
 #include "ir/dialect/GpuMapping.h"
+#include "ir/dialect/Loop.h"
 #include "transforms/schedules/Schedules.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -64,7 +65,7 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
     return failure();
   // Hand-written IR gets the checks that the front end would have given it.
   auto program = *module.getOps<sdf::ProgramOp>().begin();
-  if (isMachineCode(request.emit) && program.getOps<sdf::ExpectOp>().empty())
+  if (isMachineCode(request.emit))
     sdf::declareBounds(program);
 
   // Whole schedules try many things, and most kernels need only some of them.

@@ -9,8 +9,11 @@ graupel_compiler_library(graupel_ir
   analysis/Bounds.cpp
   analysis/Conditions.cpp
   analysis/Constraints.cpp
+  analysis/Corners.cpp
   analysis/Dependence.cpp
   analysis/Linear.cpp
+  analysis/Premises.cpp
+  analysis/Reach.cpp
   dialect/Dialect.cpp
   dialect/Interface.cpp
   dialect/Loop.cpp

@@ -49,5 +49,6 @@ graupel_compiler_library(graupel_transforms
   support/Dimensions.cpp
   support/Logarithms.cpp
   support/Motion.cpp
-  support/Partials.cpp)
+  support/Partials.cpp
+  support/Speculation.cpp)
 target_link_libraries(graupel_transforms PUBLIC graupel_ir)

@@ -34,16 +34,17 @@ const char *{1}_graupel_error(const graupel_context *context);
 /* Returns GRAUPEL_MISMATCH unless the library has this signature. */
 int32_t {1}_graupel_match(graupel_context *context, uint64_t signature);
 
-/* Describes a contiguous array, or with rank 0 a scalar. */
+/* Describes a contiguous array, or with rank 0 a scalar. As in Fortran, a negative extent counts
+ * as 0. */
 static inline void {1}_graupel_describe(graupel_value *value, const void *data, int rank,
     const int64_t *extents) {{
   int64_t stride = 1;
   int d;
   value->data = (void *)(uintptr_t)data;
   for (d = 0; d < rank; ++d) {{
-    value->extent[d] = extents[d];
+    value->extent[d] = extents[d] > 0 ? extents[d] : 0;
     value->stride[d] = stride;
-    stride *= extents[d];
+    stride *= value->extent[d];
   }
 }
 {7}

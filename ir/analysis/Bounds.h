@@ -1,18 +1,18 @@
-// The checks that keep a call within its arrays.
+// The checks that stop a call which would certainly leave its arrays.
 #ifndef GRAUPEL_IR_ANALYSIS_BOUNDS_H
 #define GRAUPEL_IR_ANALYSIS_BOUNDS_H
 
-#include "ir/analysis/Dependence.h"
+#include "ir/dialect/Ops.h"
 
 namespace graupel::sdf {
 
-/// Adds, at the start of the program, a check of each subscript range that follows from the scalar
-/// arguments: `sdf.expect` for arguments, and `sdf.fail` for transients.
+/// Adds, at the start of the program, a check of the subscripts that the scalar arguments make
+/// certain: `sdf.expect` for arguments, and `sdf.fail` for transients. A program that has such
+/// checks is left alone.
+///
+/// An access under a condition on data is not checked, so no pass may assume that its element
+/// exists.
 void declareBounds(ProgramOp program);
-
-/// Whether those checks cover every subscript of the access, so that its element exists whenever
-/// the loops around it run, whatever the conditions between it and `loop`.
-bool isCheckedAtEntry(const Access &access, Loop loop);
 
 } // namespace graupel::sdf
 

@@ -13,6 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import in_range
 import stencils
 from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
@@ -120,6 +121,9 @@ def _libraries():
         yield f"{name}_fast", (*source, card)
         if name == kernel:
             yield f"{name}_strict", (*source, card, "--math=strict")
+    for entry in ("masked", "reduced", "fewer"):
+        yield entry, (in_range.SOURCE, f"--entry={entry}", card, "--math=strict")
+        yield f"{entry}_cpu", (in_range.SOURCE, f"--entry={entry}", *processor)
     yield "functions", (INPUTS / "functions.mlir", card)
     other = "hip:gfx90a" if VENDOR == "hip" else "cuda:sm_80"
     yield "other_card", (graupel, f"--target={other}")

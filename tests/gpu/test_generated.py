@@ -1,5 +1,6 @@
 """What the back end generates gives the right results: on a card, or emulated by CUDA's double."""
 
+import in_range
 import numpy as np
 import pytest
 from cases import assert_same, atmosphere, copied, on_device, refusal
@@ -29,6 +30,27 @@ def test_every_shape_gives_the_processors_bits(gpu, load, name):
             assert refusal(KERNEL_FAILED, library, **gpu.upload(arguments)) == str(error)
         else:
             assert_same(on_device(gpu, library, arguments), expected)
+
+
+@pytest.mark.parametrize("name", ["masked", "reduced"])
+def test_host_arrays_that_a_mask_keeps_in_range(load, name):
+    library, processor = load(name), Library(get(f"lib{name}_cpu.so"))
+    for size in in_range.SIZES:
+        arguments, expected = in_range.draw(*size), in_range.draw(*size)
+        processor(**expected)
+        library.call_host(**arguments)
+        assert_same(arguments, expected)
+
+
+@pytest.mark.parametrize("used", [0, 200, 300])
+def test_chunks_do_not_lengthen_a_local_array(load, used):
+    library, arguments = load("fewer"), in_range.draw(300, 8, used or 300, 8) | {"used": used}
+    expected = copied(arguments)
+    Library(get("libfewer_cpu.so"))(**expected)
+    # Only a call whose arrays have all the columns can be cut, and so fit into less memory.
+    library.limit_memory(arguments["a"].nbytes if used == 300 else 0)
+    library.call_host(**arguments)
+    assert_same(arguments, expected)
 
 
 def test_graupel_with_equal_and_with_unequal_strides(gpu, load):

@@ -3,6 +3,7 @@
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Partials.h"
+#include "transforms/support/Speculation.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -71,11 +72,12 @@ struct Elements {
 
   Value container, areTouched;
   SmallVector<Linear> subscripts;
+  bool mayNotExist;
 };
 } // namespace
 
 Elements::Elements(const Accumulator &accumulator, Loop root)
-    : container(accumulator.accesses.front().container) {
+    : container(accumulator.accesses.front().container), mayNotExist(accumulator.mayNotExist) {
   OpBuilder builder(*root);
   Location loc = root->getLoc();
   areTouched = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true));
@@ -103,6 +105,11 @@ void Elements::update(OpBuilder &builder, const Partials &partials, Combiner com
         subscript = subscript.without(loop.index()) + index * subscript.coefficient(loop.index());
       }
       place.push_back(subscript.build(inside, loc));
+    }
+    if (mayNotExist) {
+      Value exists = buildIsInBounds(inside, loc, container, place);
+      inside =
+          scf::IfOp::create(inside, loc, exists, /*withElseRegion=*/false).getThenBodyBuilder();
     }
     Value sofar = ReadOp::create(inside, loc, container, place);
     Value part = ReadOp::create(inside, loc, partials.getArray(), numbers);

@@ -1,7 +1,7 @@
 // sdf-carry, and the carrying of elements that sdf-flip uses.
-#include "ir/analysis/Bounds.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Speculation.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -44,8 +44,9 @@ static bool isOwned(Access access, Loop scan) {
   });
 }
 
-/// Reads the element before the scan and writes it back after, provided that the scan runs.
-static void carryElement(ArrayRef<Access> accesses, Loop scan) {
+/// Reads the element before the scan and writes it back after, provided that the scan runs and
+/// that the element exists.
+static void carryElement(ArrayRef<Access> accesses, Loop scan, bool surelyExists) {
   Value container = accesses.front().container;
   SmallVector<Value> indices(*accesses.front().indices);
   for (Value index : indices)
@@ -59,6 +60,9 @@ static void carryElement(ArrayRef<Access> accesses, Loop scan) {
       name += "_" + std::to_string(*position);
   Value scalar = TransientOp::create(builder, loc, type, name, ValueRange());
   Value runs = buildIsNonEmpty(builder, loc, scan.lower(), scan.upper(), scan.step());
+  if (!surelyExists)
+    runs = builder.createOrFold<arith::AndIOp>(
+        loc, buildIsInBounds(builder, loc, container, indices), runs);
   auto copy = [&](Value from, ValueRange fromIndices, Value to, ValueRange toIndices) {
     OpBuilder inside =
         scf::IfOp::create(builder, loc, runs, /*withElseRegion=*/false).getThenBodyBuilder();
@@ -79,6 +83,7 @@ Attempt carryElements(Loop scan) {
   llvm::MapVector<Value, Accesses> byContainer;
   for (const Access &access : getAccesses(*scan))
     byContainer[access.container].push_back(access);
+  bool fails = mayFail(*scan);
   bool changed = false;
   for (auto &[container, accesses] : byContainer) {
     bool isScalarTransient = container.getDefiningOp() && getArrayType(container).getRank() == 0;
@@ -90,12 +95,14 @@ Attempt carryElements(Loop scan) {
             return compareSubscripts(*access.indices, *first.indices) == Subscripts::Same;
           });
       ArrayRef<Access> element(accesses.begin(), others);
-      auto surelyExists = [&](const Access &access) {
-        return access.op->getBlock() == scan.body() || isCheckedAtEntry(access, scan);
+      auto isUnconditional = [&](const Access &access) {
+        return access.op->getBlock() == scan.body();
       };
+      auto mayRunEarly = [&](const Access &access) { return canSpeculate(access, scan); };
+      bool surelyExists = !fails && llvm::any_of(element, isUnconditional);
       if (llvm::any_of(element, [](const Access &access) { return access.writes; }) &&
-          llvm::any_of(element, surelyExists) && isOwned(element.front(), scan)) {
-        carryElement(element, scan);
+          (surelyExists || llvm::any_of(element, mayRunEarly)) && isOwned(element.front(), scan)) {
+        carryElement(element, scan, surelyExists);
         changed = true;
       }
       accesses.erase(accesses.begin(), others);

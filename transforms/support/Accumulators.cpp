@@ -1,8 +1,8 @@
 #include "transforms/support/Accumulators.h"
 
-#include "ir/analysis/Bounds.h"
 #include "ir/analysis/Linear.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Speculation.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -24,11 +24,12 @@ Value Combiner::build(OpBuilder &builder, Location loc, Value sofar, Value next)
 Value Combiner::buildIdentity(OpBuilder &builder, Location loc, Type type) const {
   if (auto real = dyn_cast<FloatType>(type)) {
     const llvm::fltSemantics &format = real.getFloatSemantics();
-    // In strict math a NaN loses to anything, and so a result that is a NaN stays one.
-    APFloat identity = kind == Sum ? APFloat::getZero(format, /*Negative=*/true)
-                       : isFastMath(builder.getBlock()->getParentOp())
-                           ? APFloat::getInf(format, kind == Maximum)
-                           : APFloat::getNaN(format);
+    // In strict math a NaN loses to anything, and so a result that is a NaN stays one. Fast math
+    // drops the 0 that a sum starts from, and an empty sum must not then be -0.
+    bool isFast = isFastMath(builder.getBlock()->getParentOp());
+    APFloat identity = kind == Sum ? APFloat::getZero(format, /*Negative=*/!isFast)
+                       : isFast    ? APFloat::getInf(format, kind == Maximum)
+                                   : APFloat::getNaN(format);
     return arith::ConstantOp::create(builder, loc, builder.getFloatAttr(type, identity));
   }
   unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
@@ -220,9 +221,9 @@ static bool findSelectors(Accumulator &found, Loop root) {
   return true;
 }
 
-/// Whether the elements may be read and written after `root`, provided that all the loops ran. They
-/// must exist, and no other iteration of a map around `root` may touch them.
-static bool mayUpdateAfter(const Accumulator &found, Loop root) {
+/// Whether the elements may be read and written after `root`, provided that all the loops ran. No
+/// other iteration of a map around `root` may touch them. Fills in `mayNotExist`.
+static bool mayUpdateAfter(Accumulator &found, Loop root) {
   const Access &first = found.accesses.front();
   Loop innermost = found.loops.back();
   bool isReached = true;
@@ -235,9 +236,10 @@ static bool mayUpdateAfter(const Accumulator &found, Loop root) {
                    [&](Loop loop) { return loop.isMap() && !loop.defines(first.container); }))
     return llvm::any_of(found.accesses,
                         [&](const Access &access) { return isSure(access) && !access.reads; });
-  return first.indices->empty() || llvm::any_of(found.accesses, [&](const Access &access) {
-           return isSure(access) || (isReached && isCheckedAtEntry(access, innermost));
-         });
+  found.mayNotExist = !first.indices->empty() && llvm::none_of(found.accesses, isSure);
+  return !found.mayNotExist || llvm::any_of(found.accesses, [&](const Access &access) {
+    return isReached && canSpeculate(access, innermost);
+  });
 }
 
 static std::optional<Accumulator> matchElement(const Accesses &accesses, Loop root) {

@@ -32,6 +32,8 @@ struct Accumulator {
   /// For an element, its accesses, and those of the loops whose index is in its subscripts.
   Accesses accesses;
   llvm::SmallVector<Loop> selectors;
+  /// Whether each update is under a condition, which may keep it from elements that do not exist.
+  bool mayNotExist = false;
 };
 
 /// The accumulators that live across the iterations of `root`. An element counts only if its

@@ -33,7 +33,8 @@ static int64_t integer_at(const graupel_value *values, int32_t index) {
                                                : *(const int32_t *)values[index].data;
 }
 
-/* Leaves the call as one chunk unless its columns are independent and lie inside every array. */
+/* Leaves the call as one chunk unless its columns are independent and lie inside every array. A
+ * mask may keep the kernel within a shorter array, whose size no chunk must then change. */
 static void find_columns(job *work) {
   const graupel_gpu_code *code = graupel_kernel_needs.gpu;
   const int32_t count = graupel_kernel_library.parameter_count;
@@ -53,6 +54,8 @@ static void find_columns(job *work) {
     const int64_t needed = cut.role == GRAUPEL_CUT ? last : first;
     if ((cut.role == GRAUPEL_CUT || cut.role == GRAUPEL_LEADING) &&
         work->host[index].extent[cut.dimension] < needed)
+      return;
+    if (cut.role == GRAUPEL_COUNT && integer_at(work->host, index) < last)
       return;
   }
   work->cuts = code->cuts;

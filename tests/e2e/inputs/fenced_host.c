@@ -16,7 +16,8 @@ enum { FENCE = 1 << 16, MAX_ARGUMENTS = 64, BROKEN = 100 };
 static char *allocate(size_t bytes, int fence_before) {
   size_t room = (bytes + FENCE - 1) / FENCE * FENCE;
   char *start = mmap(NULL, room + FENCE + FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED || mprotect(start + FENCE, room, PROT_READ | PROT_WRITE) != 0)
+  if (start == MAP_FAILED ||
+      (room > 0 && mprotect(start + FENCE, room, PROT_READ | PROT_WRITE) != 0))
     return NULL;
   return start + FENCE + (fence_before ? 0 : room - bytes);
 }

@@ -1,0 +1,20 @@
+// Touching an array element outside the conditions that the source puts around it. Such an element
+// need not exist: a mask may be all that keeps its subscripts in range.
+#ifndef GRAUPEL_TRANSFORMS_SUPPORT_SPECULATION_H
+#define GRAUPEL_TRANSFORMS_SUPPORT_SPECULATION_H
+
+#include "ir/analysis/Dependence.h"
+
+namespace graupel::sdf {
+
+/// Whether the element may be read and written back around `loop`, once `buildIsInBounds` holds.
+/// Its subscripts must not come from data, and no scalar argument may switch the access off.
+bool canSpeculate(const Access &access, Loop loop);
+
+/// Whether the container has an element at these subscripts, as a test at run time.
+mlir::Value buildIsInBounds(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value container,
+                            mlir::ValueRange subscripts);
+
+} // namespace graupel::sdf
+
+#endif
