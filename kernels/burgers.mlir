@@ -1,4 +1,4 @@
-module attributes {sdf.version = 1 : i64} {
+module attributes {sdf.no_checks, sdf.version = 1 : i64} {
   sdf.program @burgers_stage(
       %nx: i32 {sdf.name = "nx"} loc("burgers.f90":20:28),
       %ny: i32 {sdf.name = "ny"} loc("burgers.f90":20:32),

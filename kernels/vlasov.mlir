@@ -1,4 +1,4 @@
-module attributes {sdf.version = 1 : i64} {
+module attributes {sdf.no_checks, sdf.version = 1 : i64} {
   sdf.program @vlasov_step(
       %nx: i32 {sdf.name = "nx"} loc("vlasov.f90":19:28),
       %nvx: i32 {sdf.name = "nvx"} loc("vlasov.f90":19:32),

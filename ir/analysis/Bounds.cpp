@@ -18,6 +18,10 @@ namespace graupel::sdf {
 static constexpr StringLiteral kLocalMessage =
     "the arguments make a subscript leave the bounds of a local array";
 
+/// Marks the module of a program that needs no check, so that it gets none after its schedule
+/// either.
+static constexpr StringLiteral kNoChecksAttr = "sdf.no_checks";
+
 namespace {
 /// Under the premises, both ends are subscripts in this dimension, and `first <= last`.
 struct Span {
@@ -239,11 +243,14 @@ void declareBounds(ProgramOp program) {
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
-  if (program.walk(isCheck).wasInterrupted())
+  Operation *module = program->getParentOp();
+  if (module->hasAttr(kNoChecksAttr) || program.walk(isCheck).wasInterrupted())
     return;
   bool hasChecks = Declarer(program).run();
   if (hasChecks)
     simplify(program);
+  else
+    module->setAttr(kNoChecksAttr, UnitAttr::get(program.getContext()));
 }
 
 } // namespace graupel::sdf

@@ -7,8 +7,7 @@
 namespace graupel::sdf {
 
 /// Adds, at the start of the program, a check of the subscripts that the scalar arguments make
-/// certain: `sdf.expect` for arguments, and `sdf.fail` for transients. A program that has such
-/// checks is left alone.
+/// certain: `sdf.expect` for arguments, and `sdf.fail` for transients. A second call does nothing.
 ///
 /// An access under a condition on data is not checked, so no pass may assume that its element
 /// exists.

@@ -8,7 +8,7 @@ namespace graupel::sdf {
 /// How many minima and maxima one proof may take apart.
 static constexpr unsigned kMostExtrema = 3;
 
-static std::optional<Linear> getMargin(Literal literal) {
+std::optional<Linear> getMargin(Literal literal) {
   using Predicate = arith::CmpIPredicate;
   auto comparison = literal.value.getDefiningOp<arith::CmpIOp>();
   if (!comparison || comparison.getLhs().getType().isInteger(1))

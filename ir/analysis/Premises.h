@@ -8,6 +8,9 @@
 
 namespace graupel::sdf {
 
+/// For a signed inequality of integers: the expression that it says is not negative.
+std::optional<Linear> getMargin(Literal literal);
+
 /// Literals that all hold. Each proof may miss what is true, and never claims what is not.
 class Premises {
 public:
@@ -21,7 +24,6 @@ public:
 private:
   struct Premise {
     Literal literal;
-    /// For an inequality of integers: what it says is not negative.
     std::optional<Linear> margin;
   };
   bool proves(const Linear &expression, unsigned depth) const;

@@ -102,7 +102,7 @@ Attempt carryElements(Loop scan) {
       bool surelyExists = !fails && llvm::any_of(element, isUnconditional);
       if (llvm::any_of(element, [](const Access &access) { return access.writes; }) &&
           (surelyExists || llvm::any_of(element, mayRunEarly)) && isOwned(element.front(), scan)) {
-        carryElement(element, scan, surelyExists);
+        carryElement(element, scan, surelyExists || isCheckedAtEntry(element.front(), scan));
         changed = true;
       }
       accesses.erase(accesses.begin(), others);

@@ -7,9 +7,13 @@
 
 namespace graupel::sdf {
 
-/// Whether the element may be read and written back around `loop`, once `buildIsInBounds` holds.
+/// Whether the element may be read and written back around `loop`, provided that it exists.
 /// Its subscripts must not come from data, and no scalar argument may switch the access off.
 bool canSpeculate(const Access &access, Loop loop);
+
+/// Whether the argument's `sdf.expect`s show that the element exists whenever `loop` has an
+/// iteration, whatever the conditions between the loop and the access.
+bool isCheckedAtEntry(const Access &access, Loop loop);
 
 /// Whether the container has an element at these subscripts, as a test at run time.
 mlir::Value buildIsInBounds(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value container,
