@@ -2,6 +2,7 @@
 #include "driver/Views.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/analysis/Linear.h"
+#include "ir/dialect/Fallback.h"
 #include "ir/dialect/GpuMapping.h"
 #include "ir/normal/Normalize.h"
 #include "transforms/support/Motion.h"
@@ -161,16 +162,22 @@ private:
   void print(Operation *op, unsigned depth) {
     if (auto transient = dyn_cast<TransientOp>(op))
       return printTransient(transient, depth);
-    if (auto call = dyn_cast<func::CallOp>(op))
+    auto branch = dyn_cast<scf::IfOp>(op);
+    Operation *first = branch ? &branch.thenBlock()->front() : op;
+    bool fallsBack = isFallback(first);
+    if (fallsBack)
+      line(depth) << "if " << first->getAttrOfType<StringAttr>(kFallbackAttr).getValue()
+                  << ": the source's loops, in order\n";
+    else if (auto call = dyn_cast<func::CallOp>(op))
       line(depth) << "call " << call.getCallee() << '\n';
-    else if (auto branch = dyn_cast<scf::IfOp>(op))
+    else if (branch)
       line(depth) << "if " << describe(branch.getCondition()) << '\n';
     else if (isa<scf::WhileOp>(op))
       line(depth) << "while ...\n";
     else
       printLoop(op, depth);
     for (Region &region : op->getRegions()) {
-      if (region.empty())
+      if (region.empty() || (fallsBack && region.getRegionNumber() == 0))
         continue;
       bool isElse = isa<scf::IfOp>(op) && region.getRegionNumber() == 1;
       if (isElse && llvm::any_of(region.front().without_terminator(), [](Operation &inner) {

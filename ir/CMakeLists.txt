@@ -10,10 +10,14 @@ graupel_compiler_library(graupel_ir
   analysis/Conditions.cpp
   analysis/Constraints.cpp
   analysis/Corners.cpp
+  analysis/DecisionDiagram.cpp
+  analysis/Demand.cpp
   analysis/Dependence.cpp
   analysis/Linear.cpp
+  analysis/Predicates.cpp
   analysis/Premises.cpp
   analysis/Reach.cpp
+  analysis/ValueNumbers.cpp
   dialect/Dialect.cpp
   dialect/Interface.cpp
   dialect/Loop.cpp

@@ -41,7 +41,9 @@ graupel_compiler_library(graupel_transforms
   preparation/Normalize.cpp
   preparation/Precision.cpp
   preparation/Specialize.cpp
+  preparation/Version.cpp
   schedules/Grids.cpp
+  schedules/HideFallbacks.cpp
   schedules/ScheduleText.cpp
   schedules/Schedules.cpp
   support/Accumulators.cpp

@@ -44,6 +44,21 @@ def SpecializePass : SdfPass<"specialize"> {
                  Option<"value", "value", "std::string", "", "A number, true or false">];
 }
 
+def VersionPass : SdfPass<"version"> {
+  let summary = "Keep the source's loops for the switches under which columns share a scalar";
+  let description = [{
+    A scalar that each column sets for itself may be left unset for some values of the scalar
+    arguments, as after an `IF (mode == 1) ... ELSE IF (mode == 2)` without an `ELSE`. It then holds
+    another column's value, which keeps the column loops sequential. The pass puts the program under
+    `if (condition) fallback else program`, where the second branch is free of that value.
+
+    The *fallback* is a function with the source's loops. No later pass but `sdf-precision` changes
+    it, and it runs in order on one thread. A remark gives the variable and the condition. Sums,
+    flags, conditions on sizes, and loops that run only under the condition are left alone.
+    Run `sdf-inline` first.
+  }];
+}
+
 def GuardPass : SdfPass<"guard"> {
   let summary = "Choose how a named guard is used";
   let description = [{

@@ -2,6 +2,8 @@
 #include "codegen/cpu/Arithmetic.h"
 #include "codegen/cpu/Emitter.h"
 #include "codegen/cpu/Prepare.h"
+#include "ir/analysis/Conditions.h"
+#include "ir/dialect/Fallback.h"
 
 #include "llvm/IR/Module.h"
 
@@ -53,7 +55,8 @@ void assignSlots(Kernel &kernel) {
     uint64_t bytes = getStoredBytes(kernel, op);
     bytes *= std::max(countCopies(op), 1U);
     bytes = llvm::SaturatingMultiplyAdd(bytes, countElements(op), 2 * getMargin(kernel, op));
-    uint64_t &used = stackUsed[getThreadedMap(op)];
+    Operation *fallback = sdf::getEnclosingFallback(op);
+    uint64_t &used = stackUsed[fallback ? fallback : getThreadedMap(op)];
     if (!kernel.launcher && bytes <= kStackBytes - used)
       used += bytes;
     else
@@ -118,6 +121,15 @@ void Emitter::emitReserve(sdf::TransientOp op, int32_t slot) {
     emitOnDemand(extent);
   Container container;
   llvm::Value *bytes = layOut(op, container);
+  // A fallback gets memory only in a call that takes it.
+  if (Operation *fallback = sdf::getEnclosingFallback(op))
+    for (sdf::Literal literal : sdf::getPathLiterals(fallback->getBlock())) {
+      if (!sdf::isKnownAtEntry(literal.value))
+        return;
+      emitOnDemand(literal.value);
+      bytes = b.CreateSelect(b.CreateICmpEQ(get(literal.value), b.getInt1(literal.holds)), bytes,
+                             b.getInt64(0));
+    }
   b.callExternal("graupel_rt_reserve", b.getVoidTy(),
                  {worker, b.getInt32(slot), bytes, b.getInt32(getThreadedMap(op) ? 1 : 0)});
 }

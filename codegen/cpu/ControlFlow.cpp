@@ -1,6 +1,8 @@
 // Branches, sequential loops and failure, whether the lanes agree or not.
 #include "codegen/cpu/Emitter.h"
+#include "ir/dialect/Fallback.h"
 
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -73,6 +75,19 @@ Values Emitter::emitVaryingIf(scf::IfOp op) {
 }
 
 void Emitter::emitIf(scf::IfOp op) {
+  // A fallback is as large as the kernel and seldom runs, so it is not worth optimising. Nothing
+  // runs after it, so a failure need only leave its function.
+  if (sdf::isFallback(op)) {
+    llvm::SetVector<Value> inputs;
+    getUsedValuesDefinedAbove(op->getRegions(), inputs);
+    return emitOutlined(
+        inputs.getArrayRef(), "fallback", {},
+        [&](llvm::Function *function, const Values &arguments) {
+          function->addFnAttr(llvm::Attribute::OptimizeNone);
+          b.CreateCall(function, arguments);
+        },
+        [&](Emitter &inner, const Values &) { inner.emitBlock(*op.thenBlock(), nullptr); });
+  }
   if (kernel.divergence.isVarying(op.getCondition()))
     return bind(op.getResults(), emitVaryingIf(op));
   auto run = [&](Region &region) {

@@ -3,6 +3,7 @@
 #include "codegen/cpu/Avx512Math.h"
 #include "codegen/math/Elementary.h"
 #include "ir/analysis/Dependence.h"
+#include "ir/dialect/Fallback.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/MapVector.h"
@@ -32,6 +33,12 @@ static LogicalResult inlineCalls(Operation *root, SymbolTable &symbols,
     IRMapping mapping;
     mapping.map(body.getArguments(), call.getOperands());
     OpBuilder builder(call);
+    if (sdf::isFallback(call)) {
+      Value always = arith::ConstantOp::create(builder, call.getLoc(), builder.getBoolAttr(true));
+      auto holder = scf::IfOp::create(builder, call.getLoc(), always, /*withElseRegion=*/false);
+      holder->setAttr(sdf::kFallbackAttr, call->getAttr(sdf::kFallbackAttr));
+      builder.setInsertionPoint(holder.thenYield());
+    }
     for (Operation &op : body.without_terminator())
       builder.clone(op, mapping);
     for (auto [result, value] : llvm::zip(call.getResults(), body.getTerminator()->getOperands()))

@@ -1,6 +1,7 @@
 #include "codegen/gpu/Launches.h"
 
 #include "ir/analysis/Dependence.h"
+#include "ir/dialect/Fallback.h"
 #include "ir/dialect/GpuMapping.h"
 
 using namespace mlir;
@@ -12,7 +13,9 @@ static bool holds(Operation *root, function_ref<bool(Operation *)> matches) {
       .wasInterrupted();
 }
 
-static bool isKernel(Operation *op) { return op->hasAttr(sdf::kBlockSizeAttr); }
+static bool isKernel(Operation *op) {
+  return op->hasAttr(sdf::kBlockSizeAttr) || sdf::isFallback(op);
+}
 
 namespace {
 class Partitioner {
@@ -159,6 +162,8 @@ LogicalResult Partitioner::divideControl(Operation *op, ArrayRef<sdf::Literal> p
 static Launch describeKernel(Operation *op) {
   Launch launch;
   launch.ops = {op};
+  if (sdf::isFallback(op))
+    return launch;
   if (isKernel(op)) {
     bool isShared = holds(op, [](Operation *inner) { return inner->hasAttr(sdf::kInBlockAttr); });
     launch.shape = isShared ? Launch::BlockEach : Launch::ThreadEach;

@@ -15,7 +15,10 @@ static std::optional<Access> getAccess(OpOperand &use) {
     return Access{op, use.get(), write.getIndices(), write.getReduction().has_value(), true};
   if (isa<ExtentOp, ExpectOp, ShapeOp>(op))
     return std::nullopt;
-  return Access{op, use.get(), std::nullopt, true, true};
+  auto argument = dyn_cast<BlockArgument>(use.get());
+  auto program = dyn_cast<ProgramOp>(use.get().getParentBlock()->getParentOp());
+  bool isInput = argument && program && program.getIntent(argument.getArgNumber()) == Intent::In;
+  return Access{op, use.get(), std::nullopt, true, !isInput};
 }
 
 Accesses getAccesses(Operation *op) {

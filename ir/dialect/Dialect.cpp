@@ -1,6 +1,8 @@
 // The dialect, its type, and queries about a whole module.
 #include "ir/dialect/Ops.h"
 
+#include "ir/dialect/Fallback.h"
+
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -49,7 +51,7 @@ LogicalResult SdfDialect::verifyOperationAttribute(Operation *op, NamedAttribute
   }
   if (name == kMathAttr && (!text || (text != "fast" && text != "strict")))
     return emitError(op->getLoc()) << name << R"( must be "fast" or "strict")";
-  if (name == kScheduleAttr && !text)
+  if ((name == kScheduleAttr || name == kFallbackAttr) && !text)
     return emitError(op->getLoc()) << name << " must be a string";
   return success();
 }

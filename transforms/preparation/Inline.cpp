@@ -1,4 +1,5 @@
 // sdf-inline.
+#include "ir/dialect/Fallback.h"
 #include "transforms/support/Apply.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -28,6 +29,8 @@ struct Inline : impl::InlinePassBase<Inline> {
   LogicalResult flatten(Operation *caller, SymbolTable &symbols, SmallVector<Operation *> stack) {
     stack.push_back(caller);
     WalkResult result = caller->walk([&](func::CallOp call) -> WalkResult {
+      if (isFallback(call))
+        return WalkResult::advance();
       auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
       if (llvm::is_contained(stack, callee))
         return call.emitError() << "cannot inline '" << call.getCallee() << "': it is recursive";
@@ -49,6 +52,7 @@ struct Inline : impl::InlinePassBase<Inline> {
       if (failed(flatten(program, symbols, {})))
         return signalPassFailure();
     auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+    llvm::erase_if(functions, isFallback);
     for (func::FuncOp function : functions)
       function.erase();
     finishPass(module, !functions.empty(), getArgument(), "there are no functions");

@@ -1,6 +1,8 @@
 // Running a schedule, recording it, and its file format.
 #include "transforms/schedules/Schedules.h"
 
+#include "transforms/schedules/HideFallbacks.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "llvm/ADT/StringExtras.h"
@@ -87,6 +89,7 @@ LogicalResult applySchedule(ModuleOp module, StringRef pipeline) {
       return emitError(UnknownLoc::get(module.getContext()))
              << "the schedule's step '" << pass << "' is not a pass with valid options; see --help";
   }
+  hideFallbacks(passes);
   if (failed(passes.run(module)))
     return failure();
 
