@@ -1,5 +1,6 @@
 // Scalar arithmetic, conversions and elemental intrinsics.
 #include "frontend/Lifter.h"
+#include "ir/dialect/Parentheses.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -65,6 +66,14 @@ Symbol Lifter::select(arith::SelectOp op) {
   return emit.select(condition, left, right);
 }
 
+/// Whether Flang's value, or the array expression that it is an element of, stands in parentheses.
+static bool hasParentheses(Value value) {
+  if (auto element = value.getDefiningOp<hlfir::ApplyOp>())
+    if (auto array = element.getExpr().getDefiningOp<hlfir::ElementalOp>())
+      value = array.getBody()->getTerminator()->getOperand(0);
+  return isa_and_present<fir::NoReassocOp, hlfir::NoReassocOp>(value.getDefiningOp());
+}
+
 Symbol Lifter::compute(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "llvm.intr.round")
@@ -108,7 +117,11 @@ Symbol Lifter::compute(Operation *op) {
   OperationState state(emit.loc, op->getName(), operands, type);
   if (auto comparison = dyn_cast<arith::CmpFOp>(op))
     state.addAttribute(comparison.getPredicateAttrName(), comparison.getPredicateAttr());
-  return emit.simplify(emit.create(state));
+  Operation *fresh = emit.create(state);
+  for (auto [source, use] : llvm::zip(op->getOperands(), fresh->getOpOperands()))
+    if (hasParentheses(source))
+      sdf::parenthesise(use);
+  return emit.simplify(fresh);
 }
 
 std::optional<Symbol> Lifter::callMathLibrary(StringRef name, fir::CallOp op) {

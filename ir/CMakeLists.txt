@@ -13,10 +13,13 @@ graupel_compiler_library(graupel_ir
   analysis/DecisionDiagram.cpp
   analysis/Demand.cpp
   analysis/Dependence.cpp
+  analysis/Intervals.cpp
   analysis/Linear.cpp
   analysis/Predicates.cpp
   analysis/Premises.cpp
   analysis/Reach.cpp
+  analysis/Sensitivity.cpp
+  analysis/Slice.cpp
   analysis/ValueNumbers.cpp
   dialect/Dialect.cpp
   dialect/Interface.cpp

@@ -204,7 +204,7 @@ module attributes {sdf.version = 1 : i64} {
           %30 = sdf.read %energy_flux[%iv] : <?xf64> loc("graupel.f90":94:11)
           %energy = arith.addf %29, %30 : f64 loc("energy"("graupel.f90":94:11))
           %31 = arith.mulf %28, %cst_17 : f64 loc("graupel.f90":96:11)
-          %zeta = arith.divf %dt, %31 : f64 loc("zeta"("graupel.f90":96:11))
+          %zeta = arith.divf %dt, %31 {paren_product} : f64 loc("zeta"("graupel.f90":96:11))
           %32 = arith.divf %cst_16, %27 : f64 loc("graupel.f90":97:11)
           %sigma = math.sqrt %32 : f64 loc("sigma"("graupel.f90":97:11))
           %33 = sdf.read %kmin[%iv, %c1] : <?x4xi32> loc("graupel.f90":100:11)
@@ -334,7 +334,7 @@ module attributes {sdf.version = 1 : i64} {
     %5 = arith.mulf %4, %cst : f64 loc("graupel.f90":313:5)
     %6 = arith.mulf %rho, %cst_3 : f64 loc("graupel.f90":313:5)
     %7 = arith.mulf %6, %t : f64 loc("graupel.f90":313:5)
-    %qsat_ice = arith.divf %5, %7 : f64 loc("qsat_ice"("graupel.f90":313:5))
+    %qsat_ice = arith.divf %5, %7 {paren_product} : f64 loc("qsat_ice"("graupel.f90":313:5))
     return %qsat_ice : f64 loc("graupel.f90":311:3)
   } loc("graupel.f90":311:3)
   func.func private @transitions(%frozen: i1 loc("frozen"("graupel.f90":169:3)), %dt: f64 loc("dt"("graupel.f90":169:3)), %nc: f64 loc("nc"("graupel.f90":169:3)), %p: f64 loc("p"("graupel.f90":169:3)), %rho: f64 loc("rho"("graupel.f90":169:3)), %t: f64 loc("t"("graupel.f90":169:3)), %qv: f64 loc("qv"("graupel.f90":169:3)), %qc: f64 loc("qc"("graupel.f90":169:3)), %qi: f64 loc("qi"("graupel.f90":169:3)), %qr: f64 loc("qr"("graupel.f90":169:3)), %qs: f64 loc("qs"("graupel.f90":169:3)), %qg: f64 loc("qg"("graupel.f90":169:3))) -> (f64, f64, f64, f64, f64, f64, f64) {
@@ -481,10 +481,10 @@ module attributes {sdf.version = 1 : i64} {
         %44 = arith.cmpf ogt, %41, %cst_0 : f64 loc("graupel.f90":236:9)
         %45 = arith.andi %43, %44 : i1 loc("graupel.f90":236:9)
         scf.if %45 {
-          %46 = arith.divf %42, %40 : f64 loc("graupel.f90":237:11)
+          %46 = arith.divf %42, %40 {paren_product} : f64 loc("graupel.f90":237:11)
           sdf.map "rate.3" %rate_14 loc("rate"("graupel.f90":237:11)) = %c1 to %c6 step %c1 {
             %48 = sdf.read %rate[%x, %rate_14] : <6x6xf64> loc("graupel.f90":237:11)
-            %49 = arith.mulf %48, %46 : f64 loc("graupel.f90":237:11)
+            %49 = arith.mulf %48, %46 {paren_product} : f64 loc("graupel.f90":237:11)
             sdf.write %49, %rate[%x, %rate_14] : <6x6xf64> loc("graupel.f90":237:11)
           } loc("graupel.f90":237:11)
           %47 = sdf.scan "sum.2" %sum loc("sum"("graupel.f90":238:11)) = %c1 to %c6 step %c1 carry(%sum_14 loc("sum"("graupel.f90":238:11)) = %cst) -> (f64) {
@@ -555,7 +555,7 @@ module attributes {sdf.version = 1 : i64} {
     %5 = arith.mulf %4, %cst : f64 loc("graupel.f90":308:5)
     %6 = arith.mulf %rho, %cst_3 : f64 loc("graupel.f90":308:5)
     %7 = arith.mulf %6, %t : f64 loc("graupel.f90":308:5)
-    %qsat_water = arith.divf %5, %7 : f64 loc("qsat_water"("graupel.f90":308:5))
+    %qsat_water = arith.divf %5, %7 {paren_product} : f64 loc("qsat_water"("graupel.f90":308:5))
     return %qsat_water : f64 loc("graupel.f90":306:3)
   } loc("graupel.f90":306:3)
   func.func private @snow_intercept(%t: f64 loc("t"("graupel.f90":342:3)), %rho: f64 loc("rho"("graupel.f90":342:3)), %qs: f64 loc("qs"("graupel.f90":342:3))) -> f64 {
@@ -632,7 +632,7 @@ module attributes {sdf.version = 1 : i64} {
     %1 = scf.if %0 -> (f64) {
       %2 = arith.mulf %ns, %cst_1 : f64 loc("graupel.f90":360:19)
       %3 = arith.mulf %qs, %rho : f64 loc("graupel.f90":360:19)
-      %4 = arith.divf %2, %3 : f64 loc("graupel.f90":360:19)
+      %4 = arith.divf %2, %3 {paren_product} : f64 loc("graupel.f90":360:19)
       %snow_slope = math.powf %4, %cst_2 : f64 loc("snow_slope"("graupel.f90":360:19))
       scf.yield %snow_slope : f64 loc("graupel.f90":360:5)
     } else {
@@ -1007,7 +1007,7 @@ module attributes {sdf.version = 1 : i64} {
       %6 = arith.andi %4, %5 : i1 loc("graupel.f90":500:7)
       %7 = scf.if %6 -> (f64) {
         %8 = arith.divf %qi, %mi : f64 loc("graupel.f90":501:9)
-        %9 = arith.mulf %8, %cst_9 : f64 loc("graupel.f90":501:9)
+        %9 = arith.mulf %8, %cst_9 {paren_product} : f64 loc("graupel.f90":501:9)
         %10 = func.call @ice_rate_density(%rho) : (f64) -> f64 loc("graupel.f90":501:9)
         %11 = arith.mulf %10, %qr : f64 loc("graupel.f90":501:9)
         %12 = math.powf %11, %cst_10 : f64 loc("graupel.f90":501:9)
@@ -1292,7 +1292,7 @@ module attributes {sdf.version = 1 : i64} {
     %6 = arith.mulf %zeta, %speed : f64 loc("graupel.f90":268:5)
     %7 = arith.addf %6, %cst_0 : f64 loc("graupel.f90":268:5)
     %8 = arith.mulf %7, %rho : f64 loc("graupel.f90":268:5)
-    %q_1 = arith.divf %5, %8 : f64 loc("q"("graupel.f90":268:5))
+    %q_1 = arith.divf %5, %8 {paren_product} : f64 loc("q"("graupel.f90":268:5))
     %9 = arith.mulf %q_1, %rho : f64 loc("graupel.f90":269:5)
     %10 = arith.mulf %9, %speed : f64 loc("graupel.f90":269:5)
     %11 = arith.addf %10, %leaving : f64 loc("graupel.f90":269:5)
@@ -1321,7 +1321,7 @@ module attributes {sdf.version = 1 : i64} {
     %5 = arith.addf %energy, %4 : f64 loc("graupel.f90":331:5)
     %6 = call @heat_capacity(%qv, %ql, %qf) : (f64, f64, f64) -> f64 loc("graupel.f90":331:5)
     %7 = arith.mulf %0, %6 : f64 loc("graupel.f90":331:5)
-    %temperature = arith.divf %5, %7 : f64 loc("temperature"("graupel.f90":331:5))
+    %temperature = arith.divf %5, %7 {paren_product} : f64 loc("temperature"("graupel.f90":331:5))
     return %temperature : f64 loc("graupel.f90":329:3)
   } loc("graupel.f90":329:3)
 } loc("graupel.f90":44:3)

@@ -2,6 +2,7 @@
 #include "codegen/cpu/Emitter.h"
 
 #include "codegen/cpu/Arithmetic.h"
+#include "ir/analysis/Sensitivity.h"
 #include "runtime/graupel_abi.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -100,7 +101,7 @@ void Emitter::emitComputation(Operation *op) {
     if (llvm::any_of(operands, countLanes))
       for (llvm::Value *&operand : llvm::drop_begin(operands, isa<arith::SelectOp>(op) ? 1 : 0))
         operand = b.spread(operand, lanes);
-    results = emitArithmetic(b, op, operands, mask, kernel.fastMath);
+    results = emitArithmetic(b, op, operands, mask, kernel.fastMath && !sdf::isSensitive(op));
   }
   if (results.empty()) {
     if (!std::exchange(kernel.failed, true))

@@ -1,8 +1,10 @@
 #include "codegen/cpu/Prepare.h"
 
 #include "codegen/cpu/Avx512Math.h"
+#include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
 #include "ir/analysis/Dependence.h"
+#include "ir/analysis/Sensitivity.h"
 #include "ir/dialect/Fallback.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -172,6 +174,12 @@ LogicalResult prepare(sdf::ProgramOp program, const Target &target) {
   if (failed(inlineAndCheck(program)))
     return failure();
   if (sdf::isFastMath(program)) {
+    sdf::markSensitive(cast<ModuleOp>(program->getParentOp()));
+    // What the checks of a call's arguments depend on cannot hold a branch.
+    program.walk([](Operation *op) {
+      if (getLogBase(op) && getVectorMap(op) && !sdf::isKnownAtEntry(op->getResult(0)))
+        tryFastLogarithmFirst(op);
+    });
     expandPowers(program);
     if (!hasAvx512Math(target))
       expandExpAndLog(program);

@@ -3,7 +3,9 @@
 // A device issues one instruction a cycle whatever its kind, and other threads hide its latency.
 // So polynomials follow Horner's rule, and special operands are found in the high word.
 #include "codegen/gpu/Emitter.h"
+#include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
+#include "ir/analysis/Sensitivity.h"
 
 #include "llvm/ADT/bit.h"
 
@@ -30,9 +32,11 @@ public:
   Value divide(Value x, Value y, bool isApproximate);
   Value raise(Value x, Value n);
   Value extremum(bool larger, Value x, Value y, bool fastMath);
+  Value call(StringRef intrinsic, Value x) {
+    return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(intrinsic), x).getResult(0);
+  }
   Value estimate(StringRef cuda, StringRef hip, Value x) {
-    StringRef name = kernels.target.isHip() ? hip : cuda;
-    return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(name), x).getResult(0);
+    return call(kernels.target.isHip() ? hip : cuda, x);
   }
 
 private:
@@ -228,6 +232,11 @@ static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
   Value x = op->getOperand(0);
   if (isa<math::FPowIOp, math::IPowIOp>(op))
     return expander.raise(x, op->getOperand(1));
+  // MLIR's lowering to NVVM leaves the first out, and gives the second an estimate in f32.
+  if (isa<math::TruncOp>(op))
+    return expander.call("llvm.trunc", x);
+  if (isa<math::SqrtOp>(op) && !isDouble && !fastMath)
+    return expander.call("llvm.sqrt", x);
   // Only in f32 is an extremum one instruction.
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) && (isDouble || !fastMath))
     return expander.extremum(isa<arith::MaxNumFOp>(op), x, op->getOperand(1), fastMath);
@@ -248,13 +257,45 @@ static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
   return {};
 }
 
+/// Moves a computation out of `root`, with the operands that it needs.
+static void hoist(Operation *op, Operation *root) {
+  if (!op || !root->isProperAncestor(op))
+    return;
+  for (Value operand : op->getOperands())
+    hoist(operand.getDefiningOp(), root);
+  op->moveBefore(root);
+}
+
+void markAccurate(sdf::ProgramOp program, bool fastMath) {
+  auto module = cast<ModuleOp>(program->getParentOp());
+  if (fastMath) {
+    sdf::markSensitive(module);
+    // An IEEE division is slow on a device, so the host does those that it can.
+    for (Operation &root : *program.getBody())
+      root.walk([&](arith::DivFOp division) {
+        if (sdf::isSensitive(division) && sdf::isKnownAtEntry(division))
+          hoist(division, &root);
+      });
+    return;
+  }
+  // How much a slice holds beyond the need depends on the schedule, and strict results must not.
+  if (!sdf::sliceRoundings(module).getValues().empty())
+    module.walk([](Operation *op) { sdf::setSensitive(op); });
+}
+
 void expandArithmetic(Kernels &kernels, bool fastMath) {
+  if (fastMath)
+    kernels.module.walk(tryFastLogarithmFirst);
+  kernels.module.walk([](Operation *op) {
+    if (sdf::isSensitive(op))
+      expandAccurately(op);
+  });
   if (fastMath)
     expandPowers(kernels.module);
   kernels.module.walk([&](Operation *op) {
     if (op->getNumResults() != 1 || op->getNumOperands() == 0)
       return;
-    if (Value result = expand(kernels, op, fastMath)) {
+    if (Value result = expand(kernels, op, fastMath && !sdf::isSensitive(op))) {
       op->getResult(0).replaceAllUsesWith(result);
       op->erase();
     } else if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op)) {
@@ -264,6 +305,7 @@ void expandArithmetic(Kernels &kernels, bool fastMath) {
   });
   if (fastMath)
     expandExpAndLog(kernels.module);
+  sdf::unmarkSensitive(kernels.module);
 }
 
 } // namespace graupel::gpu

@@ -100,6 +100,8 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*host);
   if (!program || failed(cpu::inlineAndCheck(*program)) || failed(settleMapping(*program)))
     return nullptr;
+  bool fastMath = sdf::isFastMath(*program);
+  markAccurate(*program, fastMath);
   std::optional<Partition> parts = partition(*program);
   if (!parts)
     return nullptr;
@@ -130,7 +132,6 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
     return WalkResult::skip();
   });
 
-  bool fastMath = sdf::isFastMath(*program);
   expandArithmetic(kernels, fastMath);
   std::unique_ptr<llvm::Module> result = translate(*device, target, context);
   if (!result || failed(report(optimise(*result, target, code.kernels, fastMath))))

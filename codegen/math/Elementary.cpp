@@ -1,7 +1,7 @@
 #include "codegen/math/Elementary.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "ir/analysis/Sensitivity.h"
+
 #include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
@@ -159,8 +159,9 @@ Value Expander::pow(Value x, Value y) {
   return select(whole, result, checked);
 }
 
-static bool hasSupportedType(Operation *op) {
-  return isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0)));
+static bool mayExpand(Operation *op) {
+  return !sdf::isSensitive(op) &&
+         isa<Float32Type, Float64Type>(getElementTypeOrSelf(op->getResult(0)));
 }
 
 static void replaceOp(Operation *op, Value value) {
@@ -188,16 +189,16 @@ std::optional<Base> graupel::getLogBase(Operation *op) {
 
 void graupel::expandPowers(Operation *root) {
   root->walk([](math::PowFOp op) {
-    if (hasSupportedType(op))
+    if (mayExpand(op))
       replaceOp(op, Expander(op).pow(op.getLhs(), op.getRhs()));
   });
 }
 
 void graupel::expandExpAndLog(Operation *root) {
   root->walk([](Operation *op) {
-    if (std::optional<Base> base = getExpBase(op); base && hasSupportedType(op))
+    if (std::optional<Base> base = getExpBase(op); base && mayExpand(op))
       replaceOp(op, Expander(op).exp(*base, op->getOperand(0)));
-    else if (base = getLogBase(op); base && hasSupportedType(op))
+    else if (base = getLogBase(op); base && mayExpand(op))
       replaceOp(op, Expander(op).log(*base, op->getOperand(0)));
   });
 }

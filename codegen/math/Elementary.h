@@ -2,7 +2,7 @@
 //
 // Operands are f32 or f64, or vectors of them; every lane gets the bits that a scalar would. Zero,
 // negative, infinite and NaN operands give C's results, and subnormal numbers count as zero.
-// docs/numerics.md has the error bounds.
+// docs/numerics.md has the error bounds. Operations that are marked as sensitive are left alone.
 #ifndef GRAUPEL_CODEGEN_MATH_ELEMENTARY_H
 #define GRAUPEL_CODEGEN_MATH_ELEMENTARY_H
 

@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 import in_range
 import stencils
+import table_rows
 from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
 
@@ -125,6 +126,10 @@ def _libraries():
         yield entry, (in_range.SOURCE, f"--entry={entry}", card, "--math=strict")
         yield f"{entry}_cpu", (in_range.SOURCE, f"--entry={entry}", *processor)
     yield "functions", (INPUTS / "functions.mlir", card)
+    yield "accurate", (INPUTS / "accurate.f90", card)
+    for precision, flags in table_rows.FLAGS.items():
+        yield f"rows_{precision}", (table_rows.SOURCE, *flags, card)
+        yield f"rows_{precision}_cpu", (table_rows.SOURCE, *flags, *processor)
     other = "hip:gfx90a" if VENDOR == "hip" else "cuda:sm_80"
     yield "other_card", (graupel, f"--target={other}")
 

@@ -32,6 +32,9 @@ def compile_kernels(arguments, path):
     text = re.sub(r"@llvm\.(nvvm[\w.]+)", lambda call: "@" + call[1].replace(".", "_"), text)
     text = re.sub(r'asm sideeffect "prefetch[^"]*", "l"', "@prefetch", text)
     text += "declare void @prefetch(ptr)\n"
+    text, count = re.subn(r'asm "rcp.approx.ftz.f32[^"]*", "=f,f"', "@nvvm_rcp_approx_ftz_f", text)
+    if count and "declare float @nvvm_rcp_approx_ftz_f" not in text:
+        text += "declare float @nvvm_rcp_approx_ftz_f(float)\n"
     # Here a barrier is a call like any other, during which other threads touch memory.
     text = re.sub(r"(?m)^(attributes #\d+ = ).*", r"\1{ nounwind }", text).replace(" immarg", "")
     kernels = re.findall(r"(?m)^define ptx_kernel void @(\w+)\((.*)\)", text)

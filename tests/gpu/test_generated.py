@@ -3,6 +3,7 @@
 import in_range
 import numpy as np
 import pytest
+import table_rows
 from cases import assert_same, atmosphere, copied, on_device, refusal
 from catalogue import DEVICE, FUNCTIONS, SHAPES, get
 from library import KERNEL_FAILED, CallError, Library
@@ -91,3 +92,41 @@ def test_fast_functions_keep_their_bounds(gpu, load):
             is_usual &= np.abs(x) > 1e-290  # or else the remainder that corrects it is subnormal
         errors = np.abs(result - exact) / np.spacing(np.abs(rounded))
         assert errors[is_usual].max() <= bound, name
+
+
+@pytest.mark.parametrize("precision", table_rows.FLAGS)
+def test_fast_math_picks_the_table_rows_of_strict_math(gpu, load, precision):
+    expected = table_rows.make_arguments(precision)
+    Library(get(f"librows_{precision}_cpu.so"))(**expected)
+    actual = on_device(gpu, load(f"rows_{precision}"), table_rows.make_arguments(precision))
+    for column, (rows, wanted) in enumerate(zip(actual["r"].T, expected["r"].T, strict=True), 1):
+        np.testing.assert_array_equal(rows, wanted, f"r(:, {column})")
+
+
+def test_functions_that_reach_a_rounding_are_rounded_once(gpu, load):
+    random = np.random.default_rng(2)
+    sizes = np.array([0, 0.5, 1, 2, 3, 1500, np.inf, np.nan])
+    specials = np.concatenate((sizes, -sizes))
+    parts = [
+        (random.uniform(-700, 700, 3000), random.integers(-9, 9, 3000)),
+        (np.exp2(random.uniform(-1000, 1000, 3000)), random.uniform(-1, 1, 3000)),
+        (random.uniform(0.5, 2, 3000), random.uniform(-1000, 1000, 3000)),
+        (1 + random.uniform(-1e-9, 1e-9, 999), random.uniform(-1e11, 1e11, 999)),
+        (np.full(23, 10), np.arange(23)),
+        ([10**k for k in range(19)], np.full(19, 0.5)),
+        (np.repeat(specials, len(specials)), np.tile(specials, len(specials))),
+    ]
+    x, y = (np.concatenate(side, dtype=float) for side in zip(*parts, strict=True))
+    arguments = {"n": len(x), "x": x, "y": y, "rounded": np.zeros_like(x)}
+    arguments["r"] = np.zeros((len(x), 5), order="F")
+    results = on_device(gpu, load("accurate"), arguments)["r"]
+
+    wide = x.astype(np.longdouble)
+    functions = (np.exp(wide), np.log(wide), np.log10(wide), wide**y, wide / y)
+    for column, (result, exact) in enumerate(zip(results.T, functions, strict=True)):
+        rounded = exact.astype(float)
+        is_special = ~np.isfinite(rounded) | (exact == 0)
+        np.testing.assert_array_equal(result[is_special], rounded[is_special], f"column {column}")
+        is_usual = (np.abs(exact) > 1e-307) & (np.abs(exact) < 1e307)
+        errors = np.abs(result - exact) / np.spacing(np.abs(rounded))
+        assert errors[is_usual].max() <= 0.502, column

@@ -39,10 +39,11 @@ end subroutine
 ! RUN: %same %s n=99 --range a=0.01:9 --range b=0.01:9 --rtol 1e-14 --common='--entry factor' -- --math=fast
 ! FACTOR-COUNT-2: math.exp2
 subroutine factor(n, a, b, c)
-  real(8) :: a(n), b(n), c(n), scale
+  real(8) :: a(n), b(n), c(n), scale, speed
   do i = 1, n
     scale = a(i)**0.6d0
-    a(i) = (c(i)*scale)*(3*b(i)**0.1d0)
-    b(i) = scale*(3*(b(i) + 1)**0.1d0)
+    speed = 3*b(i)**0.1d0
+    a(i) = c(i)*scale*speed
+    b(i) = 3*(b(i) + 1)**0.1d0*scale
   end do
 end subroutine

@@ -1,4 +1,6 @@
 // sdf-algebra.
+#include "ir/analysis/Sensitivity.h"
+#include "ir/dialect/Parentheses.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Reals.h"
 
@@ -9,7 +11,10 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_ALGEBRAPASS
 #include "transforms/Passes.h.inc"
 
-static bool isZero(Value value) { return matchReal(value) == 0.0; }
+/// Whether an operand is a zero that fast math may drop.
+static bool isZero(OpOperand &use) {
+  return matchReal(use.get()) == 0.0 && !isSensitive(use.getOwner());
+}
 
 static LogicalResult replace(Operation *op, Value value, PatternRewriter &rewriter) {
   rewriter.replaceOp(op, value);
@@ -17,46 +22,48 @@ static LogicalResult replace(Operation *op, Value value, PatternRewriter &rewrit
 }
 
 static LogicalResult addZero(arith::AddFOp op, PatternRewriter &rewriter) {
-  return isZero(op.getRhs()) ? replace(op, op.getLhs(), rewriter) : failure();
+  return isZero(op.getRhsMutable()) ? replace(op, op.getLhs(), rewriter) : failure();
 }
 
 static LogicalResult subtractZero(arith::SubFOp op, PatternRewriter &rewriter) {
-  if (!isZero(op.getLhs()))
+  if (!isZero(op.getLhsMutable()))
     return failure();
   rewriter.replaceOpWithNewOp<arith::NegFOp>(op, op.getRhs());
   return success();
 }
 
 static LogicalResult multiplyZero(arith::MulFOp op, PatternRewriter &rewriter) {
-  return isZero(op.getRhs()) ? replace(op, op.getRhs(), rewriter) : failure();
+  return isZero(op.getRhsMutable()) ? replace(op, op.getRhs(), rewriter) : failure();
 }
 
 static LogicalResult divideZero(arith::DivFOp op, PatternRewriter &rewriter) {
-  return isZero(op.getLhs()) ? replace(op, op.getLhs(), rewriter) : failure();
+  return isZero(op.getLhsMutable()) ? replace(op, op.getLhs(), rewriter) : failure();
 }
 
-/// Finds a constant factor among the products that feed only `value`.
-static OpOperand *findConstantFactor(Value value, unsigned depth = 0) {
+/// Finds a constant factor among the products that feed only this operand, outside parentheses.
+static OpOperand *findConstantFactor(OpOperand &use, unsigned depth = 0) {
   constexpr unsigned kDeepest = 4;
-  auto product = value.getDefiningOp<arith::MulFOp>();
-  if (!product || !value.hasOneUse() || depth == kDeepest)
+  auto product = use.get().getDefiningOp<arith::MulFOp>();
+  if (!product || !product->hasOneUse() || isParenthesised(use) || depth == kDeepest)
     return nullptr;
   if (matchReal(product.getRhs()))
     return &product.getRhsMutable();
-  OpOperand *left = findConstantFactor(product.getLhs(), depth + 1);
-  return left ? left : findConstantFactor(product.getRhs(), depth + 1);
+  OpOperand *left = findConstantFactor(product.getLhsMutable(), depth + 1);
+  return left ? left : findConstantFactor(product.getRhsMutable(), depth + 1);
 }
 
-/// `(x*a)*y*b` is `(x*(a*b))*y`. The factor moves only if that keeps magnitudes in range.
+/// `x*a*y*b` is `x*(a*b)*y`. A factor passes `y` only if it changes magnitudes little, and if `a`
+/// is not there to bring them near the ends of the range.
 static LogicalResult mergeFactors(arith::MulFOp op, PatternRewriter &rewriter) {
   constexpr double kMostScale = 1024;
   std::optional<double> outer = matchReal(op.getRhs());
-  OpOperand *factor = outer ? findConstantFactor(op.getLhs()) : nullptr;
+  OpOperand *factor = outer && !isSensitive(op) ? findConstantFactor(op.getLhsMutable()) : nullptr;
   if (!factor)
     return failure();
   double merged = *outer * matchReal(factor->get()).value_or(0);
   bool isAdjacent = factor->getOwner() == op.getLhs().getDefiningOp();
-  bool isModest = std::abs(*outer) <= kMostScale && std::abs(*outer) >= 1 / kMostScale;
+  bool isModest = std::abs(*outer) <= kMostScale && std::abs(*outer) >= 1 / kMostScale &&
+                  isNormalIn(merged * merged, op.getType());
   if (!isNormalIn(merged, op.getType()) || (!isAdjacent && !isModest))
     return failure();
   rewriter.setInsertionPoint(factor->getOwner());
@@ -103,7 +110,9 @@ struct Algebra : impl::AlgebraPassBase<Algebra> {
     bool everChanged = false;
     for (bool changed = true; changed; everChanged |= changed) {
       simplify(module);
+      markSensitive(module);
       (void)applyPatternsGreedily(module, frozen, GreedyRewriteConfig(), &changed);
+      unmarkSensitive(module);
     }
     finishPass(module, everChanged, getArgument(),
                "there are no zeros or constant factors to merge");

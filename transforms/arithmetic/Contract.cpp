@@ -1,4 +1,6 @@
 // sdf-contract.
+#include "ir/analysis/Sensitivity.h"
+#include "ir/dialect/Parentheses.h"
 #include "transforms/support/Apply.h"
 
 using namespace mlir;
@@ -6,17 +8,18 @@ namespace graupel::sdf {
 #define GEN_PASS_DEF_CONTRACTPASS
 #include "transforms/Passes.h.inc"
 
-/// A product that only this operation uses. One with other users must be rounded for them anyway,
-/// and they would then disagree with this one.
-static arith::MulFOp matchProduct(Value value, Operation *user) {
-  auto product = value.getDefiningOp<arith::MulFOp>();
-  return product && value.hasOneUse() && product->getBlock() == user->getBlock() ? product
-                                                                                 : nullptr;
+/// A product outside parentheses that has only this use. One with other users must be rounded for
+/// them anyway, and they would then disagree with this one.
+static arith::MulFOp matchProduct(OpOperand &use) {
+  auto product = use.get().getDefiningOp<arith::MulFOp>();
+  bool isFree = product && product->hasOneUse() && !isParenthesised(use) &&
+                product->getBlock() == use.getOwner()->getBlock();
+  return isFree ? product : nullptr;
 }
 
 static bool contract(Operation *sum) {
-  arith::MulFOp left = matchProduct(sum->getOperand(0), sum);
-  arith::MulFOp right = matchProduct(sum->getOperand(1), sum);
+  arith::MulFOp left = matchProduct(sum->getOpOperand(0));
+  arith::MulFOp right = matchProduct(sum->getOpOperand(1));
   bool subtracts = isa<arith::SubFOp>(sum);
   // `a*b - c*d` is exactly 0 for equal products only if both are rounded.
   if ((!left && !right) || (left && right && subtracts))
@@ -44,8 +47,11 @@ struct Contract : impl::ContractPassBase<Contract> {
     if (!checkFastMath(module, getArgument()))
       return;
     bool changed = false;
-    module.walk(
-        [&](Operation *op) { changed |= isa<arith::AddFOp, arith::SubFOp>(op) && contract(op); });
+    markSensitive(module);
+    module.walk([&](Operation *op) {
+      changed |= isa<arith::AddFOp, arith::SubFOp>(op) && !isSensitive(op) && contract(op);
+    });
+    unmarkSensitive(module);
     finishPass(module, changed, getArgument(), "no product feeds only a sum");
   }
 };

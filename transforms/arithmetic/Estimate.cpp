@@ -1,4 +1,5 @@
 // sdf-estimate.
+#include "ir/analysis/Sensitivity.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Reals.h"
 
@@ -16,12 +17,14 @@ struct Estimate : impl::EstimatePassBase<Estimate> {
     if (!checkFastMath(module, getArgument()))
       return;
     bool changed = false;
+    markSensitive(module);
     module.walk([&](arith::DivFOp division) {
-      if (mustBeExact(division))
+      if (isSensitive(division) || mustBeExact(division))
         return;
       division.setFastmath(arith::FastMathFlags::arcp);
       changed = true;
     });
+    unmarkSensitive(module);
     finishPass(module, changed, getArgument(), "every quotient must be exact, or there is none");
   }
 };

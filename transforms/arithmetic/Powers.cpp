@@ -1,4 +1,6 @@
 // sdf-powers.
+#include "ir/analysis/Sensitivity.h"
+#include "ir/dialect/Parentheses.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Logarithms.h"
 #include "transforms/support/Reals.h"
@@ -18,6 +20,9 @@ static bool simplifyPower(math::PowFOp power) {
   std::optional<double> exponent = matchReal(power.getRhs());
   OpBuilder builder(power);
   Location loc = power.getLoc();
+  // A square and a square root are rounded once, and so are as good as the library's power.
+  if (isSensitive(power) && exponent != 0.5 && exponent != 2.0)
+    return false;
   Value simpler;
   if (exponent == 0.5)
     simpler = math::SqrtOp::create(builder, loc, power.getLhs());
@@ -27,6 +32,8 @@ static bool simplifyPower(math::PowFOp power) {
         arith::ConstantIntOp::create(builder, loc, static_cast<int64_t>(*exponent), 32));
   else
     return false;
+  if (isSensitive(power))
+    setSensitive(simpler.getDefiningOp());
   power.replaceAllUsesWith(simpler);
   power.erase();
   return true;
@@ -36,7 +43,7 @@ static bool simplifyPower(math::PowFOp power) {
 static SmallVector<Value> findExponentials(ModuleOp module, Logarithms &logarithms) {
   SmallVector<Value> found;
   module.walk([&](Operation *op) {
-    if (op->getNumResults() != 1 || op->getNumRegions() != 0 ||
+    if (op->getNumResults() != 1 || op->getNumRegions() != 0 || isSensitive(op) ||
         !isa<FloatType>(op->getResult(0).getType()))
       return;
     // The checks of a call's arguments may depend on it, and cannot hold a logarithm's branches.
@@ -55,7 +62,7 @@ static constexpr unsigned kDeepestProduct = 4;
 /// Finds an exponential after `first` among the factors that feed only this operand.
 static OpOperand *findExponentialFactor(OpOperand &operand, Operation *first, unsigned depth = 0) {
   Operation *op = operand.get().getDefiningOp();
-  if (!op || !op->hasOneUse() || depth == kDeepestProduct ||
+  if (!op || !op->hasOneUse() || isParenthesised(operand) || depth == kDeepestProduct ||
       !DominanceInfo().properlyDominates(first, operand.getOwner()))
     return nullptr;
   if (isa<math::Exp2Op>(op))
@@ -72,7 +79,7 @@ static bool findAbsorbers(Value factor, Operation *first, SmallVectorImpl<OpOper
                           unsigned depth = 0) {
   auto isAbsorbed = [&](OpOperand &use) {
     auto product = dyn_cast<arith::MulFOp>(use.getOwner());
-    if (!product)
+    if (!product || isParenthesised(use))
       return false;
     OpOperand *absorber =
         findExponentialFactor(product->getOpOperand(1 - use.getOperandNumber()), first);
@@ -87,7 +94,7 @@ static bool findAbsorbers(Value factor, Operation *first, SmallVectorImpl<OpOper
 /// An exponential that is only ever multiplied with others goes into their exponents.
 static void mergeExponential(math::Exp2Op exponential) {
   SmallVector<OpOperand *> absorbers;
-  if (!findAbsorbers(exponential, exponential, absorbers))
+  if (isSensitive(exponential) || !findAbsorbers(exponential, exponential, absorbers))
     return;
   OpBuilder builder(exponential);
   Location loc = exponential.getLoc();
@@ -109,6 +116,7 @@ struct Powers : impl::PowersPassBase<Powers> {
     if (!checkFastMath(module, getArgument()))
       return;
     bool changed = false;
+    markSensitive(module);
     module.walk([&](math::PowFOp power) { changed |= simplifyPower(power); });
 
     // All logarithms are derived from the expressions as they stand; only then does anything
@@ -122,9 +130,12 @@ struct Powers : impl::PowersPassBase<Powers> {
     }
     for (auto [value, replacement] : replacements)
       value.replaceAllUsesWith(replacement);
+    unmarkSensitive(module);
     if (!replacements.empty()) {
       normalize(module);
+      markSensitive(module);
       module.walk(mergeExponential);
+      unmarkSensitive(module);
     }
     finishPass(module, changed || !replacements.empty(), getArgument(), "there are no real powers");
   }

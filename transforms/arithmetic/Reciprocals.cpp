@@ -1,4 +1,6 @@
 // sdf-reciprocals.
+#include "ir/analysis/Sensitivity.h"
+#include "ir/dialect/Parentheses.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Reals.h"
@@ -25,9 +27,7 @@ bool mustBeExact(Value quotient) {
     if (auto comparison = dyn_cast<arith::CmpFOp>(user))
       return hasConstant || comparison.getPredicate() == arith::CmpFPredicate::OEQ ||
              comparison.getPredicate() == arith::CmpFPredicate::UNE;
-    return isa<arith::SubFOp, arith::FPToSIOp, arith::RemFOp, math::FloorOp, math::CeilOp,
-               math::RoundOp, math::RoundEvenOp, math::TruncOp, math::LogOp, math::AcosOp,
-               math::AsinOp>(user) ||
+    return isa<arith::SubFOp, math::LogOp, math::AcosOp, math::AsinOp>(user) ||
            (isa<arith::AddFOp>(user) && hasConstant);
   });
 }
@@ -39,11 +39,13 @@ static bool isInvariant(Value value, Operation *op) {
 }
 
 /// The reciprocal of `a/b` is `b/a`, which needs no division at all if `a` is invariant.
-static Value buildReciprocal(OpBuilder &builder, Location loc, Value divisor) {
+static Value buildReciprocal(OpBuilder &builder, Location loc, OpOperand &use) {
+  Value divisor = use.get();
   auto quotient = divisor.getDefiningOp<arith::DivFOp>();
-  if (quotient && isInvariant(quotient.getLhs(), quotient) && matchReal(quotient.getLhs()) != 0.0)
-    return builder.createOrFold<arith::MulFOp>(loc, quotient.getRhs(),
-                                               buildReciprocal(builder, loc, quotient.getLhs()));
+  if (quotient && !isParenthesised(use) && !isSensitive(quotient) &&
+      isInvariant(quotient.getLhs(), quotient) && matchReal(quotient.getLhs()) != 0.0)
+    return builder.createOrFold<arith::MulFOp>(
+        loc, quotient.getRhs(), buildReciprocal(builder, loc, quotient.getLhsMutable()));
   return builder.createOrFold<arith::DivFOp>(loc, buildReal(builder, loc, divisor.getType(), 1),
                                              divisor);
 }
@@ -56,13 +58,14 @@ struct Reciprocals : impl::ReciprocalsPassBase<Reciprocals> {
     ModuleOp module = getOperation();
     if (!checkFastMath(module, getArgument()))
       return;
+    markSensitive(module);
     llvm::MapVector<Value, SmallVector<arith::DivFOp>> byDivisor;
     module.walk([&](arith::DivFOp division) {
       std::optional<double> constant = matchReal(division.getRhs());
       int exponent = 0;
       bool isExact = constant && std::abs(std::frexp(*constant, &exponent)) == 0.5;
       if ((!constant || isNormalIn(1 / *constant, division.getType())) &&
-          (isExact || !mustBeExact(division)))
+          (isExact || (!isSensitive(division) && !mustBeExact(division))))
         byDivisor[division.getRhs()].push_back(division);
     });
     bool changed = false;
@@ -73,11 +76,14 @@ struct Reciprocals : impl::ReciprocalsPassBase<Reciprocals> {
           continue;
         OpBuilder builder(division);
         Location loc = division.getLoc();
-        Value reciprocal = buildReciprocal(builder, loc, division.getRhs());
-        division.replaceAllUsesWith(
-            Value(arith::MulFOp::create(builder, loc, division.getLhs(), reciprocal)));
+        Value reciprocal = buildReciprocal(builder, loc, division.getRhsMutable());
+        auto product = arith::MulFOp::create(builder, loc, division.getLhs(), reciprocal);
+        if (isParenthesised(division.getLhsMutable()))
+          parenthesise(product.getLhsMutable());
+        division.replaceAllUsesWith(product.getResult());
         changed = true;
       }
+    unmarkSensitive(module);
     finishPass(module, changed, getArgument(), "no divisor is constant, invariant or shared");
   }
 };

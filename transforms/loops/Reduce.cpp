@@ -1,4 +1,5 @@
 // sdf-reduce. The order of the operations is written into the IR, so no thread count changes it.
+#include "ir/analysis/Sensitivity.h"
 #include "ir/dialect/Iterations.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
@@ -17,6 +18,20 @@ static constexpr int64_t kRowsInTile = 32, kElementsInRow = 128;
 
 static bool isRealSum(const Accumulator &accumulator) {
   return accumulator.combiner.kind == Combiner::Sum && isa<FloatType>(accumulator.type);
+}
+
+/// Which of the accumulators are sums of reals that must keep their order.
+static SmallVector<bool> findOrderedSums(ArrayRef<Accumulator> accumulators, Loop root) {
+  SmallVector<bool> ordered = llvm::map_to_vector(accumulators, isRealSum);
+  if (!isFastMath(*root) || !llvm::is_contained(ordered, true))
+    return ordered;
+  Slice rounded = sliceRoundings(root->getParentOfType<ModuleOp>());
+  auto isRounded = [&](const Access &access) { return rounded.containsWrite(access.op); };
+  for (auto [one, isOrdered] : llvm::zip(accumulators, ordered))
+    isOrdered &= one.positions.empty()
+                     ? llvm::any_of(one.accesses, isRounded)
+                     : rounded.getValues().contains(root.carried()[one.positions.front()]);
+  return ordered;
 }
 
 /// Turns the accumulator's updates in `root` into operations without effect.
@@ -133,19 +148,21 @@ public:
     if (accumulators.empty())
       return Attempt::unsuited("it builds up no sum or extremum, or uses the result on the way");
     findFreeLoops();
-    SmallVector<Accumulator, 0> sums;
-    if (!isFast) {
-      llvm::copy_if(accumulators, std::back_inserter(sums), isRealSum);
-      if (!sums.empty() && (sums.size() == accumulators.size() || !onlyAccumulates()))
-        return Attempt::illegal("strict math keeps the order of the sum in '" + sums[0].name + "'");
-      llvm::erase_if(accumulators, isRealSum);
-    }
+    SmallVector<bool> ordered = findOrderedSums(accumulators, root);
+    SmallVector<Accumulator, 0> sums, others;
+    for (auto [one, isOrdered] : llvm::zip(accumulators, ordered))
+      (isOrdered ? sums : others).push_back(one);
+    if (!sums.empty() && (others.empty() || !onlyAccumulates()))
+      return Attempt::illegal(
+          isFast ? "the sum in '" + sums[0].name + "' keeps its order, since it reaches a rounding"
+                 : "strict math keeps the order of the sum in '" + sums[0].name + "'");
+    accumulators = std::move(others);
     bool tiles = needsTiles();
     if (!tiles && llvm::all_of(accumulators, [&](auto &one) { return chooseLoops(one).empty(); }))
       return obstacle.empty() ? Attempt::unsuited("partial results would make no loop parallel")
                               : Attempt::illegal(obstacle);
     if (!sums.empty())
-      setApart(sums);
+      setApart(sums, ordered);
     if (tiles)
       llvm::erase_if(accumulators,
                      [&](auto &one) { return llvm::is_contained(one.selectors, root); });
@@ -173,10 +190,10 @@ private:
   }
 
   /// Sums that must keep their order move to a copy of the nest, so that the rest can be split.
-  void setApart(ArrayRef<Accumulator> sums) {
+  void setApart(ArrayRef<Accumulator> sums, ArrayRef<bool> ordered) {
     Loop copy = OpBuilder(*root).clone(**root);
-    for (const Accumulator &one : findAccumulators(copy))
-      if (!isRealSum(one))
+    for (auto [one, isOrdered] : llvm::zip_equal(findAccumulators(copy), ordered))
+      if (!isOrdered)
         removeUpdates(one);
     for (const Accumulator &sum : sums) {
       removeUpdates(sum);

@@ -1,6 +1,7 @@
 #include "transforms/support/Accumulators.h"
 
 #include "ir/analysis/Linear.h"
+#include "ir/dialect/Parentheses.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Speculation.h"
 
@@ -118,7 +119,7 @@ private:
       return true;
     }
     std::optional<Combiner::Kind> kind = getKind(user);
-    if (!kind || (number == 1 && isa<arith::SubFOp, arith::SubIOp>(user)))
+    if (!kind || (number == 1 && isa<arith::SubFOp, arith::SubIOp>(user)) || isParenthesised(use))
       return false;
     operands.push_back(user->getOperand(1 - number));
     values.insert(user->getResult(0));

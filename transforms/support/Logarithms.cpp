@@ -53,12 +53,22 @@ bool Logarithms::isPositive(Value value) {
   return positive[value] = result;
 }
 
+/// A factor that may be negative leaves its NaN in the sum of the logarithms, as it would in that
+/// of the product. But if the other factor underflows, the product is a zero, and gives no NaN.
+bool Logarithms::maySplit(Operation *product) {
+  return llvm::any_of(product->getOpOperands(), [&](OpOperand &factor) {
+    Value other = product->getOperand(1 - factor.getOperandNumber());
+    return isPositive(factor.get()) && (isPositive(other) || intervals.of(other).low >= 0 ||
+                                        intervals.of(factor.get()).isNormalAndPositive());
+  });
+}
+
 SmallVector<Value, 2> Logarithms::getOperands(Value value) {
   Operation *op = value.getDefiningOp();
   auto is = [&](Value operand) { return isPositive(operand); };
-  // A factor that may be negative leaves its NaN in the sum, as it would in the logarithm.
-  if (isa_and_present<arith::MulFOp, arith::DivFOp, arith::MaxNumFOp>(op) &&
-      llvm::any_of(op->getOperands(), is))
+  if (isa_and_present<arith::MulFOp, arith::DivFOp>(op) && maySplit(op))
+    return op->getOperands();
+  if (isa_and_present<arith::MaxNumFOp>(op) && llvm::any_of(op->getOperands(), is))
     return op->getOperands();
   if (isa_and_present<arith::MinNumFOp>(op) && isPositive(value))
     return op->getOperands();
@@ -119,17 +129,45 @@ Value Logarithms::deriveBranch(OpResult result) {
   return ReadOp::create(builder, loc, slot, ValueRange());
 }
 
-/// A negative base may have an integer exponent, so it takes the general power, in a rare branch.
+/// The logarithm of a power. `x**0` and `1**y` are 1, even if the other factor is infinite.
+static Value raise(OpBuilder &builder, Location loc, Value logarithm, Value exponent) {
+  Value product = arith::MulFOp::create(builder, loc, logarithm, exponent);
+  auto isOrdinary = [](Value factor) { return std::isnormal(matchReal(factor).value_or(0)); };
+  if (isOrdinary(logarithm) || isOrdinary(exponent))
+    return product;
+  Value zero = buildReal(builder, loc, product.getType(), 0);
+  for (Value factor : {logarithm, exponent}) {
+    Value isZero = arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OEQ, factor, zero);
+    product = arith::SelectOp::create(builder, loc, isZero, zero, product);
+  }
+  return product;
+}
+
+/// Makes a logarithm infinite where its number is rounded to 0 or to infinity.
+static Value saturate(OpBuilder &builder, Location loc, Value logarithm) {
+  const llvm::fltSemantics &format = cast<FloatType>(logarithm.getType()).getFloatSemantics();
+  auto replace = [&](arith::CmpFPredicate how, int bound, double replacement) {
+    Type type = logarithm.getType();
+    Value isBeyond =
+        arith::CmpFOp::create(builder, loc, how, logarithm, buildReal(builder, loc, type, bound));
+    logarithm = arith::SelectOp::create(builder, loc, isBeyond,
+                                        buildReal(builder, loc, type, replacement), logarithm);
+  };
+  replace(arith::CmpFPredicate::OLE, ilogb(APFloat::getSmallest(format)) - 1, -HUGE_VAL);
+  replace(arith::CmpFPredicate::OGE, ilogb(APFloat::getLargest(format)) + 1, HUGE_VAL);
+  return logarithm;
+}
+
+/// A negative base may have an integer exponent. So where the product is a NaN, the general power
+/// is taken, in a rare branch.
 Value Logarithms::derivePower(OpBuilder &builder, math::PowFOp power) {
   Location loc = power.getLoc();
-  auto usual = [&](OpBuilder &at) -> Value {
-    return arith::MulFOp::create(at, loc, build(at, power.getLhs()), power.getRhs());
-  };
+  Value ofBase = build(builder, power.getLhs());
   if (isExponential(power) || isPositive(power.getLhs()))
-    return usual(builder);
-  Value isUsual = arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OGT, power.getLhs(),
-                                        buildReal(builder, loc, power.getType(), 0));
-  auto thenSide = [&](OpBuilder &at, Location) { scf::YieldOp::create(at, loc, usual(at)); };
+    return raise(builder, loc, ofBase, power.getRhs());
+  Value usual = arith::MulFOp::create(builder, loc, ofBase, power.getRhs());
+  Value isUsual = arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::ORD, usual, usual);
+  auto thenSide = [&](OpBuilder &at, Location) { scf::YieldOp::create(at, loc, usual); };
   auto elseSide = [&](OpBuilder &at, Location) {
     Value general = at.clone(*power)->getResult(0);
     scf::YieldOp::create(at, loc, ValueRange(math::Log2Op::create(at, loc, general)));
@@ -147,10 +185,12 @@ Value Logarithms::derive(Value value) {
   auto scale = [&](Value x, double factor) -> Value {
     return arith::MulFOp::create(builder, loc, x, buildReal(builder, loc, value.getType(), factor));
   };
-  if (isa<math::Exp2Op>(op))
-    return op->getOperand(0);
-  if (isa<math::ExpOp>(op))
-    return scale(op->getOperand(0), std::numbers::log2e);
+  if (isa<math::Exp2Op, math::ExpOp>(op)) {
+    Value exponent = op->getOperand(0);
+    if (isa<math::ExpOp>(op))
+      exponent = scale(exponent, std::numbers::log2e);
+    return intervals.of(value).isNormalAndPositive() ? exponent : saturate(builder, loc, exponent);
+  }
   if (auto power = dyn_cast<math::PowFOp>(op))
     return derivePower(builder, power);
 
@@ -159,9 +199,8 @@ Value Logarithms::derive(Value value) {
   if (isa<math::SqrtOp>(op))
     return scale(in[0], 0.5);
   if (isa<math::FPowIOp>(op))
-    return arith::MulFOp::create(
-        builder, loc, in[0],
-        builder.createOrFold<arith::SIToFPOp>(loc, value.getType(), op->getOperand(1)));
+    return raise(builder, loc, in[0],
+                 builder.createOrFold<arith::SIToFPOp>(loc, value.getType(), op->getOperand(1)));
   if (isa<arith::MulFOp>(op))
     return arith::AddFOp::create(builder, loc, in[0], in[1]);
   if (isa<arith::DivFOp>(op))

@@ -2,13 +2,13 @@
 #ifndef GRAUPEL_TRANSFORMS_SUPPORT_LOGARITHMS_H
 #define GRAUPEL_TRANSFORMS_SUPPORT_LOGARITHMS_H
 
-#include "ir/dialect/Ops.h"
+#include "ir/analysis/Intervals.h"
 
 namespace graupel::sdf {
 
 class Logarithms {
 public:
-  /// Whether the value is positive by the way it is built.
+  /// Whether the value is positive by the way it is built, unless it underflows to 0.
   bool isPositive(mlir::Value value);
 
   /// Computes log2(value) at the builder's position. It is NaN for a negative value.
@@ -27,11 +27,13 @@ private:
   Parts getParts(mlir::Value value);
   /// The operands whose logarithms give that of `value`, if there is a rule for it.
   llvm::SmallVector<mlir::Value, 2> getOperands(mlir::Value value);
+  bool maySplit(mlir::Operation *product);
   bool isTakenApart(mlir::Value value);
   mlir::Value derive(mlir::Value value);
   mlir::Value deriveBranch(mlir::OpResult result);
   mlir::Value derivePower(mlir::OpBuilder &builder, mlir::math::PowFOp power);
 
+  Intervals intervals;
   llvm::DenseMap<mlir::Value, bool> positive;
   llvm::DenseMap<mlir::Value, Parts> parts;
   llvm::DenseMap<mlir::Value, mlir::Value> logarithms;

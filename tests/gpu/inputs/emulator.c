@@ -2,6 +2,7 @@
  *
  * Blocks run last to first. Each thread of a block runs on to its next barrier before another
  * starts, in an order that changes from barrier to barrier, so that a missing one shows. */
+#include <fenv.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -49,6 +50,10 @@ void emulator_run(void (*unpack)(const uint64_t *), const uint64_t *words, unsig
                   unsigned threads) {
   kernel = unpack;
   parameters = words;
+  /* The caller may flush subnormal numbers, which a device never does in f64. */
+  fenv_t callers;
+  fegetenv(&callers);
+  fesetenv(FE_DFL_ENV);
   for (block = blocks; block-- > 0;) {
     if (HAS_BARRIERS)
       run_between_barriers(threads);
@@ -56,6 +61,7 @@ void emulator_run(void (*unpack)(const uint64_t *), const uint64_t *words, unsig
       for (thread = threads; thread-- > 0;)
         start();
   }
+  fesetenv(&callers);
 }
 
 void nvvm_barrier_cta_sync_aligned_all(int32_t number) {
@@ -82,3 +88,38 @@ static double high_word(double x) {
 }
 double nvvm_rcp_approx_ftz_d(double x) { return high_word(1 / high_word(x)); }
 double nvvm_fabs_f64(double x) { return fabs(x); }
+
+/* The estimates in f32 are exact here. */
+float nvvm_rcp_approx_ftz_f(float x) { return 1 / x; }
+float nvvm_sqrt_approx_ftz_f(float x) { return sqrtf(x); }
+float nvvm_div_approx_f(float x, float y) { return x / y; }
+
+/* What libdevice builds its roundings and remainders from. */
+float nvvm_fabs_f32(float x) { return fabsf(x); }
+float nvvm_floor_f(float x) { return floorf(x); }
+float nvvm_ceil_f(float x) { return ceilf(x); }
+float nvvm_trunc_f(float x) { return truncf(x); }
+float nvvm_fma_rn_f(float x, float y, float z) { return fmaf(x, y, z); }
+double nvvm_add_rn_d(double x, double y) { return x + y; }
+
+float nvvm_fma_rz_f(float x, float y, float z) {
+  fesetround(FE_TOWARDZERO);
+  const volatile float result = fmaf(x, y, z);
+  fesetround(FE_TONEAREST);
+  return result;
+}
+float nvvm_add_rz_f(float x, float y) { return nvvm_fma_rz_f(x, 1, y); }
+double nvvm_add_rz_d(double x, double y) {
+  fesetround(FE_TOWARDZERO);
+  const volatile double result = x + y;
+  fesetround(FE_TONEAREST);
+  return result;
+}
+
+typedef union words {
+  double real;
+  int32_t halves[2];
+} words;
+int32_t nvvm_d2i_lo(double x) { return (words){.real = x}.halves[0]; }
+int32_t nvvm_d2i_hi(double x) { return (words){.real = x}.halves[1]; }
+double nvvm_lohi_i2d(int32_t low, int32_t high) { return (words){.halves = {low, high}}.real; }

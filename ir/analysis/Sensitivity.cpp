@@ -1,0 +1,120 @@
+#include "ir/analysis/Sensitivity.h"
+
+#include "ir/analysis/Intervals.h"
+
+using namespace mlir;
+namespace graupel::sdf {
+
+static constexpr StringLiteral kSensitiveAttr = "sensitive";
+
+bool isRounding(Operation *op) {
+  return isa<arith::FPToSIOp, arith::FPToUIOp, math::FloorOp, math::CeilOp, math::RoundOp,
+             math::RoundEvenOp, math::TruncOp>(op);
+}
+
+Slice sliceRoundings(ModuleOp module) {
+  SmallVector<Value> roots;
+  module.walk([&](Operation *op) {
+    if (isRounding(op) || isa<arith::RemFOp>(op))
+      llvm::append_range(roots, op->getOperands());
+  });
+  return {Slice::Influences, roots};
+}
+
+/// Whether the operation gives a NaN if its first operand is negative.
+static bool needsPositive(Operation *op) {
+  if (FloatAttr exponent;
+      isa<math::PowFOp>(op) && matchPattern(op->getOperand(1), m_Constant(&exponent)))
+    return !exponent.getValue().isInteger();
+  return isa<math::SqrtOp, math::RsqrtOp, math::LogOp, math::Log2Op, math::Log10Op, math::PowFOp>(
+      op);
+}
+
+/// Whether the terms of a sum may be equal and opposite.
+static bool mayCancel(Operation *sum, Intervals &intervals) {
+  // A small constant, as in `(q + 1e-12)**b`, is there to keep a positive value away from 0.
+  constexpr double kLargestFloor = 1e-5;
+  auto isFloor = [](Interval term) {
+    return term.low == term.high && term.low >= 0 && term.low <= kLargestFloor;
+  };
+  Interval a = intervals.of(sum->getOperand(0));
+  Interval b = intervals.of(sum->getOperand(1));
+  if (isa<arith::SubFOp>(sum))
+    b = -b;
+  else if (isFloor(a) || isFloor(b))
+    return false;
+  bool haveOneSign = (a.low >= 0 && b.low >= 0) || (a.high <= 0 && b.high <= 0);
+  return !haveOneSign && !(a.low + b.low > 0);
+}
+
+/// The values that may lie on the edge of a function's domain, and the expressions that give them.
+static llvm::SetVector<Value> findDomainEdges(ModuleOp module) {
+  llvm::SetVector<Value> factors, edges;
+  module.walk([&](Operation *op) {
+    if (needsPositive(op))
+      factors.insert(op->getOperand(0));
+    else if (isa<math::AcosOp, math::AsinOp, math::AcoshOp, math::AtanhOp, math::Log1pOp>(op))
+      edges.insert(op->getOperand(0));
+  });
+  Intervals intervals;
+  for (unsigned next = 0; next < factors.size(); ++next) {
+    Value factor = factors[next];
+    Operation *op = factor.getDefiningOp();
+    if (isa_and_present<arith::MulFOp, arith::DivFOp, arith::NegFOp, arith::ExtFOp, arith::TruncFOp,
+                        arith::MinNumFOp>(op) &&
+        intervals.of(factor).low < 0)
+      factors.insert_range(op->getOperands());
+    else if (isa_and_present<arith::AddFOp, arith::SubFOp>(op) && mayCancel(op, intervals))
+      edges.insert(factor);
+  }
+  for (unsigned next = 0; next < edges.size(); ++next)
+    if (Operation *op = Value(edges[next]).getDefiningOp();
+        op && isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+        !isa<arith::SelectOp>(op))
+      edges.insert_range(op->getOperands());
+  return edges;
+}
+
+static bool isHugeConstant(Value value) {
+  FloatAttr number;
+  if (!matchPattern(value, m_Constant(&number)) || !number.getValue().isFiniteNonZero())
+    return false;
+  return (APFloat::getOne(number.getValue().getSemantics()) / number.getValue()).isDenormal();
+}
+
+static SmallVector<Value> findHugeDivisions(ModuleOp module) {
+  SmallVector<Value> found;
+  bool hasHuge = false;
+  module.walk([&](arith::ConstantOp constant) { hasHuge |= isHugeConstant(constant); });
+  if (hasHuge)
+    module.walk([&](arith::DivFOp division) {
+      if (llvm::any_of(Slice(Slice::Copies, {division.getRhs()}).getValues(), isHugeConstant))
+        found.push_back(division);
+    });
+  return found;
+}
+
+void setSensitive(Operation *op) {
+  if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+      !isa<arith::ConstantOp>(op) && isa<FloatType>(op->getResult(0).getType()))
+    op->setAttr(kSensitiveAttr, UnitAttr::get(op->getContext()));
+}
+
+void markSensitive(ModuleOp module) {
+  auto mark = [](ArrayRef<Value> values) {
+    for (Value value : values)
+      if (Operation *op = value.getDefiningOp())
+        setSensitive(op);
+  };
+  mark(sliceRoundings(module).getValues().getArrayRef());
+  mark(findDomainEdges(module).getArrayRef());
+  mark(findHugeDivisions(module));
+}
+
+void unmarkSensitive(Operation *root) {
+  root->walk([](Operation *op) { op->removeDiscardableAttr(kSensitiveAttr); });
+}
+
+bool isSensitive(Operation *op) { return op->getDiscardableAttr(kSensitiveAttr) != nullptr; }
+
+} // namespace graupel::sdf
