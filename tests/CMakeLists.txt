@@ -6,7 +6,8 @@ if(GRAUPEL_ENABLE_COMPILER)
   add_test(NAME fuzz COMMAND ${GRAUPEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py --count 25)
   add_test(NAME fuzz.grids
            COMMAND ${GRAUPEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py --grids --count 10)
-  set_tests_properties(fuzz fuzz.grids PROPERTIES ENVIRONMENT GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(fuzz fuzz.grids PROPERTIES ENVIRONMENT
+    "GRAUPEL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};GRAUPEL_LLVM_BIN=${LLVM_TOOLS_BINARY_DIR}")
 endif()
 
 add_subdirectory(unit)

@@ -4,6 +4,7 @@ small integers, so no order of a sum and no contraction changes a result."""
 import random
 
 import numpy as np
+from program import Argument, Host, Program
 
 AXES = {"i": "n", "j": "m", "k": "l"}
 HALO = 3
@@ -27,6 +28,20 @@ contains
     x = 1
     y = peak
 """
+ARGUMENTS = (
+    *(Argument(name, "integer") for name in "nml"),
+    *(Argument(name, "real(8)", ("n+6", "m+6", "l+6")) for name in "abc"),
+    Argument("s", "real(8)", ("n+m+l+3",)),
+    Argument("q", "real(8)", ("n+m", "m+l")),
+    Argument("at", "integer", ("n+6",)),
+    *(Argument(name, "real(8)") for name in ("total", "peak")),
+)
+
+
+def write_program(seed):
+    host = Host(", ".join(argument.name for argument in ARGUMENTS))
+    # An update in place can double a value at each step, beyond what is exact.
+    return Program(Kernel(seed).text(), ARGUMENTS, list(draw_arguments(seed)), host, limit=2**40)
 
 
 def draw_arguments(seed):
