@@ -1,6 +1,7 @@
 // sdf-blend.
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Options.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -30,6 +31,8 @@ struct Blend : impl::BlendPassBase<Blend> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), most)))
+      return signalPassFailure();
     bool changed = false;
     getOperation().walk([&](scf::IfOp branch) {
       if (branch.getNumResults() == 0 || !isCheap(branch, most))

@@ -1,6 +1,7 @@
 // sdf-fuse.
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Options.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -226,6 +227,8 @@ struct Fuse : impl::FusePassBase<Fuse> {
   }
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), mostShift)))
+      return signalPassFailure();
     if (failed(applyToLoops(getOperation(), label, "fuse",
                             [&](Loop loop) { return fuseWithNext(loop); })))
       signalPassFailure();

@@ -1,5 +1,6 @@
 // sdf-unroll.
 #include "transforms/support/Apply.h"
+#include "transforms/support/Options.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -40,6 +41,8 @@ struct Unroll : impl::UnrollPassBase<Unroll> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), most)))
+      return signalPassFailure();
     auto unrollOne = [&](Loop loop) {
       std::optional<int64_t> count = loop.constantTripCount();
       std::optional<int64_t> step = loop.constantStep();

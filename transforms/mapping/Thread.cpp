@@ -1,6 +1,7 @@
 // sdf-thread.
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Options.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -26,6 +27,8 @@ struct Thread : impl::ThreadPassBase<Thread> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), grain)))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     auto thread = [&](Loop loop) {
       if (!loop.isMap())

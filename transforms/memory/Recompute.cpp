@@ -3,6 +3,7 @@
 #include "ir/dialect/Iterations.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Options.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -290,6 +291,8 @@ struct Recompute : impl::RecomputePassBase<Recompute> {
   }
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), most)))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     bool changed = false;
     SmallVector<std::pair<TransientOp, Attempt>> refusals;

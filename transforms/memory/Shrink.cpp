@@ -2,6 +2,7 @@
 #include "ir/analysis/Constraints.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Dimensions.h"
+#include "transforms/support/Options.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -154,6 +155,8 @@ struct Shrink : impl::ShrinkPassBase<Shrink> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkCount(getOperation(), getArgument(), mostWindow)))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     bool changed = privatizeTransients(module);
     changed |= reduceDimensions(module, [&](TransientOp transient, unsigned dimension) {
