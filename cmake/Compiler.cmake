@@ -19,6 +19,20 @@ target_compile_definitions(graupel_mlir INTERFACE GRAUPEL_LLVM_BIN="${LLVM_TOOLS
 target_compile_options(graupel_mlir INTERFACE ${GRAUPEL_COMPILER_OPTIMIZATION} -UNDEBUG)
 target_link_libraries(graupel_mlir INTERFACE MLIR LLVM)
 
+# GCC and Clang spell the names of MLIR's traits differently; ir/dialect/TypeNames.cpp bridges that.
+set(register_type _ZN4mlir6detail22FallbackTypeIDResolver22registerImplicitTypeIDEN4llvm9StringRefE)
+add_library(graupel_type_names STATIC ${PROJECT_SOURCE_DIR}/ir/dialect/TypeNames.cpp)
+target_include_directories(graupel_type_names SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_compile_definitions(graupel_type_names PRIVATE GRAUPEL_REGISTER_TYPE="${register_type}")
+target_link_libraries(graupel_type_names PRIVATE MLIR LLVM)
+target_link_options(graupel_type_names INTERFACE LINKER:--wrap=${register_type})
+get_target_property(mlir_library MLIR LOCATION)
+execute_process(COMMAND grep -qF "OpTrait::IsTerminator<Empty>" ${mlir_library}
+                RESULT_VARIABLE lacks_clangs_names)
+if(NOT lacks_clangs_names)
+  target_link_libraries(graupel_mlir INTERFACE graupel_type_names)
+endif()
+
 add_custom_target(graupel_generated)
 
 # One precompiled header serves every compiler library.

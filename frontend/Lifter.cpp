@@ -17,7 +17,7 @@ Location frontend::shorten(Location loc) {
 }
 
 void Lifter::moveTo(Location loc) {
-  if (auto place = loc->findInstanceOf<FileLineColLoc>(); place && here != place) {
+  if (auto place = loc->findInstanceOf<FileLineColLoc>(); place && here != Location(place)) {
     here = place;
     emit.loc = shorten(place);
   }

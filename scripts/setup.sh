@@ -18,6 +18,9 @@ test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3
   openmpi-bin libopenmpi-dev libnetcdf-mpi-dev
   qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross libgomp1-arm64-cross libomp-dev
   libamdhip64-dev rocm-device-libs libgomp-plugin-nvptx1)
+# What pip needs beside the packages for LLVM and the build. It fetches pybind11 itself.
+# shellcheck disable=SC2034
+wheel_packages=(git python3-dev python3-venv libdlpack-dev)
 # shellcheck disable=SC2034
 lint_packages=(git clang-format-22 clang-tidy-22 shellcheck python3-venv)
 
