@@ -8,7 +8,7 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context observer overlap packing processor threads
+  foreach(part arguments call context observer openmp overlap packing processor threads
                gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
     string(REPLACE / - object ${part}-${architecture}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
@@ -39,13 +39,16 @@ graupel_compiler_library(graupel_codegen
   MachineCode.cpp
   Target.cpp
   gpu/Arithmetic.cpp
+  gpu/Capacities.cpp
   gpu/Containers.cpp
   gpu/Device.cpp
   gpu/Emitter.cpp
+  gpu/HostValues.cpp
   gpu/Images.cpp
   gpu/Launches.cpp
   gpu/Lowering.cpp
   gpu/Mapping.cpp
+  gpu/Parameters.cpp
   gpu/Starts.cpp
   gpu/Translate.cpp
   library/BaselineWrapper.cpp

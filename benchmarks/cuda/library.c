@@ -82,9 +82,9 @@ void graupel_kernel_run(graupel_worker *worker, const graupel_value *a) {
       return;
 }
 
-__asm__(".pushsection .rodata\n.balign 16\nimage: .incbin \"" IMAGE "\"\n.popsection");
-extern const char image[] __attribute__((visibility("hidden")));
-static const void *const images[] = {image, NULL};
+__asm__(".pushsection .rodata\nimage: .incbin \"" IMAGE "\"\nimage_end:\n.popsection");
+__attribute__((visibility("hidden"))) extern const char image[], image_end[];
+static const graupel_image images[] = {{image, image_end}, {NULL, NULL}};
 static const graupel_gpu_code code = {.images = images, .cuts = cuts, .last = IVEND};
 const graupel_needs graupel_kernel_needs = {.gpu = &code};
 

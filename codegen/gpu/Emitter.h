@@ -25,9 +25,6 @@ struct Kernels {
   mlir::Value getTable(mlir::ImplicitLocOpBuilder &b, mlir::DenseElementsAttr values);
 };
 
-/// What a kernel reports if a transient outgrows its scratch memory.
-std::string describeOverflow(sdf::TransientOp op);
-
 /// Marks as sensitive the operations that need IEEE arithmetic, and functions that are exact where
 /// they can be. The vendors' libraries do not promise that, even for `log10(1000.)`.
 void markAccurate(sdf::ProgramOp program, bool fastMath);

@@ -4,8 +4,10 @@
 
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -38,11 +40,26 @@ static Expected<std::string> findInCuda(ArrayRef<StringRef> places) {
   return findInToolkit("CUDA_HOME", roots, places, "the CUDA toolkit, version 12 or later");
 }
 
+/// ROCm and Debian 12 keep the library in a folder of its own. Later releases of Debian, Fedora and
+/// ROCm keep it among the resources of whichever Clang built it. We cannot read a later Clang's.
+static Expected<std::string> findAmdMathLibrary() {
+  constexpr int kOldestClang = 14;
+  SmallVector<std::string> folders = {"", "lib/x86_64-linux-gnu/", "lib/aarch64-linux-gnu/",
+                                      "lib/llvm/"};
+  for (int clang = LLVM_VERSION_MAJOR; clang >= kOldestClang; --clang)
+    for (const std::string &prefix :
+         {formatv("lib/llvm-{0}/", clang).str(), std::string("lib/llvm/"), std::string()})
+      for (StringRef inner : {"", "lib/"})
+        folders.push_back(formatv("{0}lib/clang/{1}/{2}", prefix, clang, inner));
+  for (std::string &folder : folders)
+    folder += "amdgcn/bitcode/ocml.bc";
+  return findInToolkit("ROCM_PATH", {"/opt/rocm", "/usr"}, to_vector_of<StringRef>(folders),
+                       "ROCm's device libraries (Debian's rocm-device-libs)");
+}
+
 Expected<std::string> findMathLibrary(const Target &target) {
   if (target.isHip())
-    return findInToolkit(
-        "ROCM_PATH", {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu"},
-        {"amdgcn/bitcode/ocml.bc"}, "ROCm's device libraries (Debian's rocm-device-libs)");
+    return findAmdMathLibrary();
   return findInCuda(
       {"nvvm/libdevice/libdevice.10.bc", "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"});
 }

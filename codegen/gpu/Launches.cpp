@@ -23,6 +23,7 @@ public:
   explicit Partitioner(sdf::ProgramOp program) : program(program) {}
 
   FailureOr<Partition> run() {
+    foldTransientExtents(program);
     // One sweep settles all but what loops carry round.
     for (size_t known = SIZE_MAX;
          std::exchange(known, result.onDevice.size()) != result.onDevice.size();)
@@ -190,6 +191,9 @@ LogicalResult Partitioner::divide(Block &block, ArrayRef<sdf::Literal> predicate
   for (Operation &op : llvm::make_early_inc_range(block))
     if (anyOnDevice(op.getResults()) && holds(&op, isKernel) && isHostControl(&op))
       storeCarriedValues(&op);
+  for (sdf::TransientOp transient : block.getOps<sdf::TransientOp>())
+    if (anyOnDevice(transient.getExtents()) && failed(capExtents(transient, result)))
+      return failure();
 
   bool extendsLast = false;
   auto add = [&](Launch launch) {
@@ -197,10 +201,6 @@ LogicalResult Partitioner::divide(Block &block, ArrayRef<sdf::Literal> predicate
     result.launches.push_back(std::move(launch));
   };
   for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
-    if (auto transient = dyn_cast<sdf::TransientOp>(op); transient && anyOnDevice(op.getOperands()))
-      return emitError(op.getLoc())
-             << "cannot allocate '" << transient.getName() << "' for a GPU: its size depends on "
-             << "the contents of an array; compute the size from scalar arguments";
     if (holds(&op, isKernel)) {
       extendsLast = false;
       if (isKernel(&op) || !isHostControl(&op))

@@ -47,6 +47,8 @@ struct Partition {
   /// The transients that take such scalars from one kernel to the next. Each kernel computes any
   /// others for itself.
   llvm::DenseMap<mlir::Value, mlir::Value> stored;
+  /// The transients that have been through capExtents.
+  llvm::DenseSet<mlir::Value> capped;
 };
 
 /// Leaves the launches' operations in place. On failure it has reported an error.
@@ -57,6 +59,16 @@ mlir::LogicalResult settleMapping(sdf::ProgramOp program);
 
 /// Chooses a launch's number of blocks, and allocates its scratch memory.
 void sizeLaunch(Launch &launch, const Partition &partition);
+
+/// Replaces the extents that only the device knows with capacities that the host can allocate, and
+/// has the device check them. On failure it has reported an error.
+mlir::LogicalResult capExtents(sdf::TransientOp op, Partition &partition);
+
+/// Replaces each query of a transient's extent with that extent, as capExtents needs.
+void foldTransientExtents(sdf::ProgramOp program);
+
+/// What a kernel reports if a transient outgrows its scratch memory.
+std::string describeOverflow(sdf::TransientOp op);
 
 /// Whether `op` lies in a map whose iterations the threads of a block share.
 bool isInBlockMap(mlir::Operation *op);

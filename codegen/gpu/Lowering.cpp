@@ -5,6 +5,7 @@
 #include "codegen/cpu/Memory.h"
 #include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/Emitter.h"
+#include "codegen/gpu/Parameters.h"
 #include "runtime/guest/gpu/kernel.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -23,6 +24,7 @@ struct Site {
   bool hasNarrow;
   std::optional<unsigned> blocksInput; ///< Where the kernel takes the number of blocks.
   SmallVector<bool> isArgument;
+  ParameterLayout layout;
 };
 
 class Lowering {
@@ -40,6 +42,8 @@ private:
     return emitError(UnknownLoc::get(host->getContext())) << llvm::toString(std::move(error));
   }
   void emitKernels(Kernels &kernels, const Launch &launch);
+  void fitKernels(llvm::Module &kernels);
+  llvm::Value *emitTable(cpu::Builder &b, llvm::Value *worker, ArrayRef<llvm::Value *> values);
   llvm::Value *emitLaunch(cpu::Builder &b, llvm::Value *worker, const Site &site,
                           ArrayRef<cpu::Container> operands);
 
@@ -95,6 +99,26 @@ void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
   func::CallOp::create(builder, launch.ops.front()->getLoc(), name, TypeRange(), inputs);
 }
 
+/// The writer of parameters, where one is needed, is the last kernel.
+void Lowering::fitKernels(llvm::Module &kernels) {
+  bool needsWriter = false;
+  // In the order of the kernels, so that the module's does not depend on a hash.
+  SmallVector<Site *> ordered;
+  for (auto &entry : sites)
+    ordered.push_back(&entry.second);
+  llvm::sort(ordered, [](const Site *x, const Site *y) { return x->wide < y->wide; });
+  for (Site *site : ordered) {
+    site->layout = fitParameters(llvm::map_to_vector(
+        ArrayRef(code.kernels).slice(site->wide, site->hasNarrow ? 2 : 1),
+        [&](const GpuKernel &kernel) { return kernels.getFunction(kernel.name); }));
+    needsWriter |= !site->layout.inTable.empty();
+  }
+  if (needsWriter)
+    code.kernels.emplace_back().name = kParameterWriter;
+  else if (llvm::Function *writer = kernels.getFunction(kParameterWriter))
+    writer->eraseFromParent();
+}
+
 std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context) {
   loadDialects(*host->getContext());
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*host);
@@ -134,8 +158,12 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
 
   expandArithmetic(kernels, fastMath);
   std::unique_ptr<llvm::Module> result = translate(*device, target, context);
-  if (!result || failed(report(optimise(*result, target, code.kernels, fastMath))))
+  if (!result)
     return nullptr;
+  addParameterWriter(*result);
+  if (failed(report(optimise(*result, target, code.kernels, fastMath))))
+    return nullptr;
+  fitKernels(*result);
   return result;
 }
 
@@ -157,6 +185,19 @@ static llvm::Value *emitIsNarrow(cpu::Builder &b, const Site &site,
     isNarrow = b.CreateAnd(isNarrow, b.CreateICmpULE(span, widen(b.getInt64(INT32_MAX))));
   }
   return isNarrow;
+}
+
+/// Sends values to the device. Returns their address there, which is null after a failure.
+llvm::Value *Lowering::emitTable(cpu::Builder &b, llvm::Value *worker,
+                                 ArrayRef<llvm::Value *> values) {
+  uint64_t batches = llvm::divideCeil(values.size(), uint64_t{GRAUPEL_BATCH_WORDS});
+  llvm::Value *words = b.allocate(
+      llvm::ArrayType::get(b.getInt64Ty(), batches * GRAUPEL_BATCH_WORDS), "table", llvm::Align(8));
+  b.CreateMemSet(words, b.getInt8(0), 8 * batches * GRAUPEL_BATCH_WORDS, llvm::Align(8));
+  for (auto [position, value] : llvm::enumerate(values))
+    b.CreateStore(value, b.CreateConstGEP1_64(b.getInt64Ty(), words, position));
+  return b.callExternal("graupel_rt_send_parameters", b.getPtrTy(),
+                        {worker, b.getInt32(code.kernels.size() - 1), words, b.getInt64(batches)});
 }
 
 llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Site &site,
@@ -194,9 +235,17 @@ llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Si
     if (!input.strides.empty())
       llvm::append_range(parameters, llvm::drop_begin(input.strides));
   }
-  llvm::Value *addresses = b.allocate(llvm::ArrayType::get(b.getPtrTy(), parameters.size()),
-                                      "parameters", llvm::Align(8));
-  for (auto [position, value] : llvm::enumerate(parameters)) {
+  auto pick = [&](ArrayRef<unsigned> positions) {
+    return llvm::map_to_vector(positions, [&](unsigned position) { return parameters[position]; });
+  };
+  SmallVector<llvm::Value *> direct = pick(site.layout.direct);
+  if (!site.layout.inTable.empty()) {
+    direct.push_back(emitTable(b, worker, pick(site.layout.inTable)));
+    canLaunch = b.CreateAnd(canLaunch, b.CreateIsNotNull(direct.back()));
+  }
+  llvm::Value *addresses =
+      b.allocate(llvm::ArrayType::get(b.getPtrTy(), direct.size()), "parameters", llvm::Align(8));
+  for (auto [position, value] : llvm::enumerate(direct)) {
     llvm::Value *place = b.allocate(value->getType(), "parameter", llvm::Align(8));
     b.CreateStore(value, place);
     b.CreateStore(place, b.CreateConstGEP1_64(b.getPtrTy(), addresses, position));

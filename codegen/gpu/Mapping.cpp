@@ -1,10 +1,9 @@
 // Checks a schedule's mapping, and works out the blocks and the memory that a launch needs.
 #include "codegen/cpu/Prepare.h"
+#include "codegen/gpu/HostValues.h"
 #include "codegen/gpu/Launches.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/GpuMapping.h"
-
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 
@@ -85,11 +84,12 @@ Value buildTripCount(ImplicitLocOpBuilder &b, Value lower, Value upper, Value st
 }
 
 namespace {
-/// Computes on the host, ahead of a launch, what is known about the integers in it.
+/// Computes on the host, ahead of a launch, its blocks and its scratch memory.
 class Sizer {
 public:
   Sizer(Launch &launch, const Partition &partition)
-      : launch(launch), partition(partition), b(launch.ops.front()->getLoc(), launch.ops.front()) {}
+      : launch(launch), b(launch.ops.front()->getLoc(), launch.ops.front()),
+        host(launch.ops, partition) {}
 
   void run() {
     launch.blocks = countBlocks();
@@ -123,7 +123,7 @@ private:
     if (launch.shape == Launch::OneThread || launch.shape == Launch::OneBlock)
       return number(1);
     auto map = cast<sdf::MapOp>(launch.ops.front());
-    launch.repeats = !llvm::all_of(map->getOperands(), [&](Value v) { return getExactly(v); });
+    launch.repeats = !llvm::all_of(map->getOperands(), [&](Value v) { return host.getExactly(v); });
     if (launch.repeats)
       return number(kRepeatingBlocks);
     Value count = number(1);
@@ -157,7 +157,7 @@ private:
     size_t next = 0;
     for (int64_t declared : op.getType().getShape()) {
       Value extent =
-          ShapedType::isStatic(declared) ? number(declared) : getBound(dynamic[next++], true);
+          ShapedType::isStatic(declared) ? number(declared) : host.getBound(dynamic[next++], true);
       if (!extent)
         return {};
       capacity = arith::MulIOp::create(b, capacity, atLeastOne(extent));
@@ -165,67 +165,9 @@ private:
     return capacity;
   }
 
-  bool isInLaunch(Value value) const {
-    Operation *owner =
-        value.getDefiningOp() ? value.getDefiningOp() : value.getParentBlock()->getParentOp();
-    return llvm::any_of(launch.ops, [&](Operation *op) { return op->isAncestor(owner); });
-  }
-
-  /// The value itself, or null.
-  Value getExactly(Value value) {
-    Operation *op = value.getDefiningOp();
-    if (partition.onDevice.contains(value))
-      return {};
-    bool isLater = op && op->getBlock() == b.getBlock() && !op->isBeforeInBlock(launch.ops.front());
-    if (!isInLaunch(value) && !isLater)
-      return value;
-    if (!op || op->getNumRegions() != 0 || !isPure(op))
-      return {};
-    IRMapping copies;
-    for (Value operand : op->getOperands()) {
-      Value copy = getExactly(operand);
-      if (!copy)
-        return {};
-      copies.map(operand, copy);
-    }
-    return b.clone(*op, copies)->getResult(cast<OpResult>(value).getResultNumber());
-  }
-
-  /// An upper or a lower bound of an integer, as an index, or null.
-  Value getBound(Value value, bool isUpper) {
-    if (Value exact = getExactly(value))
-      return exact.getType().isIndex() ? exact
-                                       : arith::IndexCastOp::create(b, b.getIndexType(), exact);
-    auto extreme = [&](Value x, Value y, bool larger) -> Value {
-      x = getBound(x, isUpper);
-      y = getBound(y, isUpper);
-      if (!x || !y)
-        return larger == isUpper ? Value() : x ? x : y;
-      return larger ? Value(arith::MaxSIOp::create(b, x, y)) : arith::MinSIOp::create(b, x, y);
-    };
-    if (sdf::Loop loop = sdf::Loop::ofIndex(value))
-      return extreme(loop.lower(), loop.upper(), isUpper);
-    Operation *op = value.getDefiningOp();
-    if (isa_and_present<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp>(op))
-      return getBound(op->getOperand(0), isUpper);
-    if (isa_and_present<arith::MinSIOp, arith::MaxSIOp>(op))
-      return extreme(op->getOperand(0), op->getOperand(1), isa<arith::MaxSIOp>(op));
-    if (isa_and_present<arith::SelectOp>(op))
-      return extreme(op->getOperand(1), op->getOperand(2), isUpper);
-    if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) ||
-        (isa<arith::MulIOp>(op) && getConstantIntValue(op->getOperand(1)).value_or(-1) < 0))
-      return {};
-    Value x = getBound(op->getOperand(0), isUpper);
-    Value y = getBound(op->getOperand(1), isUpper != isa<arith::SubIOp>(op));
-    if (!x || !y)
-      return {};
-    return b.OpBuilder::create(b.getLoc(), op->getName().getIdentifier(), {x, y}, x.getType())
-        ->getResult(0);
-  }
-
   Launch &launch;
-  const Partition &partition;
   ImplicitLocOpBuilder b;
+  HostValues host;
 };
 } // namespace
 

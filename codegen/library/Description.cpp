@@ -74,10 +74,12 @@ private:
   Constant *defineGpuCode() {
     SmallVector<Constant *> images, failures, cuts;
     for (const std::string &image : description.gpu->images) {
-      images.push_back(text(image));
-      cast<GlobalVariable>(images.back())->setAlignment(Align(16));
+      Constant *begin = text(image);
+      Constant *end = ConstantExpr::getGetElementPtr(builder.getInt8Ty(), begin,
+                                                     builder.getInt64(image.size()));
+      images.push_back(record({begin, end}));
     }
-    images.push_back(null());
+    images.push_back(record({null(), null()}));
     for (const std::string &message : description.gpu->failures)
       failures.push_back(text(message));
     for (graupel_cut cut : description.columns.cuts)

@@ -17,6 +17,12 @@ from graupel.errors import Error
 
 LAYOUT = "v1"
 _PROCESSOR_KEYS = ("vendor_id", "cpu family", "model", "flags", "CPU part", "Features")
+# These cover every place in which the compiler looks for AMD's device libraries.
+_AMD_FOLDERS = (
+    "",
+    "lib/*/",
+    *(f"{llvm}lib/clang/*/{inner}" for llvm in ("", "lib/llvm*/") for inner in ("", "lib/")),
+)
 
 
 def folder() -> Path:
@@ -38,12 +44,10 @@ def toolchain(target: str) -> list[object]:
         roots = [os.environ.get("CUDA_HOME", ""), "/usr/local/cuda"]
         files += [Path(shutil.which("ptxas") or ""), *(Path(root, "bin/ptxas") for root in roots)]
     if target.startswith("hip"):
-        roots = [
-            os.environ.get("ROCM_PATH", ""),
-            "/opt/rocm",
-            f"/usr/lib/{os.uname()[4]}-linux-gnu",
-        ]
-        files += [Path(root, "amdgcn/bitcode/ocml.bc") for root in roots]
+        named = os.environ.get("ROCM_PATH")
+        for root in [named] if named else ["/opt/rocm", "/usr"]:
+            for place in _AMD_FOLDERS:
+                files += sorted(Path(root).glob(f"{place}amdgcn/bitcode/ocml.bc"))
     facts: list[object] = [
         (file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()
     ]

@@ -161,6 +161,7 @@ void Argument::bindTensor(graupel_value &value) {
   checkArray(isKnown ? "iuf"[type.code] : '?', type.bits / 8, tensor->ndim,
              flags & VersionedTensor::readOnly);
   device = tensor->device.device_type;
+  ordinal = tensor->device.device_id;
   value.data = static_cast<char *>(tensor->data) + tensor->byte_offset;
   int64_t dense = 1;
   for (int axis = tensor->ndim - 1; axis >= 0; --axis) {

@@ -23,6 +23,7 @@ public:
 
   /// DLPack's type of the device that holds it, or 0 for a scalar that was passed by value.
   int deviceType() const { return device; }
+  int deviceNumber() const { return ordinal; }
 
 private:
   template <typename... Parts>
@@ -37,7 +38,7 @@ private:
   const graupel_parameter *parameter = nullptr;
   Py_buffer view{};
   pybind11::object capsule;
-  int device = 0;
+  int device = 0, ordinal = 0;
   union {
     double f64;
     float f32;

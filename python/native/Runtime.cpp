@@ -2,6 +2,7 @@
 #include "python/native/Arguments.h"
 #include "runtime/files/Encoding.h"
 #include "runtime/files/Units.h"
+#include "runtime/guest/gpu/driver.h"
 #include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 
@@ -15,6 +16,30 @@ using graupel::python::Argument;
 
 namespace {
 
+/// Makes a device the calling thread's own while it lives. Where there is no driver it does
+/// nothing, and the library reports that.
+class DeviceScope {
+public:
+  DeviceScope(int32_t vendor, int device, const char *argument)
+      : driver(graupel_open_driver(vendor)) {
+    if (hasDriver() && !graupel_visit_device(driver, device, &previous))
+      throw py::value_error(concat("argument '", argument, "' lies on device ", device, ", which ",
+                                   driver->name, " cannot use"));
+  }
+  DeviceScope(const DeviceScope &) = delete;
+  DeviceScope &operator=(const DeviceScope &) = delete;
+  ~DeviceScope() {
+    if (hasDriver())
+      graupel_leave_place(driver, previous);
+  }
+
+private:
+  bool hasDriver() const { return driver->problem[0] == '\0'; }
+
+  const graupel_driver *driver;
+  int previous = 0;
+};
+
 class Kernel {
 public:
   explicit Kernel(const std::string &path) : library(path) {
@@ -26,6 +51,10 @@ public:
   void call(const py::tuple &positional, const py::dict &named, py::handle exporter,
             py::handle streamOf) const {
     std::vector<py::object> objects = match(positional, named);
+    // Before the export, in which the arrays' package orders streams on the current device.
+    std::optional<DeviceScope> scope;
+    if (auto home = findHome(objects))
+      scope.emplace(library.gpu()->vendor, home->second, nameOf(home->first));
     std::vector<Argument> arguments(names.size());
     std::vector<graupel_value> values(names.size());
     for (size_t i = 0; i < names.size(); ++i)
@@ -76,10 +105,37 @@ private:
     return objects;
   }
 
+  /// The type of DLPack device whose memory belongs to one of the library's cards.
+  int cardType() const { return library.gpu()->vendor == GRAUPEL_CUDA ? kDLCUDA : kDLROCM; }
+
+  /// The argument that chooses the card, and that card's number. Any card can use managed memory,
+  /// and DLPack lets it claim card 0 wherever it was allocated.
+  std::optional<std::pair<size_t, int>> findHome(const std::vector<py::object> &objects) const {
+    std::optional<std::pair<size_t, int>> managed;
+    for (size_t i = 0; library.gpu() && i < objects.size(); ++i) {
+      if (!py::hasattr(objects[i], "__dlpack_device__"))
+        continue;
+      try {
+        py::tuple device = objects[i].attr("__dlpack_device__")();
+        int type = py::int_(device[0]);
+        int number = py::int_(device[1]);
+        if (type == cardType())
+          return std::pair(i, number);
+        if (!managed && type == kDLCUDAManaged && cardType() == kDLCUDA && number != 0)
+          managed = {i, number};
+      } catch (py::error_already_set &error) {
+        // The export meets the same error, and names the argument.
+        if (!error.matches(PyExc_Exception))
+          throw;
+      }
+    }
+    return managed;
+  }
+
   /// Whether the arrays lie on the library's GPU. Otherwise they all lie in the host's memory.
   bool checkDevices(const std::vector<Argument> &arguments) const {
     const graupel_gpu *gpu = library.gpu();
-    std::optional<size_t> onHost, onDevice;
+    std::optional<size_t> onHost, onDevice, onCard;
     for (size_t i = 0; i < arguments.size(); ++i) {
       int type = arguments[i].deviceType();
       bool isCuda = type == kDLCUDA || type == kDLCUDAManaged;
@@ -91,6 +147,14 @@ private:
         throw py::value_error(concat("argument '", nameOf(i), "' lies on a device (DLPack type ",
                                      type, ") that a library for ", library->target,
                                      " cannot use"));
+      if (!gpu || type != cardType())
+        continue;
+      if (onCard && arguments[*onCard].deviceNumber() != arguments[i].deviceNumber())
+        throw py::value_error(concat("argument '", nameOf(*onCard), "' lies on device ",
+                                     arguments[*onCard].deviceNumber(), ", but '", nameOf(i),
+                                     "' on device ", arguments[i].deviceNumber(),
+                                     "; move one of them"));
+      onCard = i;
     }
     if (onHost && onDevice)
       throw py::value_error(concat("argument '", nameOf(*onHost), "' lies on the host, but '",

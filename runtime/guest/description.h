@@ -37,8 +37,13 @@ typedef struct graupel_cut {
   int32_t dimension; /* of an array's columns, from 0 */
 } graupel_cut;
 
+/* Machine code or PTX. */
+typedef struct graupel_image {
+  const char *begin, *end;
+} graupel_image;
+
 typedef struct graupel_gpu_code {
-  const void *const *images;   /* in order of preference, up to a null */
+  const graupel_image *images; /* in order of preference, up to a null one */
   const char *const *failures; /* the messages that the failure word numbers */
   /* One for each parameter, or null where columns depend on each other. */
   const graupel_cut *cuts;

@@ -60,10 +60,10 @@ struct graupel_context {
   /* These last for one call. */
   const graupel_value *arguments;
   int32_t status;
-  int32_t team;      /* 0 until a threaded map asks */
-  bool strided;      /* some array is not contiguous */
-  bool same_process; /* as first used OpenMP, where that has been checked */
-  bool forked;       /* a threaded map is running */
+  int32_t team;  /* 0 until a threaded map asks */
+  bool strided;  /* some array is not contiguous */
+  bool may_fork; /* OpenMP has been found usable in this process */
+  bool forked;   /* a threaded map is running */
   float_mode host_mode;
 
   /* These have one element for each parameter. */
@@ -109,6 +109,15 @@ int32_t graupel_guest_call(graupel_context *context, const graupel_value *argume
 int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arguments,
                               int32_t count);
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
+
+/* openmp.c. `host` is the floating-point mode that the call has replaced.
+ * The first gives the size of a team: 1 inside a parallel region, or without a runtime. The others
+ * may be called only after it gave more. */
+int32_t graupel_openmp_threads(float_mode host);
+/* False after a fork. */
+bool graupel_openmp_is_usable(void);
+void graupel_openmp_run(float_mode host, void (*body)(void *), void *data, int32_t threads);
+int32_t graupel_openmp_thread(void);
 
 /* observer.c */
 void graupel_guest_observe(graupel_observer *callback, void *data);

@@ -1,5 +1,5 @@
 /* All that the guest runtime asks of the C library. It is declared here so that every architecture
- * can be compiled without its headers; codegen/Linker.cpp lists the same names. */
+ * can be compiled without its headers; codegen/library/Linker.cpp lists the same names. */
 #ifndef GRAUPEL_RUNTIME_GUEST_SYSTEM_H
 #define GRAUPEL_RUNTIME_GUEST_SYSTEM_H
 
@@ -15,6 +15,11 @@ void free(void *memory);
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
 unsigned long getauxval(unsigned long type);
 int getpid(void);
+
+enum { O_RDONLY = 0, O_CLOEXEC = 0x80000 };
+int open(const char *path, int flags, ...);
+long read(int file, void *data, size_t size);
+int close(int file);
 
 int pthread_once(int *once, void (*function)(void));
 int pthread_key_create(unsigned *key, void (*destructor)(void *));

@@ -1,65 +1,21 @@
-/* Runs threaded maps on the host's OpenMP runtime. A second runtime would double the threads and
- * ignore the host's settings, so none is linked: it is looked up when first needed, through the GNU
- * entry point that libgomp, libomp and Intel's runtime all have. */
+/* Deals the items of a threaded map to OpenMP's threads. */
 #include "runtime/guest/guest.h"
-
-static struct {
-  void (*parallel)(void (*body)(void *), void *data, unsigned threads, unsigned flags);
-  int (*max_threads)(void);
-  int (*level)(void);
-  int (*thread)(void);
-  int process;
-} openmp;
-
-static bool bind_openmp(void *handle) {
-  void *parallel = dlsym(handle, "GOMP_parallel");
-  if (!parallel)
-    return false;
-  openmp.max_threads = (int (*)(void))dlsym(handle, "omp_get_max_threads");
-  openmp.level = (int (*)(void))dlsym(handle, "omp_get_level");
-  openmp.thread = (int (*)(void))dlsym(handle, "omp_get_thread_num");
-  if (!openmp.max_threads || !openmp.level || !openmp.thread)
-    return false;
-  openmp.parallel = (void (*)(void (*)(void *), void *, unsigned, unsigned))parallel;
-  return true;
-}
-
-static bool bind_file(const char *file, int flags) {
-  void *handle = dlopen(file, RTLD_NOW | flags);
-  return handle && bind_openmp(handle);
-}
-
-/* The program's own runtime, or one that a plug-in has loaded, or else libgomp. */
-static void find_openmp(void) {
-  static const char *const files[] = {"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"};
-  openmp.process = getpid();
-  if (bind_openmp(NULL))
-    return;
-  for (size_t i = 0; i < sizeof files / sizeof *files; ++i)
-    if (bind_file(files[i], RTLD_NOLOAD))
-      return;
-  /* A runtime of another kind must not get a rival. */
-  if (!dlsym(NULL, "omp_get_level"))
-    bind_file(files[0], 0);
-}
 
 /* The number of threads for this call, each of which then has a worker. */
 static int32_t team_size(graupel_context *context) {
   if (context->team > 0)
     return context->team;
-  static int once;
-  pthread_once(&once, find_openmp);
-  const int32_t team = openmp.parallel && openmp.level() == 0 ? openmp.max_threads() : 1;
+  const int32_t team = graupel_openmp_threads(context->host_mode);
   context->team = team > 1 && graupel_hire(context, team) ? team : 1;
-  context->same_process = false;
+  context->may_fork = false;
   return context->team;
 }
 
-/* After a fork, libgomp would wait for ever for threads that were not copied. */
+/* The answer costs a system call, so it is kept for the rest of the call. */
 static bool can_fork(graupel_context *context) {
-  if (!context->same_process)
-    context->same_process = getpid() == openmp.process;
-  return context->same_process;
+  if (!context->may_fork)
+    context->may_fork = graupel_openmp_is_usable();
+  return context->may_fork;
 }
 
 void graupel_rt_reserve(graupel_worker *worker, int32_t slot, int64_t bytes, int32_t per_thread) {
@@ -108,7 +64,7 @@ static void work(void *data) {
   job *shared = data;
   graupel_worker **workers = shared->context->workers;
   const int32_t team = shared->context->team;
-  const int32_t self = openmp.thread();
+  const int32_t self = graupel_openmp_thread();
   const float_mode saved = enter_float_mode(graupel_kernel_needs.flush_subnormals);
   for (int32_t w = self; w < self + team; ++w)
     drain(shared, workers[self], workers[w < team ? w : w - team]);
@@ -143,10 +99,7 @@ int32_t graupel_rt_parallel(graupel_worker *worker, graupel_task *task, const vo
 
   job shared = {context, task, closure, deal(context, count, grain), INT64_MAX};
   context->forked = true;
-  /* A new thread inherits its creator's mode, and would keep it for the host's own work. */
-  leave_float_mode(context->host_mode);
-  openmp.parallel(work, &shared, (unsigned)context->team, 0);
-  enter_float_mode(graupel_kernel_needs.flush_subnormals);
+  graupel_openmp_run(context->host_mode, work, &shared, context->team);
   context->forked = false;
 
   if (shared.lowest_failure != INT64_MAX)

@@ -7,7 +7,7 @@
 // RUN: not env ROCM_PATH=%t %opt %t/sine.mlir --target=hip:gfx90a --emit=shared -o %t/libsine.so 2>&1 | FileCheck %s --check-prefix=ROCM
 // RUN: not test -e %t/libsine.so
 
-// SIZE: error: cannot allocate 'work' for a GPU: its size depends on the contents of an array
+// SIZE: error: cannot allocate 'work' for a GPU: several of its extents depend on the contents of arrays
 // BLOCK: error: 'block_size' must be an integer from 1 to 1024
 // CHIP: error: unknown GPU 'sm_70'; after cuda: write one of sm_80,
 // HOST: error: unknown processor 'z80'
@@ -18,12 +18,12 @@
 sdf.program @f(%n: !sdf.array<i32> {sdf.name = "n", sdf.intent = "inout"}) {
   %count = sdf.read %n[] : <i32>
   %size = arith.index_cast %count : i32 to index
-  %work = sdf.transient "work"(%size) : <?xi32>
+  %work = sdf.transient "work"(%size, %size) : <?x?xi32>
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i32
-  sdf.write %zero, %work[%c1] : <?xi32>
-  sdf.write %count, %work[%size] : <?xi32>
-  %first = sdf.read %work[%c1] : <?xi32>
+  sdf.write %zero, %work[%c1, %c1] : <?x?xi32>
+  sdf.write %count, %work[%size, %size] : <?x?xi32>
+  %first = sdf.read %work[%c1, %c1] : <?x?xi32>
   sdf.write %first, %n[] : <i32>
 }
 

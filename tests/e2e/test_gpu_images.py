@@ -5,14 +5,13 @@ import re
 import shutil
 from pathlib import Path
 
+import crowded
 import pytest
 from programs import BIN, OPT, ROOT, llvm_tool, run
 
 ROCM = (os.environ.get("ROCM_PATH", "/opt/rocm"), "/usr/lib/x86_64-linux-gnu")
-needs_rocm = pytest.mark.skipif(
-    not any(Path(root, "amdgcn/bitcode/ocml.bc").exists() for root in ROCM),
-    reason="ROCm's device libraries are not installed",
-)
+OCML = [file for root in ROCM for file in Path(root).glob("amdgcn/bitcode/ocml.bc")]
+needs_rocm = pytest.mark.skipif(not OCML, reason="ROCm's device libraries are not installed")
 needs_cuda = pytest.mark.skipif(not shutil.which("ptxas"), reason="CUDA is not installed")
 EM_CUDA, EM_AMDGPU = 190, 224
 SOURCE = """
@@ -102,6 +101,31 @@ def test_amds_arguments_lie_where_the_runtime_puts_them(build, tmp_path, chip):
         found = re.findall(r"\.offset: +(\d+)\s+\.size: +(\d+)\s+\.value_kind: +(\w+)", metadata)
         assert found == expected
         assert {"4", "8"} == {size for _, size, _ in found}
+
+
+@needs_rocm
+def test_many_parameters_fit_amds_launches(build, tmp_path):
+    (tmp_path / "f.f90").write_text(crowded.SOURCE)
+    library = build(tmp_path / "f.f90", "--target=hip:gfx942", "--math=strict")
+    kernels = read_kernels(extract(library, EM_AMDGPU, tmp_path), "gfx942")
+    assert "write_parameters" in kernels
+    for metadata in kernels.values():
+        assert field(metadata, "kernarg_segment_size") <= 4096
+        assert "hidden_" not in metadata
+
+
+@needs_rocm
+@pytest.mark.parametrize(
+    "folder",
+    ["lib/llvm-17/lib/clang/17", "lib/clang/18", "lib/llvm/lib/clang/22/lib"],
+    ids=["debian", "fedora", "rocm"],
+)
+def test_amds_library_is_found_among_clangs_resources(tmp_path, folder):
+    (tmp_path / "f.f90").write_text(SOURCE)
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "amdgcn").symlink_to(OCML[0].parents[1])
+    arguments = (OPT, tmp_path / "f.f90", "--target=hip:gfx90a", "--math=strict", "--emit=llvm")
+    assert run(*arguments, ROCM_PATH=tmp_path) == run(*arguments)
 
 
 @needs_cuda

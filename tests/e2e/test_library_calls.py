@@ -265,3 +265,40 @@ else:
     assert os.wait()[1] == 0
 """
     run(sys.executable, "-c", script, OMP_NUM_THREADS=3, PYTHONPATH=ROOT / "tests/support")
+
+
+@pytest.mark.parametrize(
+    ("in_parent", "in_child", "threads"),
+    [
+        ("call(first); second = Library(second)", "call(second)", 1),
+        ("call(first)", "call(Library(second))", 1),
+        ("use_openmp()", "call(first)", 1),
+        ("", "call(first)", 3),
+    ],
+    ids=["loaded before", "loaded after", "the host's own threads", "no threads before"],
+)
+def test_a_fork_never_waits_for_its_parents_threads(
+    columns, tmp_path, in_parent, in_child, threads
+):
+    script = f"""
+import ctypes, os, shutil, signal, numpy as np
+from library import Library
+def call(columns):
+    a, b = np.ones((2, 999, 1))
+    columns(first=1, last=999, levels=1, factor=2, a=a, b=b, total=np.ones(999))
+    assert (a == 3).all()
+def use_openmp():
+    body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda data: None)
+    ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 0, 0)
+first = Library({str(columns.path)!r})
+second = shutil.copy(first.path, {str(tmp_path)!r})
+{in_parent}
+if os.fork() == 0:
+    signal.alarm(60)
+    {in_child}
+    print(len(os.listdir("/proc/self/task")))
+else:
+    assert os.wait()[1] == 0
+"""
+    environment = {"OMP_NUM_THREADS": 3, "PYTHONPATH": ROOT / "tests/support"}
+    assert run(sys.executable, "-c", script, **environment) == f"{threads}\n"

@@ -24,12 +24,16 @@ def libraries(build):
     return build_all
 
 
-@pytest.fixture(scope="module", params=["libgomp", "libomp", "none"])
+@pytest.fixture(scope="module", params=["libgomp", "libgomp.a", "libomp", "none"])
 def c_host(request, tmp_path_factory, libraries):
     compiler, sources = C, [INPUTS / "host.c"]
     folder = tmp_path_factory.mktemp("host")
     if request.param == "libgomp":
         compiler = ("g++", "-Wall", "-Wextra", "-Werror", "-fopenmp")
+    elif request.param == "libgomp.a":
+        includes = [f"-I{library.parent}" for library in libraries()]
+        run(*C, *includes, "-fopenmp", "-c", *sources, cwd=folder)
+        sources = ["host.o", "-l:libgomp.a"]
     elif request.param == "libomp":
         runtime = ctypes.util.find_library("omp") or pytest.skip("LLVM's libomp is not installed")
         includes = [f"-I{library.parent}" for library in libraries()]

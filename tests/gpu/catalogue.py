@@ -13,6 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import crowded
 import in_range
 import stencils
 import table_rows
@@ -35,6 +36,7 @@ CUT = ("local_array", "levels_first", "pointwise", "checked")
 UNCUT = ("numbered", "counted", "neighbours", "normalised")
 LATER_PTX = ".version 8.7\n.target sm_120\n.address_size 64\n.entry classify() { ret; }\n"
 ENTRIES = ("between", "chosen", "converge", "private", "reduce", "rows", "sparse", "failing")
+ENTRIES += ("compressed", "substeps")
 SHAPES = {
     **{f"{entry}_auto": () for entry in ENTRIES},
     **{f"{entry}_reference": ("--schedule=reference",) for entry in ("private", "reduce")},
@@ -90,7 +92,11 @@ def wrap_image(name, image, path):
     macros = {macro: f'"{text}"' for macro, text in texts.items()}
     macros |= {f"RESOURCES_{k}": "96, 8, 0" for k in ("classify", "transitions", "sedimentation")}
     macros |= {"GRAUPEL_VERSION": '"0"', **({"GRAUPEL_CUDA": "1"} if VENDOR == "hip" else {})}
-    guest = [file for file in (ROOT / "runtime/guest").rglob("*.c") if file.name != "threads.c"]
+    guest = [
+        file
+        for file in (ROOT / "runtime/guest").rglob("*.c")
+        if file.stem not in ("threads", "openmp")
+    ]
     options = ("-shared", "-fPIC", "-ffreestanding", "-DREAL=double", "-I.", f"-I{ROOT}")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "image").write_text(image + "\0")
@@ -125,6 +131,9 @@ def _libraries():
     for entry in ("masked", "reduced", "fewer"):
         yield entry, (in_range.SOURCE, f"--entry={entry}", card, "--math=strict")
         yield f"{entry}_cpu", (in_range.SOURCE, f"--entry={entry}", *processor)
+    many = Path(_scratch.name, "crowded.f90")
+    many.write_text(crowded.SOURCE)
+    yield "crowded", (many, card, "--math=strict")
     yield "functions", (INPUTS / "functions.mlir", card)
     yield "accurate", (INPUTS / "accurate.f90", card)
     for precision, flags in table_rows.FLAGS.items():

@@ -2,16 +2,19 @@
 
 import ctypes as c
 import json
+import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 import stencils
-from cases import assert_same, atmosphere, matrices, refusal
+from cases import assert_same, atmosphere, each_array, matrices, refusal
 from catalogue import CUT, DOUBLE, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
-from library import DEVICE_FAILED, KERNEL_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
+from library import BAD_ARGUMENT, DEVICE_FAILED, KERNEL_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
 from programs import BIN, build_host, llvm_tool, run
+from tensors import Tensor
 
 pytestmark = pytest.mark.double
 RUN = BIN / "graupel-run"
@@ -21,7 +24,16 @@ SMALL = ("--columns", 70, "--levels", 12)
 class Settings(c.Structure):
     _fields_ = tuple(
         (name, c.c_int64)
-        for name in ("devices", "memory", "reaches", "refused", "launch_error", "failure", "live")
+        for name in (
+            "devices",
+            "memory",
+            "reaches",
+            "refused",
+            "launch_error",
+            "failure",
+            "launch_device",
+            "live",
+        )
     )
 
 
@@ -85,6 +97,66 @@ def test_a_device_that_reaches_host_memory(gpu, settings):
     settings.reaches = 1
     library(**direct)
     assert_same(direct, staged)
+    again = atmosphere(70)
+    library.call_host(**again)
+    assert_same(again, staged)
+    mixed = again | gpu.upload({"qg": again["qg"]})
+    assert "'qg' is device memory" in refusal(BAD_ARGUMENT, library.call_host, **mixed)
+
+
+@pytest.mark.skipif(VENDOR != "hip", reason="CUDA's driver keeps no last error")
+def test_the_hosts_last_error_stays_its_own(gpu, settings):
+    library, arguments = GpuLibrary(get("libemulated.so")), atmosphere(1000)
+    last_error = gpu.driver.hipGetLastError
+    last_error()
+    library.call_host(**arguments)
+    assert last_error() == 0
+    with pytest.raises(OSError, match="error 1"):
+        gpu.use(7)
+    library.call_host(**arguments)
+    assert last_error() == 1
+
+    # The library gets over allocations that fail, with smaller chunks.
+    library.release()
+    settings.memory -= gpu.free_bytes() - arguments["t"].nbytes
+    library.call_host(**arguments)
+    assert last_error() == 0
+    settings.launch_error = 719
+    refusal(DEVICE_FAILED, library.call_host, **arguments)
+    assert last_error() == 0
+
+
+@pytest.mark.parametrize("folder", ["with space", "deleted"])
+def test_kernels_load_without_the_librarys_file(gpu, tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    library = GpuLibrary(Path(shutil.copy(get("libpointwise.so"), tmp_path / folder)))
+    if folder == "deleted":
+        shutil.rmtree(tmp_path / folder)
+    calls(gpu)
+    library.call_host(**matrices(70, 3))
+    assert {"load", "launch"} <= set(calls(gpu))
+
+
+@pytest.mark.skipif(os.environ.get("GRAUPEL_SANITIZED") == "1", reason="needs its own interpreter")
+def test_python_works_on_the_card_of_its_arrays(gpu, settings, monkeypatch):
+    monkeypatch.syspath_prepend(BIN.parent / "python")
+    library = pytest.importorskip("graupel").load(get("libemulated.so"))
+    settings.devices = 2
+    resident, expected = gpu.upload(atmosphere(70)), atmosphere(70)
+
+    def call_on(card):
+        kind = 10 if VENDOR == "hip" else 2
+        library(**each_array(resident, lambda array: Tensor(array, kind, card)))
+
+    for card in (1, 0):
+        call_on(card)
+        assert settings.launch_device == card
+        # The thread is left on its own card.
+        library(**expected)
+        assert settings.launch_device == 0
+    with pytest.raises(ValueError, match=f"on device 2, which {VENDOR.upper()} cannot use"):
+        call_on(2)
+    assert_same(gpu.download(resident), expected)
 
 
 def test_the_wrong_architecture(gpu, settings):

@@ -1,5 +1,6 @@
 """What the back end generates gives the right results: on a card, or emulated by CUDA's double."""
 
+import crowded
 import in_range
 import numpy as np
 import pytest
@@ -52,6 +53,37 @@ def test_chunks_do_not_lengthen_a_local_array(load, used):
     library.limit_memory(arguments["a"].nbytes if used == 300 else 0)
     library.call_host(**arguments)
     assert_same(arguments, expected)
+
+
+@pytest.mark.parametrize("padded", [False, True])
+def test_more_parameters_than_a_launch_holds(gpu, load, padded):
+    library, given = load("crowded"), crowded.arguments(131, 1, padded)
+    expected = crowded.expected(given)
+    assert np.array_equal(on_device(gpu, library, given)["total"], expected)
+    library.call_host(**given)
+    assert np.array_equal(given["total"], expected)
+    given["total"][70] = -1
+    assert "negative" in refusal(KERNEL_FAILED, library, **gpu.upload(given))
+
+
+def test_a_graph_keeps_all_its_parameters(gpu, load):
+    library, stream = load("crowded"), gpu.stream()
+    library.set_stream(stream)
+    cases = [crowded.arguments(70, seed, padded=seed == 2) for seed in (1, 2, 3)]
+    residents = [gpu.upload(case) for case in cases]
+    with gpu.capture(stream) as replay:
+        library.launch(**residents[0])
+        library.launch(**residents[1])
+    library(**residents[2])
+    replay()
+    for case, resident in zip(cases, residents, strict=True):
+        assert np.array_equal(gpu.download(resident, stream)["total"], crowded.expected(case))
+
+
+def test_a_size_from_the_data_is_checked(gpu, load):
+    library, given = load("substeps_auto"), draw(5, 2, 1e6)
+    message = refusal(KERNEL_FAILED, library, **gpu.upload(given))
+    assert "the local array 'history' is too large for a GPU" in message
 
 
 def test_graupel_with_equal_and_with_unequal_strides(gpu, load):

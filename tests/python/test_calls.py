@@ -12,6 +12,7 @@ import graupel
 import numpy as np
 import pytest
 from programs import ROOT, run
+from tensors import Tensor, capsule_pointer
 
 
 @pytest.fixture(scope="module")
@@ -42,27 +43,6 @@ def check(qr, fallen):
     expected = before["qr"] + 0.25 * (before["qr"] > 0)
     assert np.array_equal(qr, expected)
     assert np.array_equal(fallen, (2 * before["rho"] * expected).sum(axis=1))
-
-
-def capsule_pointer(capsule):
-    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-
-
-class Tensor:
-    """A NumPy array that shows only DLPack, and may claim to lie on a device."""
-
-    def __init__(self, array, kind=1):
-        self.array, self.kind, self.streams = array, kind, []
-
-    def __dlpack_device__(self):
-        return self.kind, 0
-
-    def __dlpack__(self, stream=None):
-        self.streams.append(stream)
-        capsule = self.array.__dlpack__()
-        ctypes.c_int32.from_address(capsule_pointer(capsule) + 8).value = self.kind
-        return capsule
 
 
 class Versioned(Tensor):
@@ -258,6 +238,12 @@ def test_gpu_library_and_other_memory(mock_gpu):
         mock_gpu(False, Tensor(np.ones(1), kind=2), record)
     with pytest.raises(ValueError, match="'x' lies on a device"):
         mock_gpu(False, Tensor(np.ones(1), kind=10), record)
+    with pytest.raises(ValueError, match="'x' lies on device 0, but 'record' on device 1"):
+        mock_gpu(False, Tensor(np.ones(1), kind=2), Tensor(record, kind=2, number=1))
+    assert record[0] == 2
+    # Any card can use managed memory.
+    mock_gpu(False, Tensor(np.ones(1), kind=13, number=1), Tensor(record, kind=2))
+    assert record[0] == 1
     with pytest.raises(TypeError, match="stream"):
         mock_gpu.on(12345)
 

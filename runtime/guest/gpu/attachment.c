@@ -5,6 +5,7 @@ bool graupel_succeeded(graupel_context *context, int code, const char *doing) {
   if (code == 0)
     return true;
   const graupel_driver *driver = graupel_open_driver(graupel_kernel_library.gpu->vendor);
+  graupel_clear_error(driver, code);
   return graupel_refuse(
       context, code == DRIVER_OUT_OF_MEMORY ? GRAUPEL_OUT_OF_MEMORY : GRAUPEL_DEVICE_FAILED,
       "%s failed while %s: %s (error %d)", driver->name, doing, graupel_driver_error(driver, code),
@@ -28,6 +29,7 @@ static void empty_on_device(graupel_context *context, buffer *memory) {
 static void empty_lane(graupel_context *context, lane *owner) {
   empty_on_device(context, &owner->word);
   empty_on_device(context, &owner->arrays);
+  empty_on_device(context, &owner->parameters);
   for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
     empty_on_device(context, &owner->slots[slot]);
 }
@@ -70,18 +72,27 @@ static void detach(graupel_context *context) {
     device->outgrown = old->next;
     free(old);
   }
+  free(device->image);
   free(device);
   context->device = NULL;
   context->on_device.bytes = 0;
 }
 
+/* The driver gets a copy on the heap. Given an address in a mapped file, HIP opens that file again,
+ * and fails if it has been deleted or has a space in its path. */
 static bool load_module(graupel_context *context) {
   attachment *device = context->device;
   const graupel_driver *driver = device->driver;
   int code = 0;
-  for (const void *const *image = graupel_kernel_needs.gpu->images; *image; ++image) {
+  for (const graupel_image *image = graupel_kernel_needs.gpu->images; image->begin; ++image) {
+    const size_t bytes = (size_t)(image->end - image->begin);
+    free(device->image);
+    device->image = calloc(bytes + 1, 1);
+    if (!device->image)
+      return graupel_refuse(context, GRAUPEL_OUT_OF_MEMORY, "out of memory for the kernels");
+    __builtin_memcpy(device->image, image->begin, bytes);
     void *module = NULL;
-    code = driver->load_module(&module, *image);
+    code = graupel_clear_error(driver, driver->load_module(&module, device->image));
     if (code == 0)
       device->module = module;
     if (code < DRIVER_FIRST_IMAGE_ERROR || code > DRIVER_LAST_IMAGE_ERROR)
@@ -165,7 +176,7 @@ static int allocate(graupel_context *context, buffer *memory, int64_t bytes) {
   const graupel_driver *driver = context->device->driver;
   const int mode = set_capture_mode(driver, DRIVER_RELAXED_CAPTURE);
   void *data = NULL;
-  const int code = driver->allocate(&data, (size_t)bytes);
+  const int code = graupel_clear_error(driver, driver->allocate(&data, (size_t)bytes));
   set_capture_mode(driver, mode);
   if (code == 0) {
     *memory = (buffer){data, bytes};

@@ -28,6 +28,7 @@ typedef struct vendor_calls {
   int (*current_device)(int *device);
 
   int (*cuda_error)(int code, const char **text);
+  int (*cuda_pointer)(void *value, int attribute, uintptr_t address);
   int (*cuda_copy)(void *to, const void *from, size_t bytes, void *stream);
   int (*cuda_copy_rows)(const cuda_copy *copy, void *stream);
   int (*get_context)(void **context);
@@ -38,6 +39,8 @@ typedef struct vendor_calls {
   int (*context_identity)(void *context, unsigned long long *identity);
 
   const char *(*hip_error)(int code);
+  int (*take_last_error)(void);
+  int (*hip_pointer)(unsigned count, int *attributes, void **values, uintptr_t address);
   int (*hip_copy)(void *to, const void *from, size_t bytes, int direction, void *stream);
   int (*hip_copy_rows)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
                        size_t count, int direction, void *stream);
@@ -66,7 +69,6 @@ static const struct {
     {AT(current_device), {"cuCtxGetDevice", "hipGetDevice"}},
     {AT(common.device_name), {"cuDeviceGetName", "hipDeviceGetName"}},
     {AT(common.device_attribute), {"cuDeviceGetAttribute", "hipDeviceGetAttribute"}},
-    {AT(common.pointer_attribute), {"cuPointerGetAttribute", "hipPointerGetAttribute"}},
     {AT(common.load_module), {"cuModuleLoadData", "hipModuleLoadData"}},
     {AT(common.unload_module), {"cuModuleUnload", "hipModuleUnload"}},
     {AT(common.find_function), {"cuModuleGetFunction", "hipModuleGetFunction"}},
@@ -91,6 +93,7 @@ static const struct {
     {AT(common.finish_event), {"cuEventSynchronize", "hipEventSynchronize"}},
     {AT(common.elapsed), {"cuEventElapsedTime", "hipEventElapsedTime"}},
     {AT(cuda_error), {"cuGetErrorString", NULL}},
+    {AT(cuda_pointer), {"cuPointerGetAttribute", NULL}},
     {AT(cuda_copy), {"cuMemcpyAsync", NULL}},
     {AT(cuda_copy_rows), {"cuMemcpy2DAsync_v2", NULL}},
     {AT(get_context), {"cuCtxGetCurrent", NULL}},
@@ -100,6 +103,8 @@ static const struct {
     {AT(primary_context), {"cuDevicePrimaryCtxRetain", NULL}},
     {AT(context_identity), {"cuCtxGetId", NULL}},
     {AT(hip_error), {NULL, "hipGetErrorString"}},
+    {AT(take_last_error), {NULL, "hipGetLastError"}},
+    {AT(hip_pointer), {NULL, "hipDrvPointerGetAttributes"}},
     {AT(hip_copy), {NULL, "hipMemcpyAsync"}},
     {AT(hip_copy_rows), {NULL, "hipMemcpy2DAsync"}},
     {AT(set_device), {NULL, "hipSetDevice"}},
@@ -145,6 +150,7 @@ static void load(vendor_calls *calls, const char *const *files, const char *prod
   int code = calls->initialise(0);
   if (code == 0)
     code = calls->device_count(&calls->devices);
+  graupel_clear_error(driver, code);
   if (calls->devices == 0)
     give_up(driver, "no %s device can be used (%s); check that this job has a GPU, and %s",
             driver->name, graupel_driver_error(driver, code ? code : DRIVER_NO_DEVICE),
@@ -183,6 +189,25 @@ const char *graupel_driver_error(const graupel_driver *driver, int code) {
   return text ? text : "unknown error";
 }
 
+int graupel_clear_error(const graupel_driver *driver, int code) {
+  if (code != 0 && driver->vendor == GRAUPEL_HIP)
+    vendors[GRAUPEL_HIP].take_last_error();
+  return code;
+}
+
+/* HIP's call for several attributes succeeds on any address, so it leaves alone an error that the
+ * host has yet to fetch. A shorter attribute fills the low bytes. */
+uintptr_t graupel_pointer_attribute(const graupel_driver *driver, int attribute,
+                                    uintptr_t address) {
+  const vendor_calls *calls = &vendors[driver->vendor];
+  uintptr_t value = 0;
+  void *place = &value;
+  const int code = driver->vendor == GRAUPEL_HIP
+                       ? calls->hip_pointer(1, &attribute, &place, address)
+                       : calls->cuda_pointer(place, attribute, address);
+  return graupel_clear_error(driver, code) == 0 ? value : 0;
+}
+
 int graupel_choose_device(const graupel_driver *driver, int number) {
   const vendor_calls *calls = &vendors[driver->vendor];
   if (driver->vendor == GRAUPEL_HIP)
@@ -199,9 +224,9 @@ int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_p
     return calls->current_device(&place->device);
   int code = calls->get_context(&place->context);
   if (code == 0 && !place->context) {
-    int holder = 0;
-    const bool known = hint && driver->pointer_attribute(&holder, CUDA_POINTER_DEVICE, hint) == 0;
-    code = graupel_choose_device(driver, known && holder > 0 ? holder : 0);
+    const int holder =
+        hint ? (int)graupel_pointer_attribute(driver, CUDA_POINTER_DEVICE, (uintptr_t)hint) : 0;
+    code = graupel_choose_device(driver, holder > 0 ? holder : 0);
     if (code == 0)
       code = calls->get_context(&place->context);
   }
@@ -213,10 +238,22 @@ int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_p
 bool graupel_visit_place(const graupel_driver *driver, const graupel_place *place, int *previous) {
   const vendor_calls *calls = &vendors[driver->vendor];
   if (driver->vendor == GRAUPEL_HIP)
-    return calls->current_device(previous) == 0 && calls->set_device(place->device) == 0;
+    return graupel_visit_device(driver, place->device, previous);
   unsigned long long identity = 0;
   return calls->context_identity(place->context, &identity) == 0 && identity == place->identity &&
          calls->push_context(place->context) == 0;
+}
+
+bool graupel_visit_device(const graupel_driver *driver, int device, int *previous) {
+  const vendor_calls *calls = &vendors[driver->vendor];
+  const int code = graupel_clear_error(driver, calls->current_device(previous));
+  if (driver->vendor == GRAUPEL_HIP)
+    return code == 0 && graupel_clear_error(driver, calls->set_device(device)) == 0;
+  void *context = NULL;
+  const bool is_there = code == 0 && *previous == device;
+  return (is_there ? calls->get_context(&context) : calls->primary_context(&context, device)) ==
+             0 &&
+         calls->push_context(context) == 0;
 }
 
 void graupel_leave_place(const graupel_driver *driver, int previous) {

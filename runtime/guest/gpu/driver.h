@@ -19,7 +19,7 @@ enum {
   DRIVER_FIRST_IMAGE_ERROR = 200,
   DRIVER_LAST_IMAGE_ERROR = 303
 };
-enum { DRIVER_DEVICE_POINTER = 3, DRIVER_HOST_POINTER = 4 };
+enum { DRIVER_DEVICE_POINTER = 3, DRIVER_HOST_POINTER = 4, DRIVER_RANGE_SIZE = 12 };
 enum { DRIVER_NON_BLOCKING = 1, DRIVER_NO_TIMING = 2, DRIVER_RELAXED_CAPTURE = 2 };
 
 /* Every function returns 0, or the vendor's error code. */
@@ -33,7 +33,6 @@ typedef struct graupel_driver {
 
   int (*device_name)(char *name, int size, int device);
   int (*device_attribute)(int *value, int attribute, int device);
-  int (*pointer_attribute)(void *value, int attribute, const void *pointer);
 
   int (*load_module)(void **module, const void *image);
   int (*unload_module)(void *module);
@@ -80,6 +79,13 @@ const graupel_driver *graupel_open_driver(int32_t vendor);
 
 const char *graupel_driver_error(const graupel_driver *driver, int code);
 
+/* Returns `code`. From ROCm 7, HIP keeps a thread's last error until it is fetched, so this must
+ * follow a call that fails, or the host's next check would take that error for its own. */
+int graupel_clear_error(const graupel_driver *driver, int code);
+
+/* 0 where the driver does not know the address, or has no such attribute for it. */
+uintptr_t graupel_pointer_attribute(const graupel_driver *driver, int attribute, uintptr_t address);
+
 /* Gives the calling thread the device `number`, counting round and round. */
 int graupel_choose_device(const graupel_driver *driver, int number);
 
@@ -89,6 +95,8 @@ int graupel_find_place(const graupel_driver *driver, const void *hint, graupel_p
 
 /* Goes to a place, if it still exists. Only after a success, graupel_leave_place must follow. */
 bool graupel_visit_place(const graupel_driver *driver, const graupel_place *place, int *previous);
+/* The same for a device. A CUDA context on that device is kept, or else its primary one is used. */
+bool graupel_visit_device(const graupel_driver *driver, int device, int *previous);
 void graupel_leave_place(const graupel_driver *driver, int previous);
 
 /* Queues a copy of `count` rows. Pitches may be negative. */

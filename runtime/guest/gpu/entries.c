@@ -14,24 +14,30 @@ static bool attach_near_arguments(graupel_context *context) {
 
 /* Whether the driver knows the address, as one that the device or the host can use as it is. */
 static bool is_known_as(const graupel_driver *driver, int attribute, uintptr_t address) {
-  uintptr_t usable = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up.
-  return driver->pointer_attribute(&usable, attribute, (const void *)address) == 0 &&
-         usable == address;
+  return graupel_pointer_attribute(driver, attribute, address) == address;
+}
+
+static bool reaches_all_memory(const attachment *device) {
+  const graupel_driver *driver = device->driver;
+  int all = 0;
+  const int code = driver->device_attribute(&all, driver->reaches_all_memory, device->place.device);
+  return graupel_clear_error(driver, code) == 0 && all;
 }
 
 static bool can_address(const attachment *device, span bytes) {
-  const graupel_driver *driver = device->driver;
-  if (is_known_as(driver, DRIVER_DEVICE_POINTER, bytes.begin))
-    return is_known_as(driver, DRIVER_DEVICE_POINTER, bytes.end - 1);
-  int all = 0;
-  return driver->device_attribute(&all, driver->reaches_all_memory, device->place.device) == 0 &&
-         all;
+  if (is_known_as(device->driver, DRIVER_DEVICE_POINTER, bytes.begin))
+    return is_known_as(device->driver, DRIVER_DEVICE_POINTER, bytes.end - 1);
+  return reaches_all_memory(device);
 }
 
-static bool is_device_only(const graupel_driver *driver, uintptr_t address) {
+/* With XNACK, HIP up to ROCm 5.6 describes any address that it has not allocated as part of one
+ * device allocation of the largest size. It reports sizes in 32 bits. */
+static bool is_device_only(const attachment *device, uintptr_t address) {
+  const graupel_driver *driver = device->driver;
   return is_known_as(driver, DRIVER_DEVICE_POINTER, address) &&
-         !is_known_as(driver, DRIVER_HOST_POINTER, address);
+         !is_known_as(driver, DRIVER_HOST_POINTER, address) &&
+         !((uint32_t)graupel_pointer_attribute(driver, DRIVER_RANGE_SIZE, address) == UINT32_MAX &&
+           reaches_all_memory(device));
 }
 
 static bool check_device_arrays(graupel_context *context) {
@@ -57,7 +63,7 @@ static bool check_device_arrays(graupel_context *context) {
 static bool check_host_arrays(graupel_context *context) {
   for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index)
     if (has_device_data(context, index) &&
-        is_device_only(context->device->driver, context->spans[index].begin))
+        is_device_only(context->device, context->spans[index].begin))
       return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
                             "argument '%s' is device memory, but this entry takes host arrays",
                             parameter(index)->name);

@@ -15,8 +15,9 @@ enum { DEVICE_ALIGNMENT = 256, CHUNK_LANES = 3 };
 /* A stream, and the device memory that the work on it uses. */
 typedef struct lane {
   void *stream;
-  buffer word;   /* for failures */
-  buffer arrays; /* a chunk of the host's */
+  buffer word;       /* for failures */
+  buffer arrays;     /* a chunk of the host's */
+  buffer parameters; /* those that do not fit in a launch */
   buffer *slots;
 } lane;
 
@@ -36,6 +37,7 @@ typedef struct retired {
 typedef struct attachment {
   const graupel_driver *driver;
   graupel_place place;
+  void *image; /* HIP reads it for as long as the module lives */
   void *module;
   void **functions;
   retired *outgrown;

@@ -19,6 +19,17 @@
 int32_t graupel_rt_launch(graupel_worker *worker, int32_t kernel, int64_t blocks_x,
                           int64_t blocks_y, int64_t blocks_z, void **parameters);
 
+/* Both vendors give a kernel 4 KiB of parameters, of which HIP takes up to 256 bytes for itself.
+ * Ours have at most 8 bytes each. */
+enum { GRAUPEL_MOST_PARAMETERS = 480, GRAUPEL_BATCH_WORDS = GRAUPEL_MOST_PARAMETERS - 1 };
+
+/* Puts the parameters that do not fit into device memory for the next launch, and returns their
+ * address. Kernel number `writer` takes an address and one batch of words, and stores them there.
+ * Unlike a copy, its launch holds the values themselves, so a graph can replay it.
+ * On failure it returns null, and the caller must return. */
+uint64_t *graupel_rt_send_parameters(graupel_worker *worker, int32_t writer, uint64_t *words,
+                                     int64_t batches);
+
 /* On HIP the limit along x is lower: at most 2^32 - 1 threads. */
 enum { GRAUPEL_MOST_BLOCKS_X = 0x7fffffff, GRAUPEL_MOST_BLOCKS_YZ = 0xffff };
 

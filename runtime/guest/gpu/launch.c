@@ -56,6 +56,26 @@ int32_t graupel_rt_launch(graupel_worker *worker, int32_t kernel, int64_t blocks
   return context->status;
 }
 
+uint64_t *graupel_rt_send_parameters(graupel_worker *worker, int32_t writer, uint64_t *words,
+                                     int64_t batches) {
+  const attachment *device = worker->context->device;
+  if (device->kind == RUN_CHECK)
+    return &placeholder;
+  buffer *memory = &device->lane->parameters;
+  if (!graupel_grow_on_device(worker->context, memory,
+                              batches * GRAUPEL_BATCH_WORDS * (int64_t)sizeof *words))
+    return NULL;
+  for (int64_t first = 0; first < batches * GRAUPEL_BATCH_WORDS; first += GRAUPEL_BATCH_WORDS) {
+    uint64_t *target = (uint64_t *)memory->data + first;
+    void *parameters[GRAUPEL_MOST_PARAMETERS] = {(void *)&target};
+    for (int32_t i = 0; i < GRAUPEL_BATCH_WORDS; ++i)
+      parameters[1 + i] = &words[first + i];
+    if (graupel_rt_launch(worker, writer, 1, 1, 1, parameters) != GRAUPEL_OK)
+      return NULL;
+  }
+  return memory->data;
+}
+
 bool graupel_finish_lane(graupel_context *context, lane *on, failure *failed) {
   const graupel_driver *driver = context->device->driver;
   uint64_t word = UINT64_MAX;

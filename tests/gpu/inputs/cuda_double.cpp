@@ -15,7 +15,8 @@ struct Copy {
   size_t bytes, rows;
 };
 /// A context's handle is its device's number plus one.
-thread_local intptr_t current = 0, pushedOver = 0;
+thread_local intptr_t current = 0;
+thread_local std::vector<intptr_t> pushedOver;
 } // namespace
 
 // clang-format off
@@ -27,21 +28,28 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
   return attribute == 88 ? give(value, settings.reachesAllMemory) : attribute == 39 ? give(value, 2048) : Invalid;
 }
 int cuGetErrorString(int code, const char **text) { return give(text, errorText(code)); }
-int cuDevicePrimaryCtxRetain(intptr_t *context, int device) { return give(context, device + 1); }
+int cuDevicePrimaryCtxRetain(intptr_t *context, int device) { return device < settings.devices ? give(context, device + 1) : Invalid; }
 int cuCtxGetCurrent(intptr_t *context) { return give(context, current); }
 int cuCtxSetCurrent(intptr_t context) { return give(&current, context); }
-int cuCtxPushCurrent_v2(intptr_t context) { pushedOver = current; return give(&current, context); }
-int cuCtxPopCurrent_v2(intptr_t *context) { return give(context, std::exchange(current, pushedOver)); }
+int cuCtxPushCurrent_v2(intptr_t context) { pushedOver.push_back(current); return give(&current, context); }
+int cuCtxPopCurrent_v2(intptr_t *context) {
+  *context = std::exchange(current, pushedOver.back());
+  pushedOver.pop_back();
+  return 0;
+}
 int cuCtxGetId(intptr_t context, unsigned long long *identity) { return give(identity, context); }
 int cuCtxGetDevice(int *device) { return current ? give(device, current - 1) : Invalid; }
-int cuPointerGetAttribute(void *value, int attribute, void *pointer) { return pointerAttribute(value, attribute == 3, pointer); }
+int cuPointerGetAttribute(void *value, int attribute, void *pointer) {
+  std::scoped_lock lock(mutex);
+  return attribute == 3 && isDevice(pointer) ? give(static_cast<void **>(value), pointer) : Invalid;
+}
 int cuModuleLoadData(void **module, const void *image) { return current ? loadModule(module, image) : Invalid; }
 int cuModuleUnload(void *module) { return destroy<std::string>(module); }
 int cuModuleGetFunction(void **function, void *module, const char *name) { return findFunction(function, module, name); }
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void *, int, size_t) { return give(blocks, 4); }
 int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned tx, unsigned ty, unsigned tz,
                    unsigned, void *stream, void **parameters, void **) {
-  return launch(function, x, y, z, tx * ty * tz, stream, parameters);
+  return launch(current - 1, function, x, y, z, tx * ty * tz, stream, parameters);
 }
 int cuMemAlloc_v2(void **memory, size_t bytes) { return allocate(memory, bytes); }
 int cuMemFree_v2(void *memory) { return deallocate(memory); }

@@ -37,8 +37,9 @@ struct Settings {
   int64_t devices = 1, memory = int64_t{1} << 28, reachesAllMemory = 0;
   int64_t refusedImages = 0; ///< So many more are not for this device.
   int64_t launchError = 0;
-  int64_t failure = -1; ///< What a generated kernel leaves in the failure word.
-  int64_t live = 0;     ///< Allocations, modules, streams and events.
+  int64_t failure = -1;      ///< What a generated kernel leaves in the failure word.
+  int64_t launchDevice = -1; ///< Where the last launch went.
+  int64_t live = 0;          ///< Allocations, modules, streams and events.
 };
 
 enum Code {
@@ -177,14 +178,6 @@ inline int fill(void *memory, unsigned char byte, size_t bytes, void *stream) {
                                  : Invalid;
 }
 
-inline int pointerAttribute(void *value, bool wantsDevicePointer, const void *pointer) {
-  std::scoped_lock lock(mutex);
-  if (!wantsDevicePointer || !isDevice(pointer))
-    return Invalid;
-  *static_cast<const void **>(value) = pointer;
-  return 0;
-}
-
 inline int loadModule(void **module, const void *image) {
   CALLED(load);
   const auto *elf = static_cast<const Elf64_Ehdr *>(image);
@@ -233,8 +226,14 @@ inline std::set<std::string> emulatedNames;
 inline int emulate(const std::string &name, unsigned blocks, unsigned threads, void *stream,
                    void **parameters) {
   std::vector<uint64_t> words;
-  for (auto *size = static_cast<char *>(dlsym(emulation, (name + ".sizes").c_str())); *size; ++size)
+  size_t bytes = 0;
+  for (auto *size = static_cast<char *>(dlsym(emulation, (name + ".sizes").c_str())); *size;
+       ++size) {
     std::memcpy(&words.emplace_back(), *parameters++, *size);
+    bytes += -bytes % *size + *size;
+  }
+  if (bytes > 4096)
+    return Invalid;
   using Run = void (*)(void *, const uint64_t *, unsigned, unsigned);
   return queue(stream, [=, run = reinterpret_cast<Run>(dlsym(emulation, "emulator_run")),
                         kernel = dlsym(emulation, (name + ".unpack").c_str())] {
@@ -257,9 +256,10 @@ inline int findFunction(void **function, void *module, const std::string &name) 
   return image == "emulated" || image.find(name) != std::string::npos ? 0 : NotFound;
 }
 
-inline int launch(void *function, unsigned x, unsigned y, unsigned z, unsigned threads,
+inline int launch(int device, void *function, unsigned x, unsigned y, unsigned z, unsigned threads,
                   void *stream, void **parameters) {
   CALLED(launch);
+  settings.launchDevice = device;
   if (settings.launchError || x == 0 || y == 0 || z == 0 || y > 65535 || z > 65535 ||
       threads > 1024)
     return settings.launchError ? static_cast<int>(settings.launchError) : Invalid;

@@ -150,6 +150,51 @@ contains
     end do
   end subroutine
 
+  ! A local array with one row for each column that the data select.
+  subroutine compressed(n, m, a, b, s)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: a(n, m), b(n), s
+    call mirror(count(b > s - 1.7d0))
+  contains
+    subroutine mirror(used)
+      integer, intent(in) :: used
+      real(8) :: work(0:used, m)
+      integer :: i, k
+      work(0,:) = s
+      do k = 1, m
+        do i = 1, used
+          work(i,k) = a(i,k)*2
+        end do
+      end do
+      do k = 1, m
+        do i = 1, used
+          a(i,k) = work(used - i, m + 1 - k) + size(work, 1)
+        end do
+      end do
+    end subroutine
+  end subroutine
+
+  ! A local array with an extent that the data give, and that no other array suggests a bound for.
+  subroutine substeps(n, m, a, b, s)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: a(n, m), b(n), s
+    call advance(2 + int(4*s))
+  contains
+    subroutine advance(steps)
+      integer, intent(in) :: steps
+      real(8) :: history(n, steps)
+      integer :: i, step
+      do step = 1, steps
+        do i = 1, n
+          history(i,step) = b(i)*step
+        end do
+      end do
+      do i = 1, n
+        a(i,1) = history(n + 1 - i, steps) + history(i, 1 + mod(i, steps))
+      end do
+    end subroutine
+  end subroutine
+
   ! Fails in the first column that starts above s, and must then not go on.
   subroutine failing(n, m, a, b, s)
     integer, intent(in) :: n, m
