@@ -85,6 +85,8 @@ def sweep(w):
 def reset(w, name=None):
     """Sets a work array, often more of it than the loops will use."""
     variable = w.variables[name or w.pick(*w.names("work", "real sum logical"))]
+    if variable.pattern and len(variable.axes) > 1:
+        variable = w.variables["u"]  # A record and its component cannot both be sections.
     value = ".false." if variable.kind == "logical" else w.pick("0", "0", "dt", "0.5d0")
     if w.chance(0.6):
         whole = variable.element([":"] * len(variable.axes))
