@@ -57,6 +57,11 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   context.appendDialectRegistry(registry);
   context.loadDialect<sdf::SdfDialect>();
 
+  bool hasWarned = false;
+  ScopedDiagnosticHandler strict(&context, [&](Diagnostic &diagnostic) {
+    hasWarned |= diagnostic.getSeverity() == DiagnosticSeverity::Warning;
+    return failure();
+  });
   if (failed(checkOutput(request, &context)))
     return failure();
   llvm::Expected<Target> target = Target::parse(request.target);
@@ -73,6 +78,8 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   OwningOpRef<ModuleOp> source = request.profile ? module->clone() : nullptr;
   if (failed(transform(*module, request, *target)))
     return failure();
+  if (request.werror && hasWarned)
+    return error(&context) << "there are warnings, and --werror makes them errors";
 
   sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();
   switch (request.emit) {

@@ -22,6 +22,7 @@ struct Request {
   std::string output;
   bool locations = true; ///< Whether printed IR has source lines.
   bool remarks = false;  ///< Whether the built-in schedules say what they could not do.
+  bool werror = false;   ///< Whether a warning is an error.
   bool profile = false;  ///< Whether a library also holds what measures it.
 };
 

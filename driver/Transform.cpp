@@ -4,8 +4,11 @@
 #include "ir/dialect/GpuMapping.h"
 #include "ir/dialect/Loop.h"
 #include "transforms/schedules/Schedules.h"
+#include "transforms/schedules/Warnings.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace graupel;
@@ -58,6 +61,28 @@ static FailureOr<std::string> readSchedule(ModuleOp module, StringRef path) {
   return *pipeline;
 }
 
+namespace {
+/// A whole schedule tries many things, and most kernels need only some of them. So its remarks are
+/// shown only on request, and then only those about a source line, once for each line and reason.
+class RemarkFilter : ScopedDiagnosticHandler {
+public:
+  RemarkFilter(MLIRContext *context, bool shows) : ScopedDiagnosticHandler(context) {
+    setHandler([this, shows](Diagnostic &remark) {
+      if (remark.getSeverity() != DiagnosticSeverity::Remark)
+        return failure();
+      std::string text = remark.str();
+      return success(!shows || isa<UnknownLoc>(remark.getLocation()) ||
+                     !seen.emplace(remark.getLocation().getAsOpaquePointer(),
+                                   StringRef(text).rsplit("': ").second)
+                          .second);
+    });
+  }
+
+private:
+  std::set<std::pair<const void *, std::string>> seen;
+};
+} // namespace
+
 LogicalResult graupel::transform(ModuleOp module, const Request &request, const Target &target) {
   StringRef schedule = chooseSchedule(module, request, target);
   bool rewrites = schedule != "none" || !request.passes.empty() || isMachineCode(request.emit);
@@ -68,11 +93,8 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
   if (isMachineCode(request.emit))
     sdf::declareBounds(program);
 
-  // Whole schedules try many things, and most kernels need only some of them.
   auto applyQuietly = [&](StringRef pipeline) {
-    ScopedDiagnosticHandler quiet(module.getContext(), [&](Diagnostic &diagnostic) {
-      return success(!request.remarks && diagnostic.getSeverity() == DiagnosticSeverity::Remark);
-    });
+    RemarkFilter filter(module.getContext(), request.remarks);
     return sdf::applySchedule(module, pipeline);
   };
   if (!request.precision.empty() &&
@@ -86,8 +108,14 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
   sdf::Processor processor{target.vectorBits(), target.isGpu()};
   if (schedule == "none")
     return success();
-  if (std::optional<std::string> named = sdf::getNamedSchedule(schedule, module, processor))
-    return applyQuietly(*named);
-  FailureOr<std::string> pipeline = readSchedule(module, schedule);
-  return failed(pipeline) ? failure() : applyQuietly(*pipeline);
+  if (sdf::isNamedSchedule(schedule)) {
+    RemarkFilter filter(module.getContext(), request.remarks);
+    if (failed(sdf::applyNamedSchedule(module, schedule, processor)))
+      return failure();
+  } else if (FailureOr<std::string> pipeline = readSchedule(module, schedule);
+             failed(pipeline) || failed(applyQuietly(*pipeline))) {
+    return failure();
+  }
+  sdf::warnAboutSlowLoops(program, processor, /*keepsLoopOrder=*/schedule == "reference");
+  return success();
 }

@@ -7,17 +7,20 @@ graupel_tablegen(dialect/Ops.td
 
 graupel_compiler_library(graupel_ir
   analysis/Bounds.cpp
+  analysis/ColumnAxis.cpp
   analysis/Conditions.cpp
   analysis/Constraints.cpp
   analysis/Corners.cpp
   analysis/DecisionDiagram.cpp
   analysis/Demand.cpp
   analysis/Dependence.cpp
+  analysis/Footprint.cpp
   analysis/Intervals.cpp
   analysis/Linear.cpp
   analysis/Predicates.cpp
   analysis/Premises.cpp
   analysis/Reach.cpp
+  analysis/Resources.cpp
   analysis/Sensitivity.cpp
   analysis/Slice.cpp
   analysis/ValueNumbers.cpp

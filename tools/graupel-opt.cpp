@@ -1,6 +1,7 @@
 // graupel-opt: the compiler's command line.
 #include "driver/Driver.h"
 #include "transforms/Passes.h"
+#include "transforms/schedules/Instrumentation.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/PassManager.h"
@@ -79,6 +80,7 @@ struct Options {
       "remarks",
       cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
       cl::cat(category)};
+  cl::opt<bool> werror{"werror", cl::desc("Treat a warning as an error"), cl::cat(category)};
   cl::opt<bool> profile{
       "profile", cl::desc("Let graupel-run time, count and check the library phase by phase"),
       cl::cat(category)};
@@ -138,8 +140,9 @@ int main(int argc, char **argv) {
   mlir::registerCSEPass();
   // LLVM's own options would bury ours in --help.
   for (auto &option : cl::getRegisteredOptions())
-    if (option.first != "help" && option.first != "version")
+    if (option.first != "help" && option.first != "help-hidden" && option.first != "version")
       option.second->setHiddenFlag(cl::ReallyHidden);
+  sdf::registerInstrumentationOptions();
   Options options;
   cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "graupel-opt " GRAUPEL_VERSION "\n"; });
   if (!cl::ParseCommandLineOptions(argc, argv, "Compiles Fortran kernels to fast libraries\n",
@@ -177,6 +180,7 @@ int main(int argc, char **argv) {
   request.output = options.output;
   request.locations = options.locations;
   request.remarks = options.remarks;
+  request.werror = options.werror;
   request.profile = options.profile;
 
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);

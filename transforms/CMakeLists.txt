@@ -15,14 +15,17 @@ graupel_compiler_library(graupel_transforms
   guards/Pack.cpp
   guards/Share.cpp
   loops/Collapse.cpp
+  loops/Columns.cpp
   loops/Distribute.cpp
   loops/Fission.cpp
   loops/Flip.cpp
   loops/Fuse.cpp
+  loops/FuseLevels.cpp
   loops/HoistMaps.cpp
   loops/Interchange.cpp
   loops/Peel.cpp
   loops/Reduce.cpp
+  loops/ReduceInPlace.cpp
   loops/SearchToFlags.cpp
   loops/SearchToReduction.cpp
   loops/SinkMaps.cpp
@@ -44,11 +47,17 @@ graupel_compiler_library(graupel_transforms
   preparation/Version.cpp
   schedules/Grids.cpp
   schedules/HideFallbacks.cpp
+  schedules/Instrumentation.cpp
   schedules/ScheduleText.cpp
   schedules/Schedules.cpp
+  schedules/Sizes.cpp
+  schedules/Warnings.cpp
   support/Accumulators.cpp
   support/Apply.cpp
+  support/Cases.cpp
+  support/ColumnMap.cpp
   support/Dimensions.cpp
+  support/Fusion.cpp
   support/Logarithms.cpp
   support/Motion.cpp
   support/Partials.cpp

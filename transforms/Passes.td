@@ -110,9 +110,29 @@ def InterchangePass : SdfPass<"interchange"> {
   let options = [LoopOption];
 }
 
+def ColumnsPass : SdfPass<"columns"> {
+  let summary = "Wrap whole runs of statements in one map over the columns";
+  let description = [{
+    The columns are the range of the maps that do the most work along a first dimension. A run
+    passes through level loops, IFs, sub-step and retry loops, and error checks. Its column loops
+    go, and the transients that only it uses lose their column dimension. Loops over other columns,
+    such as `z(:) = 0`, may be part of it. A run ends where one column needs a value of another.
+    Runs that hold no scan, WHILE or nested error check keep the source's order.
+  }];
+}
+
+def ReduceInPlacePass : SdfPass<"reduce-in-place"> {
+  let summary = "Turn flags, counts and integer extrema over the columns into reducing writes";
+  let description = [{
+    Their order does not matter, so the column loops that carried them become maps. A flag is a
+    logical or an integer that the loops only ever set to one value.
+  }];
+}
+
 def HoistMapsPass : SdfPass<"hoist-maps"> {
   let summary = "Make the maps over columns outermost";
   let description = [{
+    It moves one map at a time, by fission and interchange; `sdf-columns` is the general way.
     A map over columns runs along the first dimension of its containers, over a range that some
     such map inside a scan has too.
   }];
@@ -177,6 +197,17 @@ def FusePass : SdfPass<"fuse"> {
                         "Fuse maps only if all the maps inside them fuse too, and stay maps">];
 }
 
+def FuseLevelsPass : SdfPass<"fuse-levels"> {
+  let summary = "Fuse the loops inside a map over columns, whatever their ranges";
+  let description = [{
+    Each group grows outwards from the costliest sweep. A loop joins with the smallest lead or lag
+    that is legal, and runs under a test of its own range. The ranges must share an end, and may
+    otherwise differ by any value that is the same for all columns.
+  }];
+  let options = [Option<"mostShift", "most-shift", "int64_t", "2",
+                        "The largest lag of a loop behind one that it depends on">];
+}
+
 def SearchToFlagsPass : SdfPass<"search-to-flags"> {
   let summary = "Turn a search for the first index into a carried flag";
   let description = [{
@@ -221,8 +252,11 @@ def ScalarizePass : SdfPass<"scalarize"> {
   let summary = "Split transients along dimensions that have only constant subscripts";
   let description = [{
     A small array becomes scalars. Its structural zeros then propagate; in fast math the sums and
-    products that they enter go too.
+    products that they enter go too. With `cases`, a subscript may also come from the data: the
+    statements that use it are repeated for each of its values, under a test.
   }];
+  let options = [Option<"cases", "cases", "int64_t", "0",
+                        "The largest extent for which a subscript may come from the data">];
 }
 
 def ShrinkPass : SdfPass<"shrink"> {

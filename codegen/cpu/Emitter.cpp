@@ -2,6 +2,7 @@
 #include "codegen/cpu/Emitter.h"
 
 #include "codegen/cpu/Arithmetic.h"
+#include "ir/analysis/Resources.h"
 #include "ir/analysis/Sensitivity.h"
 #include "runtime/graupel_abi.h"
 
@@ -17,11 +18,10 @@ Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &modul
                Launcher launcher)
     : program(program), target(target), module(module), launcher(launcher),
       fastMath(sdf::isFastMath(program)), divergence(program),
-      prefetches(choosePrefetches(program)) {
+      prefetches(choosePrefetches(program)), usesDouble(sdf::computesInDouble(program)) {
   program.walk([&](Operation *op) {
     if (auto map = dyn_cast<sdf::MapOp>(op))
       widest = std::max<unsigned>(widest, map.getVector().value_or(0));
-    usesDouble |= llvm::any_of(op->getResultTypes(), llvm::IsaPred<Float64Type>);
     if (isa<sdf::FailOp>(op) || mayFail.contains(op))
       mayFail.insert_range(ArrayRef{op, op->getParentOp()});
   });

@@ -98,6 +98,7 @@ private:
   void emitRow(sdf::MapOp op, const Range &range, llvm::Value *begin, llvm::Value *end);
   void emitVector(sdf::MapOp op, const Range &range, llvm::Value *counter, llvm::Value *active);
   void emitThreads(sdf::MapOp op);
+  void emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end);
   void emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end);
   llvm::Value *countItemsInRow(sdf::MapOp op, const Range &last);
 

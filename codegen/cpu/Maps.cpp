@@ -1,6 +1,8 @@
 // Maps: as plain loops, in vectors, and dealt to threads.
 #include "codegen/cpu/Emitter.h"
 
+#include "codegen/cpu/Prepare.h"
+
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -134,6 +136,33 @@ void Emitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
   });
 }
 
+/// Runs one thread's share of the work items. It reduces into scalars of its own, and combines each
+/// with the shared one at its end.
+void Emitter::emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
+  using Atomic = llvm::AtomicRMWInst;
+  SmallVector<std::tuple<Atomic::BinOp, llvm::Value *, Value>> parts;
+  for (const auto &[scalar, sites] : findAccumulations(op)) {
+    std::optional<sdf::Reduction> reduction = getSharedReduction(scalar, sites);
+    if (!reduction)
+      continue;
+    Container &own = containers[scalar];
+    unsigned bits = own.stored->getIntegerBitWidth();
+    auto [kind, identity] =
+        reduction == sdf::Reduction::Add   ? std::pair(Atomic::Add, APInt::getZero(bits))
+        : reduction == sdf::Reduction::Min ? std::pair(Atomic::Min, APInt::getSignedMaxValue(bits))
+                                           : std::pair(Atomic::Max, APInt::getSignedMinValue(bits));
+    parts.emplace_back(kind, own.base, scalar);
+    own.base = b.allocate(own.stored, "part", llvm::Align(8));
+    b.CreateStore(b.getInt(identity), own.base);
+  }
+  emitItems(op, begin, end);
+  for (auto [kind, shared, scalar] : parts) {
+    const Container &own = containers[scalar];
+    b.CreateAtomicRMW(kind, shared, b.CreateLoad(own.stored, own.base), llvm::MaybeAlign(),
+                      llvm::AtomicOrdering::Monotonic);
+  }
+}
+
 /// A graupel_task that passes the fields of its closure on to `body`, after its own arguments.
 static llvm::Function *createTask(llvm::Function *body, llvm::StructType *closure,
                                   const Target &target) {
@@ -174,7 +203,7 @@ void Emitter::emitThreads(sdf::MapOp op) {
   getUsedValuesDefinedAbove(op.getRegion(), inputs);
   emitOutlined(
       inputs.getArrayRef(), "map", {b.getInt64(0), items}, deal,
-      [&](Emitter &inner, const Values &share) { inner.emitItems(op, share[0], share[1]); });
+      [&](Emitter &inner, const Values &share) { inner.emitShare(op, share[0], share[1]); });
 }
 
 } // namespace graupel::cpu

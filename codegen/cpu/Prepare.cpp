@@ -124,6 +124,18 @@ static bool keepsOrderInLanes(sdf::MapOp map, Value container, ArrayRef<Operatio
   return (sites.size() == 1 && parent == map) || areSeparatedBy(sites, map, map.getRank() - 1);
 }
 
+std::optional<sdf::Reduction> getSharedReduction(Value container, ArrayRef<Operation *> sites) {
+  sdf::ArrayType type = sdf::getArrayType(container);
+  auto reduction = [](Operation *site) { return site->getAttr("reduction"); };
+  auto write = dyn_cast<sdf::WriteOp>(sites.front());
+  bool isWord = type.getElementType().isIndex() || type.getElementType().isInteger(32) ||
+                type.getElementType().isInteger(64);
+  if (!write || type.getRank() != 0 || !isWord ||
+      !llvm::all_equal(llvm::map_range(sites, reduction)))
+    return std::nullopt;
+  return write.getReduction();
+}
+
 static void settleSchedule(sdf::MapOp map) {
   if (getVectorMap(map) || map.getVector() == 1U)
     map.removeVectorAttr();
@@ -138,7 +150,8 @@ static void settleSchedule(sdf::MapOp map) {
                                << ", to keep the order in which its iterations update '"
                                << sdf::getName(entry.first) << "'";
     };
-    if (map.getThreads() && !areSeparated(entry.second, map)) {
+    if (map.getThreads() && !getSharedReduction(entry.first, entry.second) &&
+        !areSeparated(entry.second, map)) {
       explain("threads");
       map.removeThreadsAttr();
     }

@@ -33,6 +33,11 @@ inline bool isLocalTo(mlir::Operation *loop, mlir::Value container) {
 sdf::MapOp getVectorMap(mlir::Operation *op);
 sdf::MapOp getThreadedMap(mlir::Operation *op);
 
+/// The reduction, if the sites combine integers into one scalar. Each thread can then build up a
+/// part of its own.
+std::optional<sdf::Reduction> getSharedReduction(mlir::Value container,
+                                                 llvm::ArrayRef<mlir::Operation *> sites);
+
 } // namespace graupel::cpu
 
 #endif

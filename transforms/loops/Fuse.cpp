@@ -1,5 +1,6 @@
 // sdf-fuse.
 #include "transforms/support/Apply.h"
+#include "transforms/support/Fusion.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Options.h"
 
@@ -94,84 +95,6 @@ static Attempt planMoves(Loop first, Loop second, SmallVector<Operation *> &abov
   return Attempt::done();
 }
 
-/// Copies a loop's body for the iteration `index`, under a test if that may lie outside its range.
-static ValueRange place(OpBuilder &builder, Loop loop, Value index, ValueRange carried,
-                        bool testLower, bool testUpper) {
-  Location loc = loop->getLoc();
-  loop.index().replaceAllUsesWith(index);
-  for (auto [argument, value] : llvm::zip(loop.carried(), carried))
-    argument.replaceAllUsesWith(value);
-  ValueRange next = loop.yielded();
-  if (!testLower && !testUpper) {
-    moveBody(loop.body(), builder);
-    return next;
-  }
-  Value inRange = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true));
-  auto require = [&](Value from, Value to) {
-    inRange = builder.createOrFold<arith::AndIOp>(
-        loc, buildIsNonEmpty(builder, loc, from, to, loop.step()), inRange);
-  };
-  if (testLower)
-    require(loop.lower(), index);
-  if (testUpper)
-    require(index, loop.upper());
-  auto branch = scf::IfOp::create(builder, loc, carried.getTypes(), inRange, /*addThenBlock=*/true,
-                                  /*addElseBlock=*/true);
-  OpBuilder inside = OpBuilder::atBlockEnd(branch.thenBlock());
-  moveBody(loop.body(), inside);
-  scf::YieldOp::create(inside, loc, next);
-  inside.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(inside, loc, carried);
-  return branch.getResults();
-}
-
-/// In iteration i of the fused loop, the first loop is at i and the second `shift` steps behind.
-static void fuse(Loop first, Loop second, int64_t shift, bool isMap) {
-  OpBuilder builder(*first);
-  Location loc = first->getLoc();
-  makeRangeAvailable(second, *first);
-  int64_t direction = first.constantStep() == -1 ? -1 : 1;
-  Linear lag = Linear::of(first.step()) * shift;
-  // By how many iterations the second loop starts and ends later than the first.
-  auto gap = [&](Value of, Value from) {
-    return constantDifference(of, from).value_or(0) * direction + shift;
-  };
-  int64_t lowerGap = gap(second.lower(), first.lower());
-  int64_t upperGap = gap(second.upper(), first.upper());
-  Value lower =
-      lowerGap >= 0 ? first.lower() : (Linear::of(second.lower()) + lag).build(builder, loc);
-  Value upper =
-      upperGap <= 0 ? first.upper() : (Linear::of(second.upper()) + lag).build(builder, loc);
-
-  SmallVector<Value> inits(first.initial());
-  llvm::append_range(inits, second.initial());
-  // The fused loop is known by the one that does more work.
-  Loop main = estimateCost(*second) > estimateCost(*first) ? second : first;
-  auto scan =
-      ScanOp::create(builder, main->getLoc(), main.label(), lower, upper, first.step(), inits);
-  SmallVector<Location> names = {main.index().getLoc()};
-  for (Loop loop : {first, second})
-    for (Value carried : loop.carried())
-      names.push_back(carried.getLoc());
-  for (auto [argument, name] : llvm::zip(scan.getBody()->getArguments(), names))
-    argument.setLoc(name);
-
-  builder.setInsertionPointToStart(scan.getBody());
-  unsigned ofFirst = first->getNumResults();
-  SmallVector<Value> next(place(builder, first, scan.getIndex(),
-                                scan.getCarried().take_front(ofFirst), lowerGap < 0, upperGap > 0));
-  Value behind = (Linear::of(scan.getIndex()) - lag).build(builder, loc);
-  llvm::append_range(next, place(builder, second, behind, scan.getCarried().drop_front(ofFirst),
-                                 lowerGap > 0, upperGap < 0));
-  if (!next.empty())
-    YieldOp::create(builder, loc, next);
-  first->replaceAllUsesWith(scan.getResults().take_front(ofFirst));
-  second->replaceAllUsesWith(scan.getResults().drop_front(ofFirst));
-  first->erase();
-  second->erase();
-  convertLoop(Loop(scan), isMap);
-}
-
 namespace {
 struct Fuse : impl::FusePassBase<Fuse> {
   using Base::Base;
@@ -203,7 +126,7 @@ struct Fuse : impl::FusePassBase<Fuse> {
     for (Operation *op : above)
       op->moveBefore(*first);
     second->moveAfter(*first);
-    fuse(first, second, shift, isMap);
+    convertLoop(fuseLoops({{first, 0}, {second, shift}}), isMap);
     return Attempt::done();
   }
 

@@ -37,7 +37,7 @@ struct HoistMaps : impl::HoistMapsPassBase<HoistMaps> {
         return Attempt::unsuited("it is not a map over columns inside another loop");
       return interchange(loop, /*keepMap=*/true);
     };
-    (void)applyToLoops(module, "", "hoist", hoist);
+    (void)applyToLoops(module, "", "hoist", hoist, /*changesParent=*/true);
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 // sdf-scalarize.
 #include "transforms/support/Apply.h"
+#include "transforms/support/Cases.h"
 #include "transforms/support/Dimensions.h"
 
 #include <map>
@@ -35,7 +36,21 @@ struct Scalarize : impl::ScalarizePassBase<Scalarize> {
   using Base::Base;
 
   void runOnOperation() override {
-    finishPass(getOperation(), reduceDimensions(getOperation(), splitDimension), getArgument(),
+    ModuleOp module = getOperation();
+    constexpr int64_t kMostCases = 64;
+    if (cases < 0 || cases > kMostCases) {
+      emitError(UnknownLoc::get(&getContext())) << "'cases' must lie between 0 and " << kMostCases;
+      return signalPassFailure();
+    }
+    bool changed = reduceDimensions(module, splitDimension);
+    if (cases > 0) {
+      // A subscript that is read from a small array may now turn out to be constant.
+      if (changed)
+        normalize(module);
+      unsigned count = splitIntoCases(module, cases);
+      changed |= reduceDimensions(module, splitDimension) || count != 0;
+    }
+    finishPass(module, changed, getArgument(),
                "no dimension of a transient has only constant subscripts; unroll first");
   }
 };

@@ -6,14 +6,12 @@
 using namespace mlir;
 namespace graupel::sdf {
 
-/// Loops over species and the like have a small, constant length.
-static bool isLong(Loop loop) {
+bool isLong(Loop loop) {
   constexpr int64_t kMostSpecies = 15;
   return loop.constantTripCount().value_or(INT64_MAX) > kMostSpecies;
 }
 
-/// Whether a subscript follows the loop's index, as it does not in a loop over time steps.
-static bool movesThroughArrays(Loop loop) {
+bool movesThroughArrays(Loop loop) {
   return llvm::any_of(getAccesses(*loop), [&](const Access &access) {
     return access.indices && llvm::any_of(*access.indices, [&](Value subscript) {
              return Linear::of(subscript).coefficient(loop.index()) != 0;
@@ -46,10 +44,12 @@ bool isGridKernel(ModuleOp module) {
   return llvm::any_of(loops, isInGrid) && llvm::none_of(loops, isSweep);
 }
 
-bool hasTotals(ModuleOp module) {
+bool hasRealTotals(ModuleOp module) {
   return llvm::any_of(getLoops(module), [](Loop loop) {
     return !loop->getParentOfType<MapOp>() && isLong(loop) &&
-           llvm::any_of(findAccumulators(loop), [](auto &one) { return one.selectors.empty(); });
+           llvm::any_of(findAccumulators(loop), [](auto &one) {
+             return one.selectors.empty() && isa<FloatType>(one.type);
+           });
   });
 }
 

@@ -2,6 +2,7 @@
 #include "transforms/schedules/Schedules.h"
 
 #include "transforms/schedules/HideFallbacks.h"
+#include "transforms/schedules/Instrumentation.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -90,6 +91,7 @@ LogicalResult applySchedule(ModuleOp module, StringRef pipeline) {
              << "the schedule's step '" << pass << "' is not a pass with valid options; see --help";
   }
   hideFallbacks(passes);
+  instrument(passes);
   if (failed(passes.run(module)))
     return failure();
 

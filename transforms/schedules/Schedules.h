@@ -16,14 +16,16 @@ struct Processor {
   bool isGpu = false;
 };
 
-/// The pipeline of that name, if there is one. None of them drops a guard.
+bool isNamedSchedule(llvm::StringRef name);
+
+/// Applies a named schedule, whose sizes follow from the program as it goes. None drops a guard.
 /// - `reference`: the source's loop order, threaded and vectorised, or dealt to a GPU's blocks.
 /// - `fused`: one sweep down each column.
 /// - `split`: what is parallel over the levels runs apart from the sweeps.
 /// - `grid`: for stencils, gathers and reductions, which have no sweeps.
 /// - `auto`: the one of those three that suits the kernel and the processor.
-std::optional<std::string> getNamedSchedule(llvm::StringRef name, mlir::ModuleOp module,
-                                            const Processor &processor);
+mlir::LogicalResult applyNamedSchedule(mlir::ModuleOp module, llvm::StringRef name,
+                                       const Processor &processor);
 
 /// The toggles of one of the paper's variants, 'A' to 'H'.
 std::string getVariant(char variant);

@@ -5,6 +5,7 @@
 #include "transforms/support/Motion.h"
 #include "transforms/support/Speculation.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -52,7 +53,21 @@ static std::optional<Combiner::Kind> getKind(Operation *op) {
       .Default(std::nullopt);
 }
 
-static Combiner getCombiner(Reduction reduction) {
+Reduction Combiner::getReduction() const {
+  assert(kind != All && kind != Any);
+  return kind == Sum ? Reduction::Add : kind == Minimum ? Reduction::Min : Reduction::Max;
+}
+
+void buildReduction(OpBuilder &builder, Location loc, Value value, Value container,
+                    Reduction reduction) {
+  Value identity = Combiner::of(reduction).buildIdentity(builder, loc, value.getType());
+  Value matters = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne, value, identity);
+  OpBuilder inside =
+      scf::IfOp::create(builder, loc, matters, /*withElseRegion=*/false).getThenBodyBuilder();
+  WriteOp::create(inside, loc, value, container, ValueRange()).setReduction(reduction);
+}
+
+Combiner Combiner::of(Reduction reduction) {
   return {reduction == Reduction::Add   ? Combiner::Sum
           : reduction == Reduction::Min ? Combiner::Minimum
                                         : Combiner::Maximum};
@@ -66,16 +81,29 @@ public:
   Chain(Loop root, Value container) : root(root), container(container) {}
 
   std::optional<Combiner> follow(ArrayRef<Value> starts) {
-    values.insert_range(starts);
-    unsigned next = 0;
-    while (next < values.size())
-      for (OpOperand &use : Value(values[next++]).getUses())
-        if (!addUse(use))
-          return std::nullopt;
-    auto isInChain = [&](Value value) { return contains(value); };
-    if (!llvm::all_of(merged, isInChain) || llvm::any_of(operands, isInChain))
+    return collect(starts) && findAssigned().empty() ? combiner : std::nullopt;
+  }
+
+  /// Like `follow`, but the value may also be a flag.
+  std::optional<CarriedChain> followFlag(Value start) {
+    if (!collect(start))
       return std::nullopt;
-    return combiner;
+    llvm::SetVector<Value> assigned = findAssigned();
+    if (combiner && (combiner->kind == Combiner::Any || combiner->kind == Combiner::All)) {
+      bool isSet = combiner->kind == Combiner::Any;
+      auto isAbsorbing = [&](Value value) { return isConstantIntValue(value, isSet ? -1 : 0); };
+      if (!start.getType().isInteger(1) || !llvm::all_of(assigned, isAbsorbing))
+        return std::nullopt;
+      OpBuilder builder(*root);
+      return CarriedChain{
+          values, std::nullopt,
+          arith::ConstantOp::create(builder, root->getLoc(), builder.getBoolAttr(isSet))};
+    }
+    if (combiner)
+      return assigned.empty() ? std::optional(CarriedChain{values, combiner, {}}) : std::nullopt;
+    if (assigned.size() != 1 || !canMakeAvailable(assigned.front(), *root))
+      return std::nullopt;
+    return CarriedChain{values, std::nullopt, assigned.front()};
   }
 
   bool agreesWith(Combiner found, Type type) {
@@ -93,6 +121,22 @@ public:
   }
 
 private:
+  bool collect(ArrayRef<Value> starts) {
+    values.insert_range(starts);
+    unsigned next = 0;
+    while (next < values.size())
+      for (OpOperand &use : Value(values[next++]).getUses())
+        if (!addUse(use))
+          return false;
+    return llvm::none_of(operands, [&](Value value) { return contains(value); });
+  }
+
+  /// The values that replace the accumulator on some path, and do not depend on it.
+  llvm::SetVector<Value> findAssigned() const {
+    return {llvm::from_range,
+            llvm::make_filter_range(merged, [&](Value value) { return !contains(value); })};
+  }
+
   bool addUse(OpOperand &use) {
     Operation *user = use.getOwner();
     unsigned number = use.getOperandNumber();
@@ -183,6 +227,12 @@ private:
 };
 } // namespace
 
+std::optional<CarriedChain> findCarriedChain(ScanOp scan, unsigned position) {
+  Chain chain{Loop(scan), Value()};
+  std::optional<CarriedChain> found = chain.followFlag(scan.getCarried()[position]);
+  return chain.contains(scan.getYield()->getOperand(position)) ? found : std::nullopt;
+}
+
 static std::optional<Accumulator> matchCarried(ScanOp scan, unsigned position) {
   Value carried = scan.getCarried()[position];
   Chain chain{Loop(scan), Value()};
@@ -257,7 +307,7 @@ static std::optional<Accumulator> matchElement(const Accesses &accesses, Loop ro
     if (!access.writes)
       reads.push_back(access.op->getResult(0));
     else if (std::optional<Reduction> reduction = cast<WriteOp>(access.op).getReduction();
-             reduction && !chain.agreesWith(getCombiner(*reduction), type))
+             reduction && !chain.agreesWith(Combiner::of(*reduction), type))
       return std::nullopt;
   }
   std::optional<Combiner> combiner = chain.follow(reads);

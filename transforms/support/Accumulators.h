@@ -4,6 +4,8 @@
 
 #include "ir/analysis/Dependence.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace graupel::sdf {
 
 /// An associative operation, with the side on which the result so far stands. The side decides
@@ -13,10 +15,27 @@ struct Combiner {
   Kind kind;
   bool isOnRight = false;
 
+  static Combiner of(Reduction reduction);
+  /// For a sum or an extremum.
+  Reduction getReduction() const;
+
   mlir::Value build(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value sofar,
                     mlir::Value next) const;
   mlir::Value buildIdentity(mlir::OpBuilder &builder, mlir::Location loc, mlir::Type type) const;
 };
+
+/// Reduces an integer into a scalar container, unless that would change nothing.
+void buildReduction(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
+                    mlir::Value container, Reduction reduction);
+
+/// All that a scan computes from a value that it carries, if that is an accumulator or a flag.
+struct CarriedChain {
+  llvm::SetVector<mlir::Value> values;
+  std::optional<Combiner> combiner;
+  /// For a flag, the one value that it is ever given. Null for a sum or an extremum.
+  mlir::Value assigned;
+};
+std::optional<CarriedChain> findCarriedChain(ScanOp scan, unsigned position);
 
 /// A scalar or an array element that a nest only combines with values that do not depend on it.
 struct Accumulator {

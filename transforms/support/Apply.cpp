@@ -12,8 +12,9 @@ namespace {
 
 void registerSdfPasses() { registerPasses(); }
 
-void nestMaps(ModuleOp module) {
-  module.walk([](MapOp map) {
+bool nestMaps(ModuleOp module) {
+  bool changed = false;
+  module.walk([&](MapOp map) {
     if (map.getRank() == 1)
       return;
     OpBuilder builder(map);
@@ -29,8 +30,10 @@ void nestMaps(ModuleOp module) {
     nest.front().setThreads(map.getThreads() ? std::optional<uint64_t>(1) : std::nullopt);
     nest.back().setVector(map.getVector());
     map.erase();
+    changed = true;
   });
   makeLabelsUnique(module);
+  return changed;
 }
 
 static LogicalResult applyToOne(ModuleOp module, StringRef label, StringRef verb,
@@ -47,35 +50,69 @@ static LogicalResult applyToOne(ModuleOp module, StringRef label, StringRef verb
   return success();
 }
 
-static void applyToAll(ModuleOp module, StringRef verb, function_ref<Attempt(Loop)> transform) {
+/// The operation after `op` in a walk that visits outer before inner, or null at the end of `root`.
+static Operation *findNext(Operation *op, Operation *root) {
+  for (Region &region : op->getRegions())
+    if (!region.empty() && !region.front().empty())
+      return &region.front().front();
+  for (; op != root; op = op->getParentOp()) {
+    if (Operation *next = op->getNextNode())
+      return next;
+    for (Region &region :
+         op->getParentOp()->getRegions().drop_front(op->getParentRegion()->getRegionNumber() + 1))
+      if (!region.empty())
+        return &region.front().front();
+  }
+  return nullptr;
+}
+
+static bool applyToAll(ModuleOp module, StringRef verb, function_ref<Attempt(Loop)> transform,
+                       bool changesParent) {
   SmallVector<std::pair<Loop, std::string>> refusals;
-  bool changed = false;
-  // A transformation may erase other loops, so each success starts the search again.
-  auto transformOne = [&] {
+  // After a success, the walk goes on from a marker that stands before all that was rewritten.
+  OpBuilder builder(module.getContext());
+  OwningOpRef<ub::PoisonOp> marker =
+      ub::PoisonOp::create(builder, module.getLoc(), builder.getIndexType());
+  auto walkOnce = [&] {
     refusals.clear();
-    return llvm::any_of(getLoops(module), [&](Loop loop) {
+    bool succeeded = false;
+    for (Operation *op = module; op;) {
+      Loop loop = op;
+      if (!loop) {
+        op = findNext(op, module);
+        continue;
+      }
+      builder.setInsertionPoint(changesParent && Loop(op->getParentOp()) ? op->getParentOp() : op);
+      builder.insert(*marker);
       Attempt attempt = transform(loop);
+      succeeded |= static_cast<bool>(attempt);
       if (attempt.kind == Attempt::Illegal)
         refusals.emplace_back(loop, attempt.reason);
-      return attempt.kind == Attempt::Done;
-    });
+      op = findNext(attempt ? *marker : op, module);
+      (*marker)->remove();
+    }
+    return succeeded;
   };
-  while (transformOne())
+  // A success may open the way for a loop that the walk has passed.
+  bool changed = false;
+  while (walkOnce())
     changed = true;
   for (auto &[loop, reason] : refusals)
     emitRemark(loop->getLoc()) << "cannot " << verb << " loop '" << loop.label() << "': " << reason;
   if (!changed && refusals.empty())
     emitRemark(UnknownLoc::get(module.getContext())) << "there is no loop to " << verb;
+  return changed;
 }
 
 LogicalResult applyToLoops(ModuleOp module, StringRef label, StringRef verb,
-                           function_ref<Attempt(Loop)> transform) {
-  nestMaps(module);
+                           function_ref<Attempt(Loop)> transform, bool changesParent) {
+  bool changed = nestMaps(module) || !label.empty();
   if (label.empty())
-    applyToAll(module, verb, transform);
+    changed |= applyToAll(module, verb, transform, changesParent);
   else if (failed(applyToOne(module, label, verb, transform)))
     return failure();
-  normalize(module);
+  if (changed)
+    normalize(module);
   return success();
 }
 

@@ -24,12 +24,14 @@ struct Attempt {
 
 /// With a label, transforms that loop or fails with "cannot VERB loop 'label': reason". Without,
 /// transforms loops until none is left, and says why if there was none. Loops are of rank 1 when
-/// `transform` sees them. Ends in the normal form.
+/// `transform` sees them, and it erases nothing before its loop, except with `changesParent` the
+/// loop directly around. Ends in the normal form.
 mlir::LogicalResult applyToLoops(mlir::ModuleOp module, llvm::StringRef label, llvm::StringRef verb,
-                                 llvm::function_ref<Attempt(Loop)> transform);
+                                 llvm::function_ref<Attempt(Loop)> transform,
+                                 bool changesParent = false);
 
-/// Replaces each map of higher rank with nested maps.
-void nestMaps(mlir::ModuleOp module);
+/// Replaces each map of higher rank with nested maps. Returns whether there was any.
+bool nestMaps(mlir::ModuleOp module);
 
 /// Normalises if something has changed, and otherwise remarks that the pass did nothing.
 void finishPass(mlir::ModuleOp module, bool changed, llvm::StringRef pass, llvm::StringRef why);

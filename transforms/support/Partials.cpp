@@ -9,8 +9,12 @@
 using namespace mlir;
 namespace graupel::sdf {
 
+static constexpr StringLiteral kSuffix = "_parts";
+
+bool combinesPartials(Loop loop) { return loop.label().split('.').first.ends_with(kSuffix); }
+
 Partials::Partials(const Accumulator &accumulator, ArrayRef<Loop> loops, Loop root)
-    : name(((accumulator.name.empty() ? "value" : accumulator.name) + "_parts").str()),
+    : name(((accumulator.name.empty() ? "value" : accumulator.name) + kSuffix).str()),
       type(accumulator.type), combiner(accumulator.combiner), loc(root->getLoc()), loops(loops) {
   OpBuilder builder(*root);
   for (Loop loop : loops) {

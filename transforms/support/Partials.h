@@ -39,6 +39,9 @@ private:
   mlir::Value array;
 };
 
+/// Whether the loop is one that Partials builds.
+bool combinesPartials(Loop loop);
+
 } // namespace graupel::sdf
 
 #endif

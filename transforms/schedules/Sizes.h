@@ -1,0 +1,23 @@
+// The sizes that the named schedules choose from a kernel's types, live values and working set.
+#ifndef GRAUPEL_TRANSFORMS_SCHEDULES_SIZES_H
+#define GRAUPEL_TRANSFORMS_SCHEDULES_SIZES_H
+
+#include "transforms/schedules/Schedules.h"
+
+namespace graupel::sdf {
+
+/// As many of the reals that do the work as fill a vector register.
+int64_t chooseLanes(mlir::ModuleOp module, const Processor &processor);
+
+/// The most columns whose working set fits in a core's second-level cache.
+int64_t chooseTileWidth(mlir::ModuleOp module, const Processor &processor);
+
+/// For the GPU kernels that give each column a thread, and for those that give each tile a block.
+struct RegisterCaps {
+  int64_t forColumns = 0, forTiles = 0;
+};
+RegisterCaps chooseRegisterCaps(mlir::ModuleOp module);
+
+} // namespace graupel::sdf
+
+#endif
