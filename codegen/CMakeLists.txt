@@ -1,3 +1,4 @@
+add_subdirectory(lowering)
 add_subdirectory(math)
 add_subdirectory(cpu)
 

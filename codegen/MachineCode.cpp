@@ -35,7 +35,7 @@ void graupel::runPasses(Module &module, TargetMachine &machine, const char *pipe
 }
 
 std::unique_ptr<Module> graupel::compileKernel(mlir::ModuleOp module, const Target &target,
-                                               LLVMContext &context, cpu::Launcher launcher) {
+                                               LLVMContext &context, lowering::Launcher launcher) {
   std::unique_ptr<Module> code = lowerForCpu(module, target, context, launcher);
   if (!code)
     return nullptr;

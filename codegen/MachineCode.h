@@ -2,7 +2,8 @@
 #ifndef GRAUPEL_CODEGEN_MACHINECODE_H
 #define GRAUPEL_CODEGEN_MACHINECODE_H
 
-#include "codegen/cpu/Lowering.h"
+#include "codegen/Target.h"
+#include "codegen/lowering/Launcher.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/Module.h"
@@ -12,7 +13,7 @@ namespace graupel {
 /// Returns the optimised kernel's half of runtime/guest/kernel.h, or null after reporting an error.
 std::unique_ptr<llvm::Module> compileKernel(mlir::ModuleOp module, const Target &target,
                                             llvm::LLVMContext &context,
-                                            cpu::Launcher launcher = nullptr);
+                                            lowering::Launcher launcher = nullptr);
 
 /// Runs a pipeline of LLVM's passes.
 void runPasses(llvm::Module &module, llvm::TargetMachine &machine, const char *pipeline);

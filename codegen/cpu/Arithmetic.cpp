@@ -1,6 +1,7 @@
 #include "codegen/cpu/Arithmetic.h"
 
 #include "codegen/cpu/Avx512Math.h"
+#include "codegen/lowering/Arithmetic.h"
 #include "codegen/math/Elementary.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -71,44 +72,59 @@ static Value *callLibm(Builder &b, StringRef name, ArrayRef<Value *> operands, V
   return markPure(b.CreateCall(function, arguments));
 }
 
-/// x^|n| by repeated squaring, with the products in the order of libgcc's __powidf2.
-static Value *raise(Builder &b, Value *x, Value *n) {
-  bool isFloat = x->getType()->isFPOrFPVectorTy();
-  auto times = isFloat ? Instruction::FMul : Instruction::Mul;
-  Value *one = isFloat ? ConstantFP::get(x->getType(), 1) : ConstantInt::get(x->getType(), 1);
-  auto step = [&](Values &state) {
-    Value *odd = b.CreateTrunc(state[2], shapedLike(b.getInt1Ty(), n));
-    Value *product = b.CreateBinOp(times, state[0], state[1]);
-    state[0] = b.CreateSelect(odd, product, state[0]);
-    state[1] = b.CreateBinOp(times, state[1], state[1]);
-    state[2] = b.CreateLShr(state[2], 1);
-  };
-  Value *negative = b.CreateIsNeg(n);
-  Values state = {one, x, b.CreateSelect(negative, b.CreateNeg(n), n)};
-  if (isa<Constant>(state[2])) {
-    while (!cast<Constant>(state[2])->isNullValue())
-      step(state);
-    return state[0];
-  }
-  return b.repeat(state, [&](Values &current) {
-    step(current);
-    return b.any(b.CreateIsNotNull(current[2]));
-  })[0];
+static CmpInst::Predicate getPredicate(mlir::arith::CmpIPredicate predicate) {
+  using C = CmpInst;
+  static constexpr std::array kIntegers = {C::ICMP_EQ,  C::ICMP_NE,  C::ICMP_SLT, C::ICMP_SLE,
+                                           C::ICMP_SGT, C::ICMP_SGE, C::ICMP_ULT, C::ICMP_ULE,
+                                           C::ICMP_UGT, C::ICMP_UGE};
+  return kIntegers[static_cast<size_t>(predicate)];
 }
 
-static Value *emitIntegerPower(Builder &b, Value *x, Value *n) {
-  Value *power = raise(b, x, n);
-  Type *type = x->getType();
-  Value *inverse = nullptr;
-  if (type->isFPOrFPVectorTy()) {
-    inverse = b.CreateFDiv(ConstantFP::get(type, 1), power);
-  } else {
-    Value *magnitude = b.CreateBinaryIntrinsic(Intrinsic::abs, x, b.getFalse());
-    Value *isUnit = b.CreateICmpEQ(magnitude, ConstantInt::get(type, 1));
-    inverse = b.CreateSelect(isUnit, power, Constant::getNullValue(type));
-  }
-  return b.CreateSelect(b.CreateIsNeg(n), inverse, power);
+static CmpInst::Predicate getPredicate(mlir::arith::CmpFPredicate predicate) {
+  using C = CmpInst;
+  static constexpr std::array kFloats = {C::FCMP_FALSE, C::FCMP_OEQ, C::FCMP_OGT, C::FCMP_OGE,
+                                         C::FCMP_OLT,   C::FCMP_OLE, C::FCMP_ONE, C::FCMP_ORD,
+                                         C::FCMP_UEQ,   C::FCMP_UGT, C::FCMP_UGE, C::FCMP_ULT,
+                                         C::FCMP_ULE,   C::FCMP_UNE, C::FCMP_UNO, C::FCMP_TRUE};
+  return kFloats[static_cast<size_t>(predicate)];
 }
+
+namespace {
+/// The steps of codegen/lowering/Arithmetic.h, on scalars and vectors alike.
+struct Steps {
+  static bool isReal(Value *x) { return x->getType()->isFPOrFPVectorTy(); }
+  static Value *numberLike(Value *x, unsigned number) {
+    return isReal(x) ? ConstantFP::get(x->getType(), number)
+                     : ConstantInt::get(x->getType(), number);
+  }
+  template <typename Predicate>
+  Value *test(Value *x, Predicate how, Value *y) {
+    return b.CreateCmp(getPredicate(how), x, y);
+  }
+  Value *select(Value *condition, Value *x, Value *y) { return b.CreateSelect(condition, x, y); }
+  Value *times(Value *x, Value *y) { return isReal(x) ? b.CreateFMul(x, y) : b.CreateMul(x, y); }
+  Value *quotient(Value *x, Value *y) { return b.CreateFDiv(x, y); }
+  Value *isOdd(Value *n) { return b.CreateTrunc(n, shapedLike(b.getInt1Ty(), n)); }
+  Value *halve(Value *n) { return b.CreateLShr(n, 1); }
+  /// Unlike the intrinsic, this folds for a constant.
+  Value *magnitude(Value *n) {
+    Value *isNegative = b.CreateIsNeg(n);
+    return b.CreateSelect(isNegative, b.CreateNeg(n), n);
+  }
+  Values repeatForBits(Values state, function_ref<void(Values &)> step) {
+    if (!isa<Constant>(state.back()))
+      return b.repeat(state, [&](Values &current) {
+        step(current);
+        return b.any(b.CreateIsNotNull(current.back()));
+      });
+    while (!cast<Constant>(state.back())->isNullValue())
+      step(state);
+    return state;
+  }
+
+  Builder &b;
+};
+} // namespace
 
 /// Rounds a quotient up or down, where the instruction rounds towards zero.
 static Value *emitRoundedDivision(Builder &b, bool isSigned, bool up, Value *x, Value *y) {
@@ -129,20 +145,6 @@ static Values emitWideProduct(Builder &b, bool isSigned, Value *x, Value *y) {
   Value *product = b.CreateMul(wideX, b.CreateIntCast(y, wide, isSigned));
   return {b.CreateTrunc(product, type),
           b.CreateTrunc(b.CreateLShr(product, type->getScalarSizeInBits()), type)};
-}
-
-static CmpInst::Predicate getPredicate(mlir::Operation *op) {
-  using C = CmpInst;
-  static constexpr std::array kIntegers = {C::ICMP_EQ,  C::ICMP_NE,  C::ICMP_SLT, C::ICMP_SLE,
-                                           C::ICMP_SGT, C::ICMP_SGE, C::ICMP_ULT, C::ICMP_ULE,
-                                           C::ICMP_UGT, C::ICMP_UGE};
-  static constexpr std::array kFloats = {C::FCMP_FALSE, C::FCMP_OEQ, C::FCMP_OGT, C::FCMP_OGE,
-                                         C::FCMP_OLT,   C::FCMP_OLE, C::FCMP_ONE, C::FCMP_ORD,
-                                         C::FCMP_UEQ,   C::FCMP_UGT, C::FCMP_UGE, C::FCMP_ULT,
-                                         C::FCMP_ULE,   C::FCMP_UNE, C::FCMP_UNO, C::FCMP_TRUE};
-  if (auto compare = dyn_cast<mlir::arith::CmpIOp>(op))
-    return kIntegers[static_cast<size_t>(compare.getPredicate())];
-  return kFloats[static_cast<size_t>(cast<mlir::arith::CmpFOp>(op).getPredicate())];
 }
 
 /// The operations that are one instruction or one intrinsic, or null.
@@ -208,8 +210,7 @@ static StringRef getLibmName(StringRef name) {
 }
 
 Value *emitExtremum(Builder &b, bool larger, Value *x, Value *y, bool fastMath) {
-  Value *result = b.CreateSelect(larger ? b.CreateFCmpOGT(x, y) : b.CreateFCmpOLT(x, y), x, y);
-  return fastMath ? result : b.CreateSelect(b.CreateFCmpUNO(y, y), x, result);
+  return lowering::buildExtremum(Steps{b}, larger, x, y, fastMath);
 }
 
 Constant *convertConstant(Builder &b, mlir::TypedAttr value) {
@@ -232,8 +233,10 @@ Values emitArithmetic(Builder &b, mlir::Operation *op, ArrayRef<Value *> in, Val
   Type *type = shapedLike(b.convert(op->getResult(0).getType()), in.back());
   if (Value *result = emitDirect(b, name, in, type))
     return {result};
-  if (isa<arith::CmpIOp, arith::CmpFOp>(op))
-    return {b.CreateCmp(getPredicate(op), in[0], in[1])};
+  if (auto compare = dyn_cast<arith::CmpIOp>(op))
+    return {b.CreateCmp(getPredicate(compare.getPredicate()), in[0], in[1])};
+  if (auto compare = dyn_cast<arith::CmpFOp>(op))
+    return {b.CreateCmp(getPredicate(compare.getPredicate()), in[0], in[1])};
   if (isa<arith::SelectOp>(op))
     return {b.CreateSelect(in[0], in[1], in[2])};
   if (isa<arith::NegFOp>(op))
@@ -261,7 +264,7 @@ Values emitArithmetic(Builder &b, mlir::Operation *op, ArrayRef<Value *> in, Val
   if (isa<math::RsqrtOp>(op))
     return {b.CreateFDiv(ConstantFP::get(type, 1), b.CreateUnaryIntrinsic(Intrinsic::sqrt, in[0]))};
   if (isa<math::FPowIOp, math::IPowIOp>(op))
-    return {emitIntegerPower(b, in[0], in[1])};
+    return {lowering::buildIntegerPower(Steps{b}, in[0], in[1])};
   if (isa<math::SincosOp>(op))
     return {callLibm(b, "sin", in, mask), callLibm(b, "cos", in, mask)};
 

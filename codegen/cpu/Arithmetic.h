@@ -14,8 +14,7 @@ namespace graupel::cpu {
 Values emitArithmetic(Builder &builder, mlir::Operation *op, llvm::ArrayRef<llvm::Value *> operands,
                       llvm::Value *mask, bool fastMath);
 
-/// The larger or smaller of two floats; `b` if they are equal, whatever the signs of zeros. A NaN
-/// loses, except that in fast math a NaN in `b` wins, which makes it one instruction on x86.
+/// See `lowering::buildExtremum`.
 llvm::Value *emitExtremum(Builder &builder, bool larger, llvm::Value *a, llvm::Value *b,
                           bool fastMath);
 

@@ -1,7 +1,6 @@
 #include "codegen/cpu/Builder.h"
 
 #include "mlir/IR/BuiltinTypes.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -19,31 +18,12 @@ bool isFull(Value *mask) {
   return constant != nullptr && constant->isAllOnesValue();
 }
 
-Builder::Builder(Function *function, const Target &target)
-    : IRBuilder(BasicBlock::Create(function->getContext(), "entry", function)), target(target) {}
-
 Type *Builder::convert(mlir::Type type) {
   if (type.isF64())
     return getDoubleTy();
   if (type.isF32())
     return getFloatTy();
   return getIntNTy(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
-}
-
-BasicBlock *Builder::addBlock(const Twine &name) {
-  return BasicBlock::Create(getContext(), name, function());
-}
-
-Value *Builder::allocate(Type *type, const Twine &name, Align alignment) {
-  return new AllocaInst(type, 0, nullptr, alignment, name, function()->getEntryBlock().begin());
-}
-
-CallInst *Builder::callExternal(StringRef name, Type *result, ArrayRef<Value *> arguments) {
-  auto types = map_to_vector(arguments, [](Value *value) { return value->getType(); });
-  CallInst *call = CreateCall(
-      module().getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
-  call->setDoesNotThrow();
-  return call;
 }
 
 Value *Builder::spread(Value *value, unsigned lanes) {
@@ -81,10 +61,6 @@ Value *Builder::largest(Value *value, Value *mask) {
                             /*IsSigned=*/true);
 }
 
-Value *Builder::smin(Value *a, Value *b) { return CreateSelect(CreateICmpSLT(a, b), a, b); }
-
-Value *Builder::smax(Value *a, Value *b) { return CreateSelect(CreateICmpSGT(a, b), a, b); }
-
 Value *Builder::divide(Instruction::BinaryOps opcode, Value *a, Value *b) {
   Value *one = ConstantInt::get(b->getType(), 1);
   b = CreateSelect(CreateIsNull(b), one, b);
@@ -96,61 +72,6 @@ Value *Builder::divide(Instruction::BinaryOps opcode, Value *a, Value *b) {
   return opcode == Instruction::SDiv ? CreateSelect(negates, CreateNeg(a), result) : result;
 }
 
-Values Builder::choose(Value *condition, Arm onTrue, Arm onFalse, MDNode *weights) {
-  if (auto *constant = dyn_cast<ConstantInt>(condition))
-    return constant->isOne() ? onTrue() : onFalse();
-  BasicBlock *head = GetInsertBlock();
-  Join join(*this);
-  auto emitArm = [&](Arm arm, StringRef name) {
-    BasicBlock *block = addBlock(name);
-    SetInsertPoint(block);
-    join.arrive(arm());
-    return block;
-  };
-  BasicBlock *first = emitArm(onTrue, "then");
-  BasicBlock *second = emitArm(onFalse, "else");
-  SetInsertPoint(head);
-  CreateCondBr(condition, first, second, weights);
-  return join.finish();
-}
-
-Values Builder::repeat(Values state, function_ref<Value *(Values &)> body) {
-  BasicBlock *before = GetInsertBlock();
-  BasicBlock *head = addBlock("loop");
-  CreateBr(head);
-  SetInsertPoint(head);
-  SmallVector<PHINode *> phis;
-  for (Value *&value : state) {
-    phis.push_back(CreatePHI(value->getType(), 2));
-    phis.back()->addIncoming(value, before);
-    value = phis.back();
-  }
-  Value *again = body(state);
-  for (auto [phi, value] : zip_equal(phis, state))
-    phi->addIncoming(value, GetInsertBlock());
-  BasicBlock *after = addBlock("done");
-  CreateCondBr(again, head, after);
-  SetInsertPoint(after);
-  return state;
-}
-
-Values Builder::count(Value *begin, Value *end, int64_t step, const Values &state,
-                      function_ref<void(Value *, Values &)> body) {
-  auto loop = [&] {
-    Values start = state;
-    start.push_back(begin);
-    Values last = repeat(start, [&](Values &current) {
-      Value *counter = current.pop_back_val();
-      body(counter, current);
-      current.push_back(CreateNSWAdd(counter, getInt64(step)));
-      return CreateICmpSLT(current.back(), end);
-    });
-    last.pop_back();
-    return last;
-  };
-  return choose(CreateICmpSLT(begin, end), loop, [&] { return state; });
-}
-
 void Builder::forEachLane(Value *mask, function_ref<void(Value *)> body) {
   repeat({CreateZExt(maskBits(mask), getInt64Ty())}, [&](Values &state) {
     Value *&left = state.front();
@@ -158,25 +79,6 @@ void Builder::forEachLane(Value *mask, function_ref<void(Value *)> body) {
     left = CreateAnd(left, CreateSub(left, getInt64(1)));
     return CreateIsNotNull(left);
   });
-}
-
-Values Join::finish() {
-  if (paths.size() == 1)
-    return paths.front().second;
-  BasicBlock *block = builder.addBlock("join");
-  for (auto &[from, values] : paths) {
-    builder.SetInsertPoint(from);
-    builder.CreateBr(block);
-  }
-  builder.SetInsertPoint(block);
-  Values results;
-  for (auto [position, first] : enumerate(paths.front().second)) {
-    PHINode *phi = builder.CreatePHI(first->getType(), paths.size());
-    for (auto &[from, values] : paths)
-      phi->addIncoming(values[position], from);
-    results.push_back(phi);
-  }
-  return results;
 }
 
 } // namespace graupel::cpu

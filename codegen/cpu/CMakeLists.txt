@@ -13,4 +13,4 @@ graupel_compiler_library(graupel_codegen_cpu
   Prefetch.cpp
   Prepare.cpp
   WidenMasks.cpp)
-target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_math graupel_ir)
+target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_lowering graupel_codegen_math graupel_ir)

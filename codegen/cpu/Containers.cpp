@@ -83,15 +83,16 @@ llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
   container.isTransient = true;
   container.isShared = false;
 
-  llvm::Value *size = b.getInt64(1);
   auto dynamic = op.getExtents().begin();
-  for (int64_t declared : op.getType().getShape()) {
-    llvm::Value *extent = ShapedType::isStatic(declared) ? b.getInt64(declared) : get(*dynamic++);
-    extent = b.smax(extent, llvm::Constant::getNullValue(extent->getType()));
-    container.extents.push_back(extent);
-    container.strides.push_back(size);
-    size = multiplySizes(b, size, b.largest(extent, mask));
-  }
+  auto getExtent = [&] {
+    llvm::Value *extent = get(*dynamic++);
+    return b.smax(extent, llvm::Constant::getNullValue(extent->getType()));
+  };
+  llvm::Value *size = container.pack(
+      op.getType().getShape(), [&](int64_t value) { return b.getInt64(value); }, getExtent,
+      [&](llvm::Value *sofar, llvm::Value *extent) {
+        return multiplySizes(b, sofar, b.largest(extent, mask));
+      });
   size = multiplySizes(b, size, b.getInt64(uint64_t{bytes} * std::max(container.copies, 1U)));
   return b.CreateAdd(size, b.getInt64(2 * getMargin(kernel, op)));
 }
@@ -138,17 +139,14 @@ void Emitter::emitTable(sdf::TableOp op) {
   Container container;
   container.element = b.convert(op.getType().getElementType());
   container.stored = container.element->isIntegerTy(1) ? b.getInt8Ty() : container.element;
-  int64_t size = 1;
-  for (int64_t extent : op.getType().getShape()) {
-    container.extents.push_back(b.getInt64(extent));
-    container.strides.push_back(b.getInt64(size));
-    size *= extent;
-  }
+  container.pack(
+      op.getType().getShape(), [&](int64_t value) { return b.getInt64(value); }, nullptr,
+      [&](llvm::Value *sofar, llvm::Value *extent) { return b.CreateMul(sofar, extent); });
   SmallVector<llvm::Constant *> values;
   for (Attribute value : op.getValues().getValues<Attribute>())
     values.push_back(cast<llvm::Constant>(
         b.CreateSExtOrBitCast(convertConstant(b, cast<TypedAttr>(value)), container.stored)));
-  auto *type = llvm::ArrayType::get(container.stored, size);
+  auto *type = llvm::ArrayType::get(container.stored, values.size());
   auto *global = new llvm::GlobalVariable(kernel.module, type, /*isConstant=*/true,
                                           llvm::GlobalValue::PrivateLinkage,
                                           llvm::ConstantArray::get(type, values), "table");

@@ -15,7 +15,7 @@ using namespace mlir;
 namespace graupel::cpu {
 
 Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module,
-               Launcher launcher)
+               lowering::Launcher launcher)
     : program(program), target(target), module(module), launcher(launcher),
       fastMath(sdf::isFastMath(program)), divergence(program),
       prefetches(choosePrefetches(program)), usesDouble(sdf::computesInDouble(program)) {
@@ -85,7 +85,7 @@ void Emitter::emit(Operation *op) {
 }
 
 void Emitter::emitLaunch(func::CallOp op) {
-  SmallVector<Container> operands;
+  SmallVector<lowering::LaunchOperand> operands;
   for (Value operand : op.getOperands()) {
     operands.push_back(containers.lookup(operand));
     if (!isa<sdf::ArrayType>(operand.getType()))

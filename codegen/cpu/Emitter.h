@@ -17,12 +17,13 @@ namespace graupel::cpu {
 
 /// What the functions of one kernel share.
 struct Kernel {
-  Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module, Launcher launcher);
+  Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &module,
+         lowering::Launcher launcher);
 
   sdf::ProgramOp program;
   const Target &target;
   llvm::Module &module;
-  Launcher launcher;
+  lowering::Launcher launcher;
   bool fastMath;
   Divergence divergence;
   llvm::DenseMap<mlir::Operation *, Prefetch> prefetches;

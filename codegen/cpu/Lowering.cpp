@@ -9,7 +9,7 @@ using namespace mlir;
 
 std::unique_ptr<llvm::Module> graupel::lowerForCpu(ModuleOp module, const Target &target,
                                                    llvm::LLVMContext &context,
-                                                   cpu::Launcher launcher) {
+                                                   lowering::Launcher launcher) {
   OwningOpRef<ModuleOp> copy = module.clone();
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*copy);
   if (!program || (!launcher && failed(cpu::prepare(*program, target))))

@@ -2,6 +2,7 @@
 #include "codegen/cpu/Emitter.h"
 
 #include "codegen/cpu/Prepare.h"
+#include "codegen/lowering/Reductions.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -141,7 +142,7 @@ void Emitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
 void Emitter::emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
   using Atomic = llvm::AtomicRMWInst;
   SmallVector<std::tuple<Atomic::BinOp, llvm::Value *, Value>> parts;
-  for (const auto &[scalar, sites] : findAccumulations(op)) {
+  for (const auto &[scalar, sites] : lowering::findAccumulations(op)) {
     std::optional<sdf::Reduction> reduction = getSharedReduction(scalar, sites);
     if (!reduction)
       continue;

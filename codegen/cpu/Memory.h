@@ -3,6 +3,7 @@
 #define GRAUPEL_CODEGEN_CPU_MEMORY_H
 
 #include "codegen/cpu/Builder.h"
+#include "codegen/lowering/Layout.h"
 
 namespace graupel::cpu {
 
@@ -14,11 +15,8 @@ struct Lanes {
   int64_t stride = 0;
 };
 
-struct Container {
-  llvm::Value *base = nullptr;
-  Values extents;
-  /// In elements. The first is 1.
-  Values strides;
+/// The first stride is 1.
+struct Container : lowering::Layout<llvm::Value *> {
   llvm::Type *element = nullptr;
   /// As `element`, except that an i1 is held as an integer with all of its bits alike.
   llvm::Type *stored = nullptr;

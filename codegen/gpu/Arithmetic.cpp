@@ -2,6 +2,7 @@
 //
 // A device issues one instruction a cycle whatever its kind, and other threads hide its latency.
 // So polynomials follow Horner's rule, and special operands are found in the high word.
+#include "codegen/lowering/Arithmetic.h"
 #include "codegen/gpu/Emitter.h"
 #include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
@@ -30,8 +31,6 @@ public:
   Value exp(Base base, Value x);
   Value log(Base base, Value x);
   Value divide(Value x, Value y, bool isApproximate);
-  Value raise(Value x, Value n);
-  Value extremum(bool larger, Value x, Value y, bool fastMath);
   Value call(StringRef intrinsic, Value x) {
     return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(intrinsic), x).getResult(0);
   }
@@ -66,6 +65,53 @@ private:
   Kernels &kernels;
   ImplicitLocOpBuilder b;
   Type type;
+};
+
+/// The steps of codegen/lowering/Arithmetic.h.
+struct Steps {
+  using State = SmallVector<Value, 4>;
+
+  static bool isReal(Value x) { return isa<FloatType>(x.getType()); }
+  Value numberLike(Value x, int number) {
+    return arith::ConstantOp::create(b, isReal(x) ? TypedAttr(b.getFloatAttr(x.getType(), number))
+                                                  : b.getIntegerAttr(x.getType(), number));
+  }
+  Value test(Value x, Compare how, Value y) { return arith::CmpFOp::create(b, how, x, y); }
+  Value test(Value x, arith::CmpIPredicate how, Value y) {
+    return arith::CmpIOp::create(b, how, x, y);
+  }
+  Value select(Value condition, Value x, Value y) {
+    return arith::SelectOp::create(b, condition, x, y);
+  }
+  Value times(Value x, Value y) {
+    return isReal(x) ? Value(arith::MulFOp::create(b, x, y)) : arith::MulIOp::create(b, x, y);
+  }
+  Value quotient(Value x, Value y) { return arith::DivFOp::create(b, x, y); }
+  Value isOdd(Value n) { return arith::TruncIOp::create(b, b.getI1Type(), n); }
+  Value halve(Value n) { return arith::ShRUIOp::create(b, n, numberLike(n, 1)); }
+  Value magnitude(Value n) {
+    return b.createOrFold<arith::MaxSIOp>(n, b.createOrFold<arith::SubIOp>(numberLike(n, 0), n));
+  }
+  State repeatForBits(State state, function_ref<void(State &)> step) {
+    if (APInt constant; matchPattern(state.back(), m_ConstantInt(&constant))) {
+      for (unsigned bits = constant.getActiveBits(); bits != 0; --bits)
+        step(state);
+      return state;
+    }
+    Value zero = numberLike(state.back(), 0);
+    auto before = [&](OpBuilder &, Location, ValueRange now) {
+      scf::ConditionOp::create(b, test(now.back(), arith::CmpIPredicate::ne, zero), now);
+    };
+    auto after = [&](OpBuilder &, Location, ValueRange now) {
+      State next(now);
+      step(next);
+      scf::YieldOp::create(b, next);
+    };
+    return State(
+        scf::WhileOp::create(b, ValueRange(state).getTypes(), state, before, after).getResults());
+  }
+
+  ImplicitLocOpBuilder b;
 };
 
 /// The nearest number with a low word of zero, which an instruction can hold.
@@ -185,53 +231,13 @@ Value Expander::divide(Value x, Value y, bool isApproximate) {
   return select(test(corrected, Compare::UNO, corrected), quotient, corrected);
 }
 
-/// As on a CPU: y wins a tie, and a NaN loses, except in y in fast math.
-Value Expander::extremum(bool larger, Value x, Value y, bool fastMath) {
-  Value result = select(test(x, larger ? Compare::OGT : Compare::OLT, y), x, y);
-  return fastMath ? result : select(test(y, Compare::UNO, y), x, result);
-}
-
-/// x^n by repeated squaring, with the products in a CPU's order.
-Value Expander::raise(Value x, Value n) {
-  bool isReal = isa<FloatType>(type);
-  auto integer = [&](Type of, int64_t value) {
-    return make<arith::ConstantOp>(b.getIntegerAttr(of, value));
-  };
-  auto times = [&](Value p, Value q) { return isReal ? mul(p, q) : make<arith::MulIOp>(p, q); };
-  auto step = [&](ValueRange state) -> SmallVector<Value> {
-    Value isOdd = make<arith::TruncIOp>(b.getI1Type(), state[2]);
-    return {select(isOdd, times(state[0], state[1]), state[0]), times(state[1], state[1]),
-            make<arith::ShRUIOp>(state[2], integer(n.getType(), 1))};
-  };
-  Value one = isReal ? real(1) : integer(type, 1);
-  Value zero = integer(n.getType(), 0);
-  SmallVector<Value> state = {one, x, make<arith::MaxSIOp>(n, make<arith::SubIOp>(zero, n))};
-  if (APInt constant; matchPattern(n, m_ConstantInt(&constant))) {
-    for (unsigned bits = constant.abs().getActiveBits(); bits != 0; --bits)
-      state = step(state);
-  } else {
-    auto loop = scf::WhileOp::create(
-        b, ValueRange(state).getTypes(), state,
-        [&](OpBuilder &, Location, ValueRange now) {
-          scf::ConditionOp::create(b, make<arith::CmpIOp>(arith::CmpIPredicate::ne, now[2], zero),
-                                   now);
-        },
-        [&](OpBuilder &, Location, ValueRange now) { scf::YieldOp::create(b, step(now)); });
-    state[0] = loop.getResult(0);
-  }
-  Value inverse =
-      isReal ? make<arith::DivFOp>(one, state[0])
-             : select(make<arith::CmpIOp>(arith::CmpIPredicate::eq, make<math::AbsIOp>(x), one),
-                      state[0], integer(type, 0));
-  return select(make<arith::CmpIOp>(arith::CmpIPredicate::slt, n, zero), inverse, state[0]);
-}
-
 static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
   Expander expander(kernels, op);
+  Steps steps{{op->getLoc(), op}};
   bool isDouble = op->getResult(0).getType().isF64();
   Value x = op->getOperand(0);
   if (isa<math::FPowIOp, math::IPowIOp>(op))
-    return expander.raise(x, op->getOperand(1));
+    return lowering::buildIntegerPower(steps, x, op->getOperand(1));
   // MLIR's lowering to NVVM leaves the first out, and gives the second an estimate in f32.
   if (isa<math::TruncOp>(op))
     return expander.call("llvm.trunc", x);
@@ -239,7 +245,8 @@ static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
     return expander.call("llvm.sqrt", x);
   // Only in f32 is an extremum one instruction.
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) && (isDouble || !fastMath))
-    return expander.extremum(isa<arith::MaxNumFOp>(op), x, op->getOperand(1), fastMath);
+    return lowering::buildExtremum(steps, isa<arith::MaxNumFOp>(op), x, op->getOperand(1),
+                                   fastMath);
   if (!fastMath)
     return {};
   if (auto division = dyn_cast<arith::DivFOp>(op))

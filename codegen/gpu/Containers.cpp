@@ -71,16 +71,13 @@ void Emitter::addContainer(Value source) {
 /// Fills in all but the address, and returns the number of elements.
 Value Emitter::layOut(Container &container, Value source, ValueRange extents, Value stride) {
   container.element = sdf::getArrayType(source).getElementType();
-  Value size = number(1);
-  size_t next = 0;
-  for (int64_t declared : sdf::getArrayType(source).getShape()) {
-    Value extent = ShapedType::isStatic(declared)
-                       ? number(declared)
-                       : arith::MaxSIOp::create(b, get(extents[next++]), number(0));
-    container.extents.push_back(extent);
-    container.strides.push_back(b.createOrFold<arith::MulIOp>(size, stride));
-    size = b.createOrFold<arith::MulIOp>(size, extent);
-  }
+  auto dynamic = extents.begin();
+  Value size = container.pack(
+      sdf::getArrayType(source).getShape(), [&](int64_t value) { return number(value); },
+      [&] { return arith::MaxSIOp::create(b, get(*dynamic++), number(0)); },
+      [&](Value sofar, Value extent) { return b.createOrFold<arith::MulIOp>(sofar, extent); });
+  for (Value &packed : container.strides)
+    packed = b.createOrFold<arith::MulIOp>(packed, stride);
   return size;
 }
 

@@ -4,6 +4,7 @@
 
 #include "codegen/gpu/Device.h"
 #include "codegen/gpu/Launches.h"
+#include "codegen/lowering/Layout.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -44,12 +45,11 @@ public:
 
 private:
   using Values = llvm::SmallVector<mlir::Value, 4>;
-  struct Container {
-    mlir::Value base;
-    /// The same address, if not null. Stores use it, since a compiler that saw them reuse a load's
-    /// address would keep that in two registers for as long as the work between them takes.
+  struct Container : lowering::Layout<mlir::Value> {
+    /// The same address as `base`, if not null. Stores use it, since a compiler that saw them reuse
+    /// a load's address would keep that in two registers for as long as the work between them
+    /// takes.
     mlir::Value baseForStores;
-    Values extents, strides;
     mlir::Type element;
     bool isPrivate = false; ///< To one thread.
     bool isReadOnly = false;

@@ -2,10 +2,9 @@
 #include "codegen/gpu/Lowering.h"
 
 #include "codegen/MachineCode.h"
-#include "codegen/cpu/Memory.h"
-#include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/Emitter.h"
 #include "codegen/gpu/Parameters.h"
+#include "codegen/lowering/Inline.h"
 #include "runtime/guest/gpu/kernel.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -43,9 +42,10 @@ private:
   }
   void emitKernels(Kernels &kernels, const Launch &launch);
   void fitKernels(llvm::Module &kernels);
-  llvm::Value *emitTable(cpu::Builder &b, llvm::Value *worker, ArrayRef<llvm::Value *> values);
-  llvm::Value *emitLaunch(cpu::Builder &b, llvm::Value *worker, const Site &site,
-                          ArrayRef<cpu::Container> operands);
+  llvm::Value *emitTable(lowering::HostBuilder &b, llvm::Value *worker,
+                         ArrayRef<llvm::Value *> values);
+  llvm::Value *emitLaunch(lowering::HostBuilder &b, llvm::Value *worker, const Site &site,
+                          ArrayRef<lowering::LaunchOperand> operands);
 
   OwningOpRef<ModuleOp> host;
   const Target &target;
@@ -122,7 +122,7 @@ void Lowering::fitKernels(llvm::Module &kernels) {
 std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context) {
   loadDialects(*host->getContext());
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*host);
-  if (!program || failed(cpu::inlineAndCheck(*program)) || failed(settleMapping(*program)))
+  if (!program || failed(lowering::inlineAndCheck(*program)) || failed(settleMapping(*program)))
     return nullptr;
   bool fastMath = sdf::isFastMath(*program);
   markAccurate(*program, fastMath);
@@ -168,13 +168,13 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
 }
 
 /// Whether every offset fits 32 bits, and all arguments of one rank have the same strides.
-static llvm::Value *emitIsNarrow(cpu::Builder &b, const Site &site,
-                                 ArrayRef<cpu::Container> inputs) {
+static llvm::Value *emitIsNarrow(lowering::HostBuilder &b, const Site &site,
+                                 ArrayRef<lowering::LaunchOperand> inputs) {
   llvm::Value *isNarrow = b.getTrue();
-  llvm::DenseMap<size_t, const cpu::Container *> firstOfRank;
+  llvm::DenseMap<size_t, const lowering::LaunchOperand *> firstOfRank;
   auto widen = [&](llvm::Value *value) { return b.CreateZExt(value, b.getInt128Ty()); };
   for (auto [input, isArgument] : llvm::zip_equal(inputs, site.isArgument)) {
-    const cpu::Container *model =
+    const lowering::LaunchOperand *model =
         isArgument ? firstOfRank.try_emplace(input.strides.size(), &input).first->second : &input;
     llvm::Value *span = widen(b.getInt64(0));
     for (auto [extent, stride, same] : llvm::zip(input.extents, input.strides, model->strides)) {
@@ -188,7 +188,7 @@ static llvm::Value *emitIsNarrow(cpu::Builder &b, const Site &site,
 }
 
 /// Sends values to the device. Returns their address there, which is null after a failure.
-llvm::Value *Lowering::emitTable(cpu::Builder &b, llvm::Value *worker,
+llvm::Value *Lowering::emitTable(lowering::HostBuilder &b, llvm::Value *worker,
                                  ArrayRef<llvm::Value *> values) {
   uint64_t batches = llvm::divideCeil(values.size(), uint64_t{GRAUPEL_BATCH_WORDS});
   llvm::Value *words = b.allocate(
@@ -200,8 +200,8 @@ llvm::Value *Lowering::emitTable(cpu::Builder &b, llvm::Value *worker,
                         {worker, b.getInt32(code.kernels.size() - 1), words, b.getInt64(batches)});
 }
 
-llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Site &site,
-                                  ArrayRef<cpu::Container> operands) {
+llvm::Value *Lowering::emitLaunch(lowering::HostBuilder &b, llvm::Value *worker, const Site &site,
+                                  ArrayRef<lowering::LaunchOperand> operands) {
   llvm::Value *blocks = b.smin(operands.back().base, b.getInt64(kMostBlocks));
   llvm::Value *kernel = b.getInt32(site.wide);
   if (site.hasNarrow) {
@@ -210,7 +210,7 @@ llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Si
     kernel = b.CreateSelect(isNarrow, b.getInt32(site.wide + 1), kernel);
   }
 
-  cpu::Values parameters;
+  lowering::Values parameters;
   llvm::Value *canLaunch = b.getTrue();
   if (!code.failures.empty()) {
     if (!launchCounter) {
@@ -250,12 +250,12 @@ llvm::Value *Lowering::emitLaunch(cpu::Builder &b, llvm::Value *worker, const Si
     b.CreateStore(value, place);
     b.CreateStore(place, b.CreateConstGEP1_64(b.getPtrTy(), addresses, position));
   }
-  auto launch = [&]() -> cpu::Values {
+  auto launch = [&]() -> lowering::Values {
     return {b.CreateIsNotNull(
         b.callExternal("graupel_rt_launch", b.getInt32Ty(),
                        {worker, kernel, blocks, b.getInt64(1), b.getInt64(1), addresses}))};
   };
-  return b.choose(canLaunch, launch, [&] { return cpu::Values{b.getTrue()}; }).front();
+  return b.choose(canLaunch, launch, [&] { return lowering::Values{b.getTrue()}; }).front();
 }
 
 FailureOr<GpuCode> Lowering::compile(llvm::LLVMContext &context) {
@@ -263,11 +263,11 @@ FailureOr<GpuCode> Lowering::compile(llvm::LLVMContext &context) {
   std::unique_ptr<llvm::Module> kernels = lowerKernels(deviceContext);
   if (!kernels || failed(report(assemble(*kernels, target, code))))
     return failure();
-  code.host = compileKernel(
-      *host, target, context,
-      [&](cpu::Builder &b, llvm::Value *worker, StringRef name, ArrayRef<cpu::Container> operands) {
-        return emitLaunch(b, worker, sites.at(name), operands);
-      });
+  code.host = compileKernel(*host, target, context,
+                            [&](lowering::HostBuilder &b, llvm::Value *worker, StringRef name,
+                                ArrayRef<lowering::LaunchOperand> operands) {
+                              return emitLaunch(b, worker, sites.at(name), operands);
+                            });
   if (!code.host)
     return failure();
   return std::move(code);

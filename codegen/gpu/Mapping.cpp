@@ -1,7 +1,7 @@
 // Checks a schedule's mapping, and works out the blocks and the memory that a launch needs.
-#include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/HostValues.h"
 #include "codegen/gpu/Launches.h"
+#include "codegen/lowering/Reductions.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/GpuMapping.h"
 
@@ -36,8 +36,8 @@ static LogicalResult checkRange(Operation *op, StringRef name, int64_t least, in
 
 /// Other updates of one element are atomic, but a sum of reals depends on its order.
 static bool keepsSums(sdf::MapOp map) {
-  for (const auto &[container, sites] : cpu::findAccumulations(map))
-    if (sdf::hasOrderedReduction(sdf::getAccesses(sites)) && !cpu::areSeparated(sites, map)) {
+  for (const auto &[container, sites] : lowering::findAccumulations(map))
+    if (sdf::hasOrderedReduction(sdf::getAccesses(sites)) && !lowering::areSeparated(sites, map)) {
       emitRemark(map.getLoc()) << "map '" << map.getLabel() << "' runs on one thread, to keep the "
                                << "order in which its iterations update '"
                                << sdf::getName(container) << "'";

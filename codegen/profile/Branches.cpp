@@ -1,5 +1,5 @@
 // Counts how often each guard and each condition of the source holds.
-#include "codegen/cpu/Prepare.h"
+#include "codegen/lowering/Inline.h"
 #include "codegen/profile/Instrument.h"
 
 using namespace mlir;
@@ -40,7 +40,7 @@ FailureOr<llvm::json::Array> countBranches(sdf::ProgramOp program) {
     candidates.push_back(llvm::json::Object{{"guard", guard ? asText(guard.getName()) : ""},
                                             {"place", getPlace(op)}});
   });
-  if (failed(cpu::inlineAndCheck(program)))
+  if (failed(lowering::inlineAndCheck(program)))
     return failure();
 
   // A function that is never called has no counts.

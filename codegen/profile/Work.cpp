@@ -4,6 +4,7 @@
 // and a block of code is issued once for all of those that reach it in the same turn of its loops.
 #include "codegen/cpu/Prepare.h"
 #include "codegen/gpu/Launches.h"
+#include "codegen/lowering/Inline.h"
 #include "codegen/profile/Instrument.h"
 #include "ir/dialect/GpuMapping.h"
 
@@ -262,7 +263,7 @@ Work WorkCounter::instrument() {
 
 FailureOr<Work> countWork(sdf::ProgramOp program, const Target &target) {
   WorkCounter counter(program);
-  if (failed(cpu::inlineAndCheck(program)) ||
+  if (failed(lowering::inlineAndCheck(program)) ||
       failed(target.isGpu() ? counter.findGpuMapping(target) : counter.findCpuMapping(target)))
     return failure();
   return counter.instrument();
