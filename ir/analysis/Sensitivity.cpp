@@ -47,6 +47,25 @@ static bool mayCancel(Operation *sum, Intervals &intervals) {
   return !haveOneSign && !(a.low + b.low > 0);
 }
 
+/// Terms cancel exactly by design only if they are short, and real schemes have long ones.
+static constexpr unsigned kDeepestTerm = 4;
+
+/// Adds the last operations that give a value. Of the functions, only powers and `log10` have exact
+/// values that their fast forms miss. They are slow to keep, so only a plain difference does that.
+static void addTerms(Value value, unsigned depth, bool isDifference,
+                     llvm::SetVector<Value> &terms) {
+  Operation *op = value.getDefiningOp();
+  if (!op || depth == 0 || isa<arith::SelectOp>(op))
+    return;
+  bool isArithmetic = isa<arith::ArithDialect>(op->getDialect()) ||
+                      isa<math::FPowIOp, math::SqrtOp, math::AbsFOp>(op);
+  if (!isArithmetic && !(isDifference && isa<math::PowFOp, math::Log10Op>(op)))
+    return;
+  terms.insert(value);
+  for (Value operand : op->getOperands())
+    addTerms(operand, depth - 1, isDifference, terms);
+}
+
 /// The values that may lie on the edge of a function's domain, and the expressions that give them.
 static llvm::SetVector<Value> findDomainEdges(ModuleOp module) {
   llvm::SetVector<Value> factors, edges;
@@ -67,12 +86,13 @@ static llvm::SetVector<Value> findDomainEdges(ModuleOp module) {
     else if (isa_and_present<arith::AddFOp, arith::SubFOp>(op) && mayCancel(op, intervals))
       edges.insert(factor);
   }
-  for (unsigned next = 0; next < edges.size(); ++next)
-    if (Operation *op = Value(edges[next]).getDefiningOp();
-        op && isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
-        !isa<arith::SelectOp>(op))
-      edges.insert_range(op->getOperands());
-  return edges;
+  llvm::SetVector<Value> terms;
+  for (Value edge : edges) {
+    auto sum = edge.getDefiningOp<arith::AddFOp>();
+    auto isNegative = [&](Value term) { return intervals.of(term).high <= 0; };
+    addTerms(edge, kDeepestTerm, !sum || llvm::any_of(sum->getOperands(), isNegative), terms);
+  }
+  return terms;
 }
 
 static bool isHugeConstant(Value value) {

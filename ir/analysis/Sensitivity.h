@@ -2,7 +2,7 @@
 // change far more than a last bit of the result. There are three kinds:
 //
 //  - All that reaches a rounding, as in `table(int(log10(x)))`, where a bit picks another row.
-//  - A difference under a root, a logarithm or a power, with the expressions that it subtracts. In
+//  - A difference under a root, a logarithm or a power, with the last steps of its terms. In
 //    `sqrt(1 - a*b)`, a bit turns 0 into a negative number, and the result into a NaN.
 //  - A division by what may be HUGE, whose reciprocal is flushed to zero.
 #ifndef GRAUPEL_IR_ANALYSIS_SENSITIVITY_H

@@ -14,6 +14,26 @@ subroutine underflow(n, a, b, c, d, e)
   end do
 end subroutine
 
+! Each difference is exactly 0, and must not become negative.
+! RUN: %same %s n=99 dx=49 --common='--entry edges' -- --math=fast
+subroutine edges(n, dx, a, b, c)
+  real(8) :: dx, a(n), b(n), c(n), x
+  do i = 1, n
+    x = i
+    a(i) = sqrt(x**3 - (x*x)**1.5d0)
+    b(i) = (2*(49*x/dx) - 2*x)**0.3d0
+    c(i) = sqrt(log10(10d0**mod(i, 16)) - mod(i, 16))
+  end do
+end subroutine
+
+! A plain sum under a power leaves the functions in it inline.
+! RUN: %opt %s --entry growth --emit=llvm | FileCheck %s --check-prefix=INLINE --implicit-check-not=@pow --implicit-check-not=@exp
+! INLINE: graupel_kernel_run
+subroutine growth(n, dt, rate, mass)
+  real(8) :: dt, rate(n), mass(n)
+  mass = (dt*rate*exp(-mass) + mass**0.666d0)**1.5d0
+end subroutine
+
 ! The reciprocal of HUGE would be flushed to zero.
 ! RUN: %same %s n=99 --common='--entry by_huge' -- --math=fast
 subroutine by_huge(n, a, b)
