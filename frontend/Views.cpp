@@ -209,12 +209,32 @@ static bool mayAlign(Emitter &emit, const Variable &array, ArrayRef<Value> start
          fits(emit, start[last], extents[last], array.extents[last]);
 }
 
+namespace {
+/// Locates the elements of a dummy that has another shape than its actual.
+struct Association {
+  Values operator()(ArrayRef<Value> places) const { return locate(places); }
+  Variable actual;
+  PlaceMap<Values> locate;
+};
+} // namespace
+
 /// Sequence association: the dummy takes the actual's elements in order, from its first.
 ///
 /// Leading dimensions of equal extents keep their subscripts. The dummy's other dimensions run
 /// along the array's next one. Only if they may spill over its end does a subscript need a
 /// division, which no analysis sees through.
 Variable Lifter::reshape(const Variable &actual, const Values &extents) {
+  // A dummy that is only handed on starts where its actual does, whatever shape it declares.
+  if (const auto *earlier = actual.locate.target<Association>()) {
+    Variable original = earlier->actual;
+    original.name = actual.name;
+    original.present = actual.present;
+    original.readGuard = actual.readGuard;
+    original.writeGuard = actual.writeGuard;
+    const Values &own = original.getRank() == 0 ? original.parent->extents : original.extents;
+    if (llvm::none_of(own, [](Value extent) { return extent.getDefiningOp<sdf::ExtentOp>(); }))
+      return reshape(original, extents);
+  }
   bool fromElement = actual.getRank() == 0;
   Variable array = fromElement ? *actual.parent : actual;
   Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
@@ -274,6 +294,7 @@ Variable Lifter::reshape(const Variable &actual, const Values &extents) {
           inArray.begin() + at);
     return array.locate(inArray);
   };
+  dummy.locate = Association{actual, dummy.locate};
   return dummy;
 }
 

@@ -11,6 +11,7 @@ graupel_compiler_library(graupel_ir
   analysis/Conditions.cpp
   analysis/Constraints.cpp
   analysis/Corners.cpp
+  analysis/Coverage.cpp
   analysis/DecisionDiagram.cpp
   analysis/Demand.cpp
   analysis/Dependence.cpp
@@ -19,6 +20,7 @@ graupel_compiler_library(graupel_ir
   analysis/Linear.cpp
   analysis/Predicates.cpp
   analysis/Premises.cpp
+  analysis/Progress.cpp
   analysis/Reach.cpp
   analysis/Resources.cpp
   analysis/Sensitivity.cpp

@@ -4,6 +4,7 @@
 #include "codegen/MachineCode.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -118,6 +119,24 @@ static void spellPrefetches(Module &module) {
     cast<CallInst>(user)->setCalledOperand(text);
 }
 
+/// A large kernel of one thread, such as a fallback, is slow whatever is done to it. Unrolling
+/// would double the time that it takes to compile.
+static void keepLoopsRolled(Function &function) {
+  constexpr unsigned kLargeKernel = 2000;
+  if (function.getInstructionCount() < kLargeKernel)
+    return;
+  LLVMContext &context = function.getContext();
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  for (const BasicBlock *latch : make_first_range(backEdges)) {
+    MDNode *loop = MDNode::getDistinct(
+        context,
+        {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
+    loop->replaceOperandWith(0, loop);
+    const_cast<Instruction *>(latch->getTerminator())->setMetadata(LLVMContext::MD_loop, loop);
+  }
+}
+
 Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels, bool fastMath) {
   std::unique_ptr<TargetMachine> machine = createMachine(target);
   module.setTargetTriple(machine->getTargetTriple());
@@ -144,6 +163,8 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
   }
   for (const GpuKernel &kernel : kernels) {
     Function *function = module.getFunction(kernel.name);
+    if (kernel.block[0] == 1)
+      keepLoopsRolled(*function);
     // The lanes of AMD's SIMD units each have 512 registers.
     if (kernel.registers != 0 && target.isHip())
       function->addFnAttr("amdgpu-waves-per-eu",

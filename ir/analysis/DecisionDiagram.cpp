@@ -49,6 +49,11 @@ Function DecisionDiagram::choose(Function condition, Function ifTrue, Function i
   return result ? *result : makeUnknown();
 }
 
+Function DecisionDiagram::narrow(Function a, Function b) {
+  unsigned steps = 0;
+  return tryChoose(a, b, kFalse, steps).value_or(a);
+}
+
 Function
 DecisionDiagram::substitute(Function f,
                             llvm::function_ref<std::optional<Function>(unsigned)> replace) {

@@ -27,6 +27,8 @@ public:
   Function both(Function a, Function b) { return choose(a, b, kFalse); }
   Function either(Function a, Function b) { return choose(a, kTrue, b); }
   Function negate(Function a) { return choose(a, kFalse, kTrue); }
+  /// Both, or only the first if that would take too long.
+  Function narrow(Function a, Function b);
   bool implies(Function a, Function b) { return choose(a, b, kTrue) == kTrue; }
 
   /// The first decision of a function that is not constant.

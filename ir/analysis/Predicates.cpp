@@ -1,5 +1,7 @@
 #include "ir/analysis/Predicates.h"
 
+#include "ir/analysis/Constraints.h"
+
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -9,6 +11,8 @@ using Function = Predicates::Function;
 
 /// A comparison is taken through this many nested choices.
 static constexpr unsigned kDeepest = 8;
+/// The most steps in showing that a function is impossible.
+static constexpr unsigned kMostSteps = 2048;
 
 std::optional<Choice> matchChoice(Value value) {
   if (auto select = value.getDefiningOp<arith::SelectOp>())
@@ -89,6 +93,11 @@ Function Predicates::isNotPositive(Linear sum, unsigned depth) {
 Function Predicates::isAtMost(Value left, Value right) {
   Linear first = numbers.linearize(left);
   return isNotPositive(first - numbers.linearize(right));
+}
+
+Function Predicates::isBetween(const Linear &low, const Linear &middle, const Linear &high) {
+  Function above = isAtMost(low, middle);
+  return both(above, isAtMost(middle, high));
 }
 
 Function Predicates::isNan(Value value, unsigned depth) {
@@ -286,6 +295,59 @@ Function Predicates::carryOver(Function f, Operation *loop, ValueRange from, Val
       sum = sum + numbers.linearize(move(value)) * multiple;
     return of(Test{test->kind, move(test->left), move(test->right), sum});
   });
+}
+
+std::optional<Function> Predicates::translate(Test test, const ValueNumbers::Elsewhere &elsewhere) {
+  std::optional<Linear> sum = numbers.translate(test.sum, elsewhere);
+  if (!sum)
+    return std::nullopt;
+  test.sum = *sum;
+  for (Value *value : {&test.left, &test.right}) {
+    if (!*value)
+      continue;
+    std::optional<Linear> there = numbers.translate(numbers.linearize(*value), elsewhere);
+    if (!there)
+      return std::nullopt;
+    *value = there->terms.front().first;
+  }
+  return of(test);
+}
+
+bool Predicates::isImpossible(Function f) {
+  f = substitute(f, [&](unsigned variable) -> std::optional<Function> {
+    std::optional<Test> test = getTest(variable);
+    if (test && test->kind == Test::NotPositive)
+      return getVariable(variable);
+    return std::nullopt;
+  });
+  // Each path through the diagram is a system of inequalities. `taken` is their conjunction.
+  SmallVector<Linear> nonNegative;
+  unsigned steps = 0;
+  auto refute = [&](auto &self, Function rest, Function taken) -> bool {
+    if (rest == kFalse || taken == kFalse)
+      return true;
+    if (rest == kTrue) {
+      Constraints system;
+      for (const Linear &expression : nonNegative)
+        system.addNonNegative(system.row(expression));
+      return system.isContradictory();
+    }
+    Node node = getNode(rest);
+    std::optional<Test> test = getTest(node.variable);
+    if (!test || ++steps > kMostSteps)
+      return false;
+    Function outcome = of(*test);
+    for (bool holds : {true, false}) {
+      nonNegative.push_back(holds ? test->sum * -1 : test->sum - 1);
+      bool refuted = self(self, holds ? node.ifTrue : node.ifFalse,
+                          both(taken, holds ? outcome : negate(outcome)));
+      nonNegative.pop_back();
+      if (!refuted)
+        return false;
+    }
+    return true;
+  };
+  return refute(refute, f, kTrue);
 }
 
 } // namespace graupel::sdf

@@ -45,15 +45,26 @@ public:
   Function of(const Test &test);
   /// Whether `left <= right`, of integers.
   Function isAtMost(mlir::Value left, mlir::Value right);
+  /// The same, of expressions in representatives.
+  Function isAtMost(const Linear &left, const Linear &right) { return isNotPositive(left - right); }
+  Function isBetween(const Linear &low, const Linear &middle, const Linear &high);
+  Function isEqual(const Linear &left, const Linear &right) { return isBetween(left, right, left); }
   /// Whether a loop has any iteration.
   Function runs(Loop loop);
-  /// What holds whenever `block` runs: the conditions of branches, and the ranges of loops.
+  /// Whether `block` runs: the conditions of branches, and the ranges of loops.
   Function path(mlir::Block *block);
 
   /// What `f` implies about another moment, at which each of `to` has the value that its
   /// counterpart in `from` has now. Nothing is kept of other values that vary in `loop`, if given.
   Function carryOver(Function f, mlir::Operation *loop, mlir::ValueRange from = {},
                      mlir::ValueRange to = {});
+
+  /// The outcome of a test in another iteration, if the values here can express it.
+  std::optional<Function> translate(Test test, const ValueNumbers::Elsewhere &elsewhere);
+
+  /// True only if `f` cannot hold. Unlike a comparison with `kFalse`, this also reasons about sums
+  /// of different integers. The loops whose indices `f` mentions must be running.
+  bool isImpossible(Function f);
 
   /// What a variable stands for, unless it replaces a function that was too large.
   std::optional<Test> getTest(unsigned variable) const;

@@ -18,15 +18,28 @@ bool isComputation(mlir::Operation *op);
 /// valid until the IR changes.
 class ValueNumbers {
 public:
+  /// Another iteration of `loop` and of the loops in it.
+  struct Elsewhere {
+    mlir::Operation *loop = nullptr;
+    /// What some of their representatives are there, in terms of those here.
+    llvm::SmallDenseMap<mlir::Value, Linear, 4> values;
+  };
+
   /// One value for all that apply the same operation to equal operands, and for all reads of an
   /// element with no write to its container between them. It need not dominate `value`.
   mlir::Value represent(mlir::Value value) { return get(value, 0).representative; }
-  /// An integer, in terms of representatives.
-  Linear linearize(mlir::Value value);
+  /// An integer, in terms of representatives. Any other value is a single term.
+  Linear linearize(mlir::Value value) { return linearize(value, 0); }
+  /// What an expression is elsewhere, if values that have been numbered here can express it.
+  std::optional<Linear> translate(const Linear &expression, const Elsewhere &elsewhere,
+                                  unsigned depth = 0);
   /// Numbers the representatives in the order in which they were met.
   unsigned getNumber(mlir::Value value) { return get(value, 0).number; }
   /// Whether the value may change during one execution of `loop`.
   bool variesIn(mlir::Value value, mlir::Operation *loop);
+  /// The state of the container that a read sees: a block, and the last operation in it before the
+  /// read that may write the container, if any.
+  std::pair<mlir::Block *, mlir::Operation *> findState(ReadOp read);
 
 private:
   struct Class {
@@ -41,15 +54,17 @@ private:
     llvm::DenseMap<mlir::Block *, llvm::SmallVector<mlir::Operation *, 2>> byBlock;
   };
 
+  using Key = llvm::SmallVector<intptr_t, 12>;
+
+  Linear linearize(mlir::Value value, unsigned depth);
+  Key makeKey(mlir::Operation *op, llvm::ArrayRef<Linear> operands);
+  std::optional<Linear> translate(mlir::Value value, const Elsewhere &elsewhere, unsigned depth);
   Class get(mlir::Value value, unsigned depth);
   Class classify(mlir::Value value, unsigned depth);
-  /// The state of the container that a read sees: a block, and the last writer in it before the
-  /// read, if any.
-  std::pair<mlir::Block *, mlir::Operation *> findState(ReadOp read);
 
   unsigned count = 0;
   llvm::DenseMap<mlir::Value, Class> classes;
-  std::map<llvm::SmallVector<const void *, 6>, Class> expressions;
+  std::map<Key, Class> expressions;
   llvm::DenseMap<mlir::Value, Writers> writers;
 };
 

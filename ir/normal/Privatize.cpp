@@ -1,6 +1,7 @@
-// Moves transients into loops. A transient is private to a loop if no iteration reads what another
-// wrote, which holds when they touch different elements, or when each writes before it reads.
-#include "ir/analysis/Constraints.h"
+// Moves transients into loops and branches. A transient is private to a loop if no iteration reads
+// what another wrote, which holds when they touch different elements, or when each writes before it
+// reads. A work array that several loops use in the second way becomes one array for each.
+#include "ir/analysis/Coverage.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/normal/Normalize.h"
 
@@ -9,151 +10,75 @@
 using namespace mlir;
 namespace graupel::sdf {
 
+/// For each block that gets a copy of a transient, the accesses that use the copy.
+using Homes = llvm::MapVector<Block *, Accesses>;
+
 namespace {
-/// A set of elements: those for which all the expressions are non-negative.
-using Box = SmallVector<Linear>;
+/// An operation that uses a transient, and the accesses in each of its blocks.
+struct User {
+  Operation *op;
+  Homes blocks;
+};
 
-/// Decides whether one read sees only elements that were written earlier in the same iteration.
-class Cover {
+/// Finds the homes of one transient.
+class Search {
 public:
-  Cover(ReadOp read, Loop loop) : read(read), loop(loop) {}
+  Search(Value transient, Predicates &predicates) : transient(transient), predicates(predicates) {}
 
-  bool holds(ArrayRef<Access> accesses) {
-    for (const Access &access : accesses)
-      if (auto write = dyn_cast<WriteOp>(access.op); write && !write.getReduction())
-        consider(write);
-    if (llvm::any_of(boxes, [&](const Box &box) { return liesWithin(box); }))
-      return true;
-    return boxes.size() > 1 && liesWithin(boxes);
-  }
+  /// Places accesses that need nothing from outside one execution of `home`.
+  void place(Block *home, ArrayRef<Access> accesses);
+
+  Homes homes;
 
 private:
-  /// A write counts if it comes first in a block around the read, and in the past iterations of
-  /// any scan around both.
-  void consider(WriteOp write) {
-    Operation *reader = read;
-    while (!reader->getBlock()->findAncestorOpInBlock(*write))
-      reader = reader->getParentOp();
-    Block *common = reader->getBlock();
-    if (common->findAncestorOpInBlock(*write)->isBeforeInBlock(reader) &&
-        alwaysRuns(write, common, conditions.path(read->getBlock(), loop.body())))
-      addBoxes(write, common, Loop());
-    for (Loop scan : getEnclosingLoops(reader, *loop))
-      if (!scan.isMap() && alwaysRuns(write, scan->getBlock(), Conditions::kTrue))
-        addBoxes(write, scan->getBlock(), scan);
-  }
+  Predicates::Function isEverWritten();
+  bool writesBeforeReading(ArrayRef<Access> accesses, Block *scope);
 
-  /// Whether, given `premise`, this write or one like it in another branch runs in each iteration
-  /// of the loops between it and `block`.
-  bool alwaysRuns(WriteOp write, Block *block, Conditions::Function premise) {
-    Operation *outermost = block->findAncestorOpInBlock(*write);
-    for (Operation *op = write; op != outermost; op = op->getParentOp())
-      if (!isa<scf::IfOp, MapOp, ScanOp>(op->getParentOp()))
-        return false;
-    Conditions::Function runs = conditions.path(write->getBlock(), block);
-    if (conditions.implies(premise, runs))
-      return true;
-    for (Operation *user : write.getContainer().getUsers())
-      if (auto twin = dyn_cast<WriteOp>(user);
-          twin && !twin.getReduction() && outermost->isAncestor(twin) &&
-          getEnclosingLoops(twin) == getEnclosingLoops(write) &&
-          twin->getParentOfType<scf::WhileOp>() == write->getParentOfType<scf::WhileOp>() &&
-          compareSubscripts(twin.getIndices(), write.getIndices()) == Subscripts::Same)
-        runs = conditions.either(runs, conditions.path(twin->getBlock(), block));
-    return conditions.implies(premise, runs);
-  }
-
-  /// Adds the elements that the loops between `block` and `write` reach, if they form a box. Of
-  /// the loop `running`, only the iterations before the current one count.
-  void addBoxes(WriteOp write, Block *block, Loop running) {
-    addBox(write, block, running, 1);
-    if (llvm::any_of(getEnclosingLoops(write, block->getParentOp()),
-                     [](Loop own) { return !own.constantStep(); }))
-      addBox(write, block, running, -1);
-  }
-
-  /// The box for the case that all run-time steps are `assumedStep`.
-  void addBox(WriteOp write, Block *block, Loop running, int64_t assumedStep) {
-    auto isFixed = [&](const Linear &linear) {
-      return llvm::all_of(linear.terms, [&](const Linear::Term &term) {
-        return Value(term.first).getParentRegion()->isAncestor(block->getParent());
-      });
-    };
-    // The subscripts that no loop has been solved for yet.
-    SmallVector<std::optional<Linear>> written;
-    for (Value index : write.getIndices())
-      written.emplace_back(Linear::of(index));
-    Box box;
-    for (Loop own : getEnclosingLoops(write, block->getParentOp())) {
-      Linear first = Linear::of(own.lower());
-      Linear last = Linear::of(own.upper());
-      Linear actualStep = Linear::of(own.step());
-      int64_t step = own.constantStep().value_or(assumedStep);
-      if (std::abs(step) != 1 || !isFixed(first) || !isFixed(last) || !isFixed(actualStep))
-        return;
-      box.append({actualStep - step, Linear(step) - actualStep});
-      if (own == running)
-        last = Linear::of(own.index()) - step;
-      // The iteration that writes the element in question; any will do if the index is unused.
-      Linear iteration = first;
-      for (auto [subscript, wanted] : llvm::zip(written, read.getIndices())) {
-        int64_t sign = subscript ? subscript->coefficient(own.index()) : 0;
-        if (sign == 0)
-          continue;
-        Linear rest = subscript->without(own.index());
-        if (std::abs(sign) != 1 || !isFixed(rest))
-          return;
-        iteration = (Linear::of(wanted) - rest) * sign;
-        subscript.reset();
-        break;
-      }
-      box.append({(iteration - first) * step, (last - iteration) * step});
-    }
-    for (auto [subscript, wanted] : llvm::zip(written, read.getIndices())) {
-      if (subscript && !isFixed(*subscript))
-        return;
-      if (subscript)
-        box.append({*subscript - Linear::of(wanted), Linear::of(wanted) - *subscript});
-    }
-    llvm::erase_if(box, [](const Linear &side) { return side.asConstant().value_or(-1) >= 0; });
-    if (llvm::none_of(box, [](const Linear &side) { return side.asConstant().has_value(); }))
-      boxes.push_back(std::move(box));
-  }
-
-  bool liesWithin(ArrayRef<Box> region) {
-    if (region.front().empty())
-      return true;
-    Constraints system;
-    system.addPath(read);
-    // The read stays within the transient.
-    auto transient = read.getContainer().getDefiningOp<TransientOp>();
-    auto dynamic = transient.getExtents().begin();
-    for (auto [size, index] : llvm::zip(transient.getType().getShape(), read.getIndices())) {
-      Linear extent = ShapedType::isStatic(size) ? Linear(size) : Linear::of(*dynamic++);
-      system.addNonNegative(system.row(Linear::of(index) - 1));
-      system.addNonNegative(system.row(extent - Linear::of(index)));
-    }
-    for (const Box &box : region)
-      system.addAnyOf(llvm::map_to_vector(
-          box, [&](const Linear &side) { return Constraints::Case{system.row(side * -1 - 1)}; }));
-    return system.isContradictory();
-  }
-
-  ReadOp read;
-  Loop loop;
-  Conditions conditions;
-  SmallVector<Box> boxes;
+  Value transient;
+  Predicates &predicates;
+  std::optional<Predicates::Function> everWritten;
 };
 } // namespace
 
-static bool writesBeforeReading(Loop loop, ArrayRef<Access> accesses) {
+/// A condition without which nothing writes the transient, and any read gives an undefined value.
+Predicates::Function Search::isEverWritten() {
+  if (everWritten)
+    return *everWritten;
+  Predicates::Function any = Predicates::kFalse;
+  Operation *owner = transient.getParentBlock()->getParentOp();
+  for (const Access &access : getAccessesTo(transient)) {
+    if (!access.writes)
+      continue;
+    Operation *outermost = nullptr;
+    for (Operation *op = access.op; op != owner; op = op->getParentOp())
+      if (isRepetition(op))
+        outermost = op;
+    any = predicates.either(
+        any, predicates.carryOver(predicates.path(access.op->getBlock()), outermost));
+  }
+  return *(everWritten = any);
+}
+
+/// Whether these accesses write each element before they read it, in every execution of `scope`.
+bool Search::writesBeforeReading(ArrayRef<Access> accesses, Block *scope) {
+  SmallVector<WriteOp> writes;
+  for (const Access &access : accesses) {
+    if (access.reads && !isa<ReadOp>(access.op))
+      return false;
+    if (access.writes)
+      writes.push_back(cast<WriteOp>(access.op));
+  }
   return llvm::all_of(accesses, [&](const Access &access) {
-    auto read = dyn_cast<ReadOp>(access.op);
-    return !access.reads || (read && Cover(read, loop).holds(accesses));
+    return !access.reads ||
+           isCovered(cast<ReadOp>(access.op), writes, scope, isEverWritten(), predicates);
   });
 }
 
-static bool passesNothingOn(Loop loop, ArrayRef<Access> accesses) {
+/// Whether no execution of `block` reads what another wrote, within one execution of its parent.
+static bool passesNothingOn(Block *block, ArrayRef<Access> accesses) {
+  Loop loop = block->getParentOp();
+  if (!loop)
+    return getBranchCondition(block).has_value();
   if (llvm::any_of(accesses, [](const Access &access) { return access.reads && access.writes; }))
     return false;
   if (loop.isMap())
@@ -165,44 +90,97 @@ static bool passesNothingOn(Loop loop, ArrayRef<Access> accesses) {
   return !findHazard(writes, reads, loop->getBlock(), Order{loop, loop, Order::Later});
 }
 
-/// Gives each operation that uses the transient a copy inside itself, if that is safe for all.
-static bool privatize(TransientOp transient) {
-  if (llvm::any_of(transient->getUsers(), llvm::IsaPred<ExtentOp>))
-    return false;
-  llvm::MapVector<Block *, Accesses> byBlock;
-  for (const Access &access : getAccessesTo(transient)) {
-    Block *block = access.op->getBlock();
-    if (block == transient->getBlock())
-      return false;
-    while (block->getParentOp()->getBlock() != transient->getBlock())
-      block = block->getParentOp()->getBlock();
-    byBlock[block].push_back(access);
+/// The operations of `home` that hold the accesses, which are in source order.
+static SmallVector<User, 0> findUsers(Block *home, ArrayRef<Access> accesses) {
+  SmallVector<User, 0> users;
+  for (const Access &access : accesses) {
+    Operation *op = access.op;
+    Block *block = home;
+    for (; op->getBlock() != home; op = op->getParentOp())
+      block = op->getBlock();
+    if (users.empty() || users.back().op != op)
+      users.push_back({op, {}});
+    users.back().blocks[block].push_back(access);
   }
-  bool isAlone = byBlock.size() == 1;
-  for (auto &[block, accesses] : byBlock) {
-    Loop loop = block->getParentOp();
-    if (isAlone && (getBranchCondition(block) || (loop && passesNothingOn(loop, accesses))))
+  return users;
+}
+
+static bool isInScan(const Access &access, Operation *around) {
+  return llvm::any_of(getEnclosingLoops(access.op, around->getParentOp()),
+                      [](Loop loop) { return !loop.isMap(); });
+}
+
+void Search::place(Block *home, ArrayRef<Access> accesses) {
+  SmallVector<User, 0> users = findUsers(home, accesses);
+  if (users.size() == 1 && users.front().blocks.size() == 1)
+    if (Block *only = users.front().blocks.front().first;
+        only != home && passesNothingOn(only, accesses))
+      return place(only, accesses);
+
+  // A user gets copies of its own if it needs nothing from before, and later ones nothing from it.
+  Accesses later;
+  std::optional<bool> laterIsClosed;
+  for (User &user : llvm::reverse(users)) {
+    auto isSelfContained = [&](const auto &entry) {
+      return entry.first != home && writesBeforeReading(entry.second, entry.first);
+    };
+    // While others keep the array, a copy is only worth its memory if it can free a scan.
+    auto isWorthCopying = [&](const auto &entry) {
+      return later.empty() || llvm::any_of(entry.second, [&](const Access &access) {
+               return isInScan(access, user.op);
+             });
+    };
+    bool isApart =
+        llvm::any_of(user.blocks, isWorthCopying) && llvm::all_of(user.blocks, isSelfContained);
+    if (isApart && !laterIsClosed)
+      laterIsClosed = writesBeforeReading(later, home);
+    if (isApart && laterIsClosed == true) {
+      for (auto &[block, own] : user.blocks)
+        place(block, own);
       continue;
-    if (!loop || !writesBeforeReading(loop, accesses))
-      return false;
+    }
+    for (auto &[block, own] : llvm::reverse(user.blocks))
+      later.insert(later.begin(), own.begin(), own.end());
+    laterIsClosed.reset();
   }
-  for (auto &[block, accesses] : byBlock) {
-    auto copy = cast<TransientOp>(OpBuilder::atBlockBegin(block).clone(*transient));
-    for (const Access &access : accesses)
-      access.op->replaceUsesOfWith(transient, copy);
-    privatize(copy);
-  }
-  transient.erase();
-  return true;
+  if (!later.empty())
+    homes[home] = later;
 }
 
 bool privatizeTransients(Operation *root) {
-  SmallVector<TransientOp> transients;
-  root->walk([&](TransientOp transient) { transients.push_back(transient); });
-  bool changed = false;
-  for (TransientOp transient : transients)
-    changed |= privatize(transient);
-  return changed;
+  llvm::MapVector<Value, Accesses> transients;
+  root->walk([&](Operation *op) {
+    if (isa<TransientOp>(op) && llvm::none_of(op->getUsers(), llvm::IsaPred<ExtentOp>))
+      transients.insert({op->getResult(0), {}});
+    else if (op->getNumRegions() == 0 &&
+             llvm::any_of(op->getOperands(), [&](Value used) { return transients.contains(used); }))
+      for (const Access &access : getAccesses(op))
+        if (auto *known = transients.find(access.container); known != transients.end())
+          known->second.push_back(access);
+  });
+
+  // The IR must not change while the predicates are in use.
+  Predicates predicates(root);
+  SmallVector<std::pair<Value, Homes>, 0> moves;
+  for (auto &[transient, accesses] : transients) {
+    Search search(transient, predicates);
+    search.place(transient.getParentBlock(), accesses);
+    Homes &homes = search.homes;
+    if (homes.size() != 1 || !homes.contains(transient.getParentBlock()))
+      moves.emplace_back(transient, std::move(homes));
+  }
+  for (auto &[transient, homes] : moves) {
+    for (auto &[block, accesses] : homes) {
+      if (block == transient.getParentBlock())
+        continue;
+      Operation *copy = OpBuilder::atBlockBegin(block).clone(*transient.getDefiningOp());
+      for (const Access &access : accesses)
+        access.op->replaceUsesOfWith(transient, copy->getResult(0));
+    }
+    if (transient.use_empty())
+      transient.getDefiningOp()->erase();
+  }
+  return !moves.empty();
 }
 
 } // namespace graupel::sdf

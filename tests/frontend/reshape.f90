@@ -2,6 +2,8 @@
 ! RUN: %opt %s --entry linear | FileCheck %s --implicit-check-not=remsi \
 ! RUN:   --implicit-check-not='sdf.scan "i'
 ! RUN: %same %s lo=3 hi=13 m=4 sets=1 --common='--entry linear' -- --schedule=none --
+! RUN: %opt %s --entry handed_on --emit=loops | FileCheck %s --check-prefix=HANDED
+! RUN: %same %s n=7 m=4 --common='--entry handed_on' -- --schedule=auto
 ! RUN: %opt %s --entry spilling | FileCheck %s --check-prefix=SPILL
 ! RUN: %same %s n=7 m=4 length=17 --common='--entry spilling' -- --schedule=none --
 module reshaping
@@ -71,5 +73,21 @@ contains
     call row(n, w(2,1))
     call block(n, n, m - 1, w(3,1))
     call sweep(1, n - 1, m, 1, w)
+  end subroutine
+
+  subroutine flat(n, m, x)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: x(n)
+    call block(n, n, m, x)
+  end subroutine
+
+  ! A routine in between declares only the first column, which does not limit the next one's dummy.
+  ! HANDED:      map "k
+  ! HANDED-NEXT:   map "i
+  subroutine handed_on(n, m, w)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: w(n,m)
+    call flat(n, m, w)
+    call sweep(1, n, m, 1, w)
   end subroutine
 end module

@@ -35,7 +35,17 @@ SCHEDULES = {
 CUT = ("local_array", "levels_first", "pointwise", "checked")
 UNCUT = ("numbered", "counted", "neighbours", "normalised")
 LATER_PTX = ".version 8.7\n.target sm_120\n.address_size 64\n.entry classify() { ret; }\n"
-ENTRIES = ("between", "chosen", "converge", "private", "reduce", "rows", "sparse", "failing")
+ENTRIES = (
+    "between",
+    "chosen",
+    "converge",
+    "private",
+    "reduce",
+    "rows",
+    "sparse",
+    "failing",
+    "switched",
+)
 ENTRIES += ("compressed", "substeps")
 SHAPES = {
     **{f"{entry}_auto": () for entry in ENTRIES},

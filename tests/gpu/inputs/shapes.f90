@@ -21,6 +21,27 @@ contains
     s = x
   end subroutine
 
+  ! For most m, a column reads what another left in w, so the fallback runs.
+  subroutine switched(n, m, a, b, s)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: a(n, m), b(n), s
+    real(8) :: w, flux(n)
+    integer :: i, k
+    w = s
+    flux = b
+    do k = 1, 2
+      do i = 1, n
+        if (m == 7) w = a(i,k)
+        b(i) = b(i) + w
+      end do
+      do i = 1, n
+        w = a(i,k)*flux(i)
+        flux(i) = w + b(i)
+        a(i,k) = flux(i)
+      end do
+    end do
+  end subroutine
+
   ! The data choose which maps run, and over which range.
   subroutine chosen(n, m, a, b, s)
     integer, intent(in) :: n, m
