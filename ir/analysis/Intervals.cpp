@@ -1,5 +1,8 @@
 #include "ir/analysis/Intervals.h"
 
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
 #include <cfloat>
 
 using namespace mlir;

@@ -2,6 +2,8 @@
 
 #include "ir/analysis/Intervals.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 

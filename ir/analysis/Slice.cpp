@@ -2,6 +2,8 @@
 
 #include "ir/dialect/Fallback.h"
 
+#include "llvm/ADT/TypeSwitch.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 
