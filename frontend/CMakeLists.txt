@@ -18,7 +18,6 @@ add_library(graupel_frontend STATIC
   Flang.cpp
   FlowGraph.cpp
   Frontend.cpp
-  GatherLists.cpp
   Globals.cpp
   Guards.cpp
   Intrinsics.cpp

@@ -2,8 +2,8 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/Arguments.h"
-#include "frontend/GatherLists.h"
 #include "ir/analysis/Bounds.h"
+#include "ir/normal/DissolveLists.h"
 #include "ir/normal/Normalize.h"
 
 #include "mlir/IR/Iterators.h"
@@ -186,7 +186,7 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
     return nullptr;
   numberLoops(*module);
   sdf::normalize(*module);
-  while (dissolveGatherList(*module)) {
+  while (sdf::dissolveIndexList(*module)) {
     numberLoops(*module);
     sdf::normalize(*module);
   }

@@ -16,8 +16,11 @@ graupel_compiler_library(graupel_ir
   analysis/Demand.cpp
   analysis/Dependence.cpp
   analysis/Footprint.cpp
+  analysis/IndexLists.cpp
   analysis/Intervals.cpp
+  analysis/Joins.cpp
   analysis/Linear.cpp
+  analysis/ListContents.cpp
   analysis/Predicates.cpp
   analysis/Premises.cpp
   analysis/Progress.cpp
@@ -34,6 +37,7 @@ graupel_compiler_library(graupel_ir
   dialect/Ops.cpp
   dialect/ProgramOp.cpp
   normal/Carries.cpp
+  normal/DissolveLists.cpp
   normal/Fingerprint.cpp
   normal/Forward.cpp
   normal/Normalize.cpp
