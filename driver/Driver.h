@@ -10,7 +10,8 @@ enum class Emit : uint8_t { Mlir, Loops, Dot, Schedule, Llvm, Asm, Shared, Basel
 
 /// What graupel-opt's options ask for. An empty text means the default.
 struct Request {
-  LiftOptions input; ///< The sources may also be one .mlir file.
+  LiftOptions input;                        ///< The sources may also be one .mlir file.
+  std::vector<std::string> assumedParallel; ///< Variables or labels of loops.
   std::string precision;
   std::string variant;
   std::string passes; ///< A pass pipeline.

@@ -86,6 +86,7 @@ private:
 LogicalResult graupel::transform(ModuleOp module, const Request &request, const Target &target) {
   StringRef schedule = chooseSchedule(module, request, target);
   bool rewrites = schedule != "none" || !request.passes.empty() || isMachineCode(request.emit);
+  rewrites |= !request.assumedParallel.empty() && !request.math.empty();
   if (rewrites && failed(setMath(module, request.math)))
     return failure();
   // Hand-written IR gets the checks that the front end would have given it.
@@ -97,6 +98,9 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
     RemarkFilter filter(module.getContext(), request.remarks);
     return sdf::applySchedule(module, pipeline);
   };
+  for (const std::string &name : request.assumedParallel)
+    if (failed(applyQuietly("sdf-assume-parallel{name=" + name + "}")))
+      return failure();
   if (!request.precision.empty() &&
       failed(applyQuietly("sdf-precision{type=" + request.precision + "}")))
     return failure();

@@ -16,7 +16,7 @@ add_library(graupel_runtime STATIC
   commands/Bench.cpp commands/Generate.cpp commands/Info.cpp commands/Run.cpp commands/Verify.cpp
   files/Axes.cpp files/ClassicHeader.cpp files/Encoding.cpp files/Field.cpp files/Layout.cpp
   files/Netcdf.cpp files/Units.cpp guest/gpu/driver.c
-  parity/Evidence.cpp parity/Phases.cpp parity/Standard.cpp parity/Tolerance.cpp
+  parity/ColumnOrder.cpp parity/Evidence.cpp parity/Phases.cpp parity/Standard.cpp parity/Tolerance.cpp
   support/Machine.cpp support/PendingFile.cpp support/Team.cpp support/Text.cpp)
 target_link_libraries(graupel_runtime PRIVATE
   graupel_netcdf ${UDUNITS_LIBRARY} gomp ${CMAKE_DL_LIBS} PUBLIC nlohmann_json::nlohmann_json)

@@ -44,6 +44,10 @@ struct Options {
   cl::list<std::string> failingCalls{
       "fail-call", cl::CommaSeparated, cl::value_desc("name"),
       cl::desc("Take the calls of a procedure as errors that end the run"), cl::cat(category)};
+  cl::list<std::string> assumedParallel{
+      "assume-parallel", cl::CommaSeparated, cl::value_desc("name"),
+      cl::desc("Vouch that the loops over this variable, or with this label, are parallel"),
+      cl::cat(category)};
   cl::opt<std::string> precision{"precision", cl::value_desc("f64|f32"),
                                  cl::desc("Default: as the source has it"), cl::cat(category)};
   cl::opt<std::string> variant{"variant", cl::value_desc("A..H"),
@@ -157,6 +161,10 @@ int main(int argc, char **argv) {
     return kBadUsage;
   if ((options.emit == Emit::Shared || options.emit == Emit::Baseline) && options.output.empty())
     return usageError("a library needs a place: add -o DIR/libNAME.so");
+  for (llvm::StringRef name : options.assumedParallel)
+    if (name.empty() ||
+        !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; }))
+      return usageError("--assume-parallel takes a loop's variable or label, not '" + name + "'");
   if (options.profile && options.emit != Emit::Shared)
     return usageError("--profile needs --emit=shared");
 
@@ -169,6 +177,7 @@ int main(int argc, char **argv) {
   request.input.guards = options.guards;
   request.input.ignoredCalls = options.ignoredCalls;
   request.input.failingCalls = options.failingCalls;
+  request.assumedParallel = options.assumedParallel;
   request.precision = options.precision;
   request.variant = options.variant;
   request.passes = *passes;

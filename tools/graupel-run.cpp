@@ -125,6 +125,10 @@ static void addVerify(CLI::App &app, VerifyOptions &options, DataOptions &data) 
   command.add_flag("--exact", options.exact, "Demand equal bits");
   command.add_option("--steps", options.steps, "Time steps (1)")->check(atLeast(1));
   command.add_flag("--branches", options.branches, "List how often each condition holds");
+  command.add_flag_function(
+      "--permute-columns,!--no-permute-columns",
+      [&](int64_t count) { options.permutes = count > 0; },
+      "Test that the columns' order does not matter (default after --assume-parallel)");
   addPairs(command, "--terms", "RESULT=A*B+C", options.terms,
            "Judge a signed sum against the sizes of these terms");
   addRecordOptions(command, options.records);
@@ -189,8 +193,8 @@ static void execute(int argc, char **argv, Team &team) {
     if (app.get_subcommands().empty())
       throw UsageError("give a command: run, verify, bench, info or generate");
     if (app.got_subcommand("verify") && verifyOptions.reference.empty() &&
-        verifyOptions.against.empty())
-      throw UsageError("verify needs --reference FILE or --against LIB");
+        verifyOptions.against.empty() && verifyOptions.permutes != true)
+      throw UsageError("verify needs --reference FILE or --against LIB, or --permute-columns");
     if (team.size() > 1 && !app.got_subcommand("run") && !app.got_subcommand("bench"))
       throw UsageError("only 'run' and 'bench' work on several MPI ranks");
     if (data.input.time < 0)

@@ -14,6 +14,7 @@ graupel_compiler_library(graupel_transforms
   guards/Guard.cpp
   guards/Pack.cpp
   guards/Share.cpp
+  loops/AssumeParallel.cpp
   loops/Collapse.cpp
   loops/Columns.cpp
   loops/Distribute.cpp
@@ -54,6 +55,7 @@ graupel_compiler_library(graupel_transforms
   schedules/Warnings.cpp
   support/Accumulators.cpp
   support/Apply.cpp
+  support/AssumedScalars.cpp
   support/Cases.cpp
   support/ColumnMap.cpp
   support/Dimensions.cpp

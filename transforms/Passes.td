@@ -59,6 +59,17 @@ def VersionPass : SdfPass<"version"> {
   }];
 }
 
+def AssumeParallelPass : SdfPass<"assume-parallel"> {
+  let summary = "Make maps of the loops that the user vouches for";
+  let description = [{
+    The user promises that no iteration needs a value that another has written. Scalars and local
+    work arrays become private to each iteration, and sums and extrema become reductions. A variable
+    that cannot be kept right in this way is refused. The library records the assumption.
+  }];
+  let options = [Option<"loopName", "name", "std::string", "",
+                        "The variable of the loops, or the label of one">];
+}
+
 def GuardPass : SdfPass<"guard"> {
   let summary = "Choose how a named guard is used";
   let description = [{

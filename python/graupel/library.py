@@ -1,6 +1,7 @@
 """Loading a library, and calling it in place. This needs no LLVM."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -95,6 +96,9 @@ class Library:
         self.math = facts["math"]
         self.schedule = facts["schedule"]
         self.dropped_guards = tuple(filter(None, facts["dropped_guards"].split(",")))
+        self.assumed_parallel = tuple(
+            dict.fromkeys(re.findall(r"sdf-assume-parallel\{name=(.*?)\}", self.schedule))
+        )
         self.parameters = tuple(
             Parameter(name, _DTYPES[kind], _INTENTS[intent], rank, kind == _LOGICAL, default)
             for name, kind, intent, rank, default in facts["parameters"]

@@ -28,6 +28,8 @@ except ImportError as error:
 GuardMode = Literal["branch", "off", "gather"]
 Math = Literal["fast", "strict"]
 _NAMED_SCHEDULES = ("auto", "fused", "split", "grid", "reference", "none")
+# The passes that state what the user means, and are no mere choice of speed.
+_DECLARATIONS = ("sdf-guard", "sdf-precision", "sdf-assume-parallel")
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ class Program(Passes):
                     )
                 step = step.having(option, text)
         result = self._advance(passes=str(step))
-        if result._body == self._body and name not in ("sdf-guard", "sdf-precision"):
+        if result._body == self._body and name not in _DECLARATIONS:
             reason = "\n".join(result.remarks) or f"{name} did nothing"
             if re.search(r"(^|: )cannot ", reason, re.MULTILINE):
                 raise IllegalTransformation(reason)
@@ -134,12 +136,14 @@ class Program(Passes):
     def finish(self, schedule: PathLike | None = None) -> Self:
         """Applies a named schedule, such as "auto", or a file, after which none is added.
 
-        The default is graupel-opt's: "auto", or "reference" after a pass other than `precision`.
+        The default is graupel-opt's: "auto", or "reference" after a pass other than `precision`
+        and `assume_parallel`.
         """
         if schedule is None:
             if self._finished:
                 return self
-            touched = any(step.name != "sdf-precision" for step in self._steps)
+            neutral = ("sdf-precision", "sdf-assume-parallel")
+            touched = any(step.name not in neutral for step in self._steps)
             result = self._advance(schedule="reference" if touched else "")
         elif isinstance(schedule, str) and schedule in _NAMED_SCHEDULES:
             result = self._advance(schedule=schedule)
@@ -170,7 +174,7 @@ class Program(Passes):
         for name, options in OPTIONS.items():
             if "loop" in options:
                 yield from (Step(name, (("loop", label),)) for label in self.labels)
-            elif name not in ("sdf-guard", "sdf-precision"):
+            elif name not in _DECLARATIONS:
                 yield Step(name)
 
     @property

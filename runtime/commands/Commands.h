@@ -26,6 +26,8 @@ struct VerifyOptions {
   bool exact = false;
   bool branches = false; ///< List every condition of the source.
   int64_t steps = 1;
+  /// Whether to test another order of the columns. By default, if loops were assumed parallel.
+  std::optional<bool> permutes;
   std::map<std::string, std::string> terms;
   RecordOptions records;
 };

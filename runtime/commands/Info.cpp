@@ -1,5 +1,6 @@
 #include "runtime/commands/Commands.h"
 #include "runtime/loading/Device.h"
+#include "runtime/parity/ColumnOrder.h"
 #include "runtime/support/Error.h"
 
 #include <iostream>
@@ -30,6 +31,7 @@ static void printKernels(const Library &library) {
 void info(const std::string &path) {
   Library library(path);
   std::string dropped = library->dropped_guards;
+  std::string assumed = join(getAssumedLoops(library));
   std::cout << "name            " << library->name << "\n"
             << "entry           " << library->entry << "\n"
             << "kind            " << library->kind << "\n"
@@ -37,6 +39,7 @@ void info(const std::string &path) {
             << "precision       " << library.precision() << "\n"
             << "math            " << library->math << "\n"
             << "dropped guards  " << (dropped.empty() ? "none" : dropped) << "\n"
+            << "assume parallel " << (assumed.empty() ? "none" : assumed) << "\n"
             << "profiling       " << (library.profile() ? "yes" : "no") << "\n"
             << "built by        graupel " << library->compiler << "\n"
             << "ABI version     " << library->abi_version << "\n"

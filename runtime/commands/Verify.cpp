@@ -1,5 +1,6 @@
 // Steps a library, and judges each result against a file or another library.
 #include "runtime/commands/Commands.h"
+#include "runtime/parity/ColumnOrder.h"
 #include "runtime/parity/Phases.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
@@ -266,16 +267,58 @@ Evidence Verification::run() {
   return evidence;
 }
 
+/// Returns why the order of the columns matters, or "". A library whose iterations have been given
+/// private variables can no longer show that the source passed a value on, so the other is run too.
+static std::string checkColumnOrder(const VerifyOptions &options, const Input &input,
+                                    const BindingOptions &bindingOptions) {
+  std::vector<std::string> assumed = getAssumedLoops(Library(options.library));
+  if (!options.permutes.value_or(!assumed.empty()))
+    return "";
+  for (const std::string &path : {options.library, options.against}) {
+    if (path.empty())
+      continue;
+    Library library(path);
+    Binding binding = bind(library, input, bindingOptions);
+    if (!canPermute(binding) && options.permutes)
+      throw Error("cannot permute the columns: the input needs levels, and at least two columns");
+    if (!canPermute(binding)) {
+      std::cout
+          << "Warning: the input has no columns to permute, so --assume-parallel is untested\n";
+      return "";
+    }
+    std::string verdict = ", so --assume-parallel=" + join(assumed, ",") +
+                          " does not hold; if the kernel uses the columns' numbers, or only some "
+                          "columns, add --no-permute-columns";
+    if (std::vector<std::string> names = findOrderDependence(library, binding); !names.empty())
+      return concat("the results of ", path, " depend on the order of the columns (", join(names),
+                    ")", assumed.empty() ? "" : verdict);
+    std::cout << "The results of " << path << " do not depend on the order of the columns\n";
+  }
+  return "";
+}
+
 void verify(const VerifyOptions &options, const DataOptions &data) {
+  bool onlyPermutes = options.reference.empty() && options.against.empty();
+  if (onlyPermutes && !(options.records.json.empty() && options.records.folder.empty()))
+    throw UsageError("a record needs --reference FILE or --against LIB");
   Recorder recorder(options.records,
                     {options.library, options.against, options.againstF32, options.reference,
                      options.referenceF32, data.input.path, data.input.heights});
   Input input(data.input);
+  std::string disorder = checkColumnOrder(options, input, data.binding);
+  if (onlyPermutes) {
+    std::cout << (disorder.empty() ? "PASS\n" : "FAIL\n");
+    if (!disorder.empty())
+      throw Error(disorder);
+    return;
+  }
   Verification verification(options, input, data.binding);
   const Library &library = verification.subject().library;
   const Binding &binding = verification.subject().binding;
   std::cout << library->entry << ": " << binding.summary(binding.columns) << "\n";
   Evidence evidence = verification.run();
+  if (!disorder.empty())
+    evidence.failed.emplace_back("the order of the columns");
   print(evidence, options.branches);
 
   Json record{{"format", "graupel-parity"}, {"version", recordVersion},
@@ -288,6 +331,8 @@ void verify(const VerifyOptions &options, const DataOptions &data) {
   // At the top of the folder, where talp-pages does not look.
   if (recorder.keepsRecords())
     recorder.file("parity_" + asFileName(variantOf(library)), record);
+  if (!disorder.empty())
+    throw Error(disorder);
   if (!evidence.failed.empty())
     throw Error("out of tolerance: ", join(evidence.failed));
 }

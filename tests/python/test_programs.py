@@ -103,6 +103,17 @@ def test_schedule_replays_to_the_same_bytes(tmp_path):
     assert graupel.load(library).dropped_guards == ("MASK",)
 
 
+def test_an_assumption_is_a_recorded_step_that_keeps_the_default_schedule():
+    program = graupel.lift(ROOT / "tests/e2e/inputs/vouched.F90")
+    assumed = program.assume_parallel("i")
+    assert 'scan "i.1"' in program.loops()
+    assert 'map "i.1"' in assumed.loops()
+    assert assumed.finish().steps == assumed.finish("auto").steps
+    assert assumed.compile().assumed_parallel == ("i",)
+    with pytest.raises(graupel.IllegalTransformation, match="no loop has that variable"):
+        program.assume_parallel("column")
+
+
 def test_default_schedules_are_those_of_the_command(source, settle, tmp_path):
     command = [OPT, source, "--entry=settle", "--guard=MASK=wet", "--emit=shared"]
     for program, flags in [(settle, []), (settle.flip(), ["--sdf-flip"])]:

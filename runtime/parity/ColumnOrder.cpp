@@ -1,0 +1,86 @@
+#include "runtime/parity/ColumnOrder.h"
+
+#include "runtime/loading/Trial.h"
+#include "runtime/support/Machine.h"
+#include "runtime/support/Text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace graupel::runtime {
+
+std::vector<std::string> getAssumedLoops(const Library &library) {
+  constexpr std::string_view prefix = "sdf-assume-parallel{name=";
+  std::vector<std::string> names;
+  for (const std::string &step : split(library->schedule, ',')) {
+    if (!step.starts_with(prefix))
+      continue;
+    std::string name = step.substr(prefix.size(), step.size() - prefix.size() - 1);
+    if (std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  return names;
+}
+
+bool canPermute(const Binding &binding) {
+  return binding.columns > 1 &&
+         std::ranges::any_of(binding.arguments, [](auto &each) { return each.columnAxis >= 0; });
+}
+
+/// One random cycle, so that no column keeps its place. It is the same in every run.
+static std::vector<size_t> makePermutation(size_t columns) {
+  std::vector<size_t> order(columns);
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937_64 random(columns);
+  for (size_t i = columns - 1; i > 0; --i)
+    std::swap(order[i], order[random() % i]);
+  return order;
+}
+
+static Values permute(const Argument &argument, Values values, const std::vector<size_t> &order) {
+  if (argument.columnAxis < 0)
+    return values;
+  Values moved(values.size());
+  for (size_t row = 0; row < values.size(); row += order.size())
+    for (size_t column = 0; column < order.size(); ++column)
+      moved[row + column] = values[row + order[column]];
+  return moved;
+}
+
+/// A sum over the columns is rounded differently in another order, and so is a compiler's vector
+/// loop and its remainder.
+static bool agree(const Argument &argument, const Values &a, const Values &b, bool isSingle) {
+  double largest = 0;
+  for (double value : a)
+    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+  double tolerance = !argument.isReal() ? 0 : (isSingle ? 1e-4 : 1e-11) * largest;
+  return std::ranges::equal(a, b, [&](double x, double y) {
+    return x == y || std::abs(x - y) <= tolerance || (std::isnan(x) && std::isnan(y));
+  });
+}
+
+std::vector<std::string> findOrderDependence(const Library &library, const Binding &binding) {
+  requireMemory(4 * binding.bytes(binding.columns), "verify");
+  std::vector<size_t> order = makePermutation(binding.columns);
+  Trial plain(library, binding, binding.columns);
+  Trial moved(library, binding, binding.columns);
+  plain.after.load(0);
+  moved.after.load(0);
+  for (size_t i = 0; i < binding.arguments.size(); ++i)
+    if (const Argument &argument = binding.arguments[i]; argument.columnAxis >= 0)
+      moved.after.set(i, permute(argument, plain.after.get(i), order));
+  plain.step();
+  moved.step();
+
+  std::vector<std::string> dependent;
+  for (size_t i = 0; i < binding.arguments.size(); ++i)
+    if (const Argument &argument = binding.arguments[i];
+        argument.isWritten() && !agree(argument, permute(argument, plain.after.get(i), order),
+                                       moved.after.get(i), plain.isSingle()))
+      dependent.push_back(argument.result);
+  return dependent;
+}
+
+} // namespace graupel::runtime
