@@ -28,6 +28,7 @@ graupel_compiler_library(graupel_ir
   analysis/Resources.cpp
   analysis/Sensitivity.cpp
   analysis/Slice.cpp
+  analysis/Streams.cpp
   analysis/ValueNumbers.cpp
   dialect/Dialect.cpp
   dialect/Interface.cpp

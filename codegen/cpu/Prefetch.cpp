@@ -1,7 +1,7 @@
 #include "codegen/cpu/Prefetch.h"
 
 #include "codegen/cpu/Prepare.h"
-#include "ir/analysis/Dependence.h"
+#include "ir/analysis/Streams.h"
 
 using namespace mlir;
 
@@ -69,14 +69,17 @@ llvm::DenseMap<Operation *, Prefetch> choosePrefetches(sdf::ProgramOp program) {
     if (!map.getVector())
       return;
     chooseIndirectReads(map, chosen);
-    llvm::DenseSet<Value> covered;
-    for (const sdf::Access &access : sdf::getAccesses(map)) {
-      if (!access.indices || !isa<BlockArgument>(access.container))
-        continue;
-      std::optional<Prefetch> prefetch = findSuccessor(*access.indices);
-      if (prefetch && covered.insert(access.container).second)
-        chosen[access.op] = *prefetch;
-    }
+    sdf::Accesses accesses = sdf::getAccesses(map);
+    llvm::erase_if(accesses, [](const sdf::Access &access) {
+      return !access.indices || !isa<BlockArgument>(access.container) ||
+             !findSuccessor(*access.indices);
+    });
+    for (const sdf::Stream &stream : sdf::findStreams(accesses))
+      if (std::optional<Prefetch> next = findSuccessor(*stream.first.indices)) {
+        int64_t direction = next->step < 0 ? -1 : 1;
+        next->step += direction * stream.getLead(next->dimension, direction);
+        chosen[stream.first.op] = *next;
+      }
   });
   return chosen;
 }

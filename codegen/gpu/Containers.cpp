@@ -2,6 +2,7 @@
 #include "codegen/gpu/Emitter.h"
 
 #include "ir/analysis/Dependence.h"
+#include "ir/analysis/Streams.h"
 #include "ir/dialect/GpuMapping.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -170,17 +171,18 @@ void Emitter::emitRead(sdf::ReadOp op) {
     return;
   // Neighbouring prefetches stop at the shortest of their arrays, so that they share one offset.
   Type type = b.getIntegerType(containers.at(op.getContainer()).isNarrow ? 32 : 64);
+  auto getLevel = [](sdf::ReadOp read) { return read.getIndices()[getPrefetchDimension(read)]; };
   Value extent;
   for (sdf::ReadOp other : op->getBlock()->getOps<sdf::ReadOp>())
-    if (getPrefetchDistance(other) && other.getIndices().back() == op.getIndices().back()) {
-      Value own = convert(containers.at(other.getContainer()).extents.back(), type);
-      extent = extent ? arith::MinUIOp::create(b, extent, own) : own;
+    if (getPrefetchDistance(other) && getLevel(other) == getLevel(op)) {
+      Value own = containers.at(other.getContainer()).extents[getPrefetchDimension(other)];
+      extent = extent ? arith::MinUIOp::create(b, extent, convert(own, type)) : convert(own, type);
     }
   // What lies beyond a tile is another block's, and may leave the cache before that one runs.
-  sdf::Loop loop = sdf::Loop::ofIndex(op.getIndices().back());
+  sdf::Loop loop = sdf::Loop::ofIndex(getLevel(op));
   if (loop && loop->hasAttr(sdf::kInBlockAttr) && loop.constantStep() == 1)
     extent = arith::MinUIOp::create(b, extent, convert(get(loop.upper()), type));
-  Value &last = subscripts.back();
+  Value &last = subscripts[getPrefetchDimension(op)];
   Value ahead = arith::AddIOp::create(b, last, number(distance.getInt()));
   Value position = convert(arith::SubIOp::create(b, ahead, number(1)), type);
   last = arith::SelectOp::create(b, test(position, Compare::ult, extent), ahead, last);

@@ -1,4 +1,5 @@
 // sdf-prefetch.
+#include "ir/analysis/Streams.h"
 #include "ir/dialect/GpuMapping.h"
 #include "transforms/support/Apply.h"
 
@@ -12,11 +13,11 @@ static bool isDealtToThreads(Loop loop) {
          (loop->hasAttr(kInBlockAttr) && loop.index() == Loop(*loop, loop.rank() - 1).index());
 }
 
-/// The direction in which one thread's reads go along the last dimension of an argument, or 0.
+/// The direction in which one thread's reads go through an argument, or 0.
 static int64_t getDirection(ReadOp read) {
   if (!isa<BlockArgument>(read.getContainer()) || read.getIndices().size() < 2)
     return 0;
-  Linear subscript = Linear::of(read.getIndices().back());
+  Linear subscript = Linear::of(read.getIndices()[getPrefetchDimension(read)]);
   for (auto [value, multiple] : subscript.terms) {
     Loop loop = Loop::ofIndex(value);
     if (loop && loop.hasUnitStep() && !isDealtToThreads(loop) && std::abs(multiple) == 1)
@@ -45,16 +46,20 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
       if (!loop->hasAttr(kBlockSizeAttr) || llvm::any_of(getLoops(*loop), isRepeated))
         continue;
       // Later reads in the same sweep find the element in the cache.
-      DenseSet<std::pair<Value, Operation *>> fetched;
-      loop->walk([&](ReadOp read) {
-        int64_t direction = getDirection(read);
-        if (direction == 0 ||
-            !fetched.insert({read.getContainer(), loop.body()->findAncestorOpInBlock(*read)})
-                 .second)
-          return;
-        read->setAttr(kPrefetchAttr, Builder(read).getI64IntegerAttr(direction * distance));
-        changed = true;
-      });
+      for (Operation &sweep : *loop.body()) {
+        Accesses reads = getAccesses(&sweep);
+        llvm::erase_if(reads, [](const Access &access) {
+          return !isa<ReadOp>(access.op) || getDirection(cast<ReadOp>(access.op)) == 0;
+        });
+        for (const Stream &stream : findStreams(reads)) {
+          auto read = cast<ReadOp>(stream.first.op);
+          int64_t direction = getDirection(read);
+          int64_t ahead = distance + stream.getLead(getPrefetchDimension(read), direction);
+          read->setAttr(kPrefetchAttr, Builder(read).getI64IntegerAttr(
+                                           direction * std::min(ahead, kMostPrefetch)));
+          changed = true;
+        }
+      }
     }
     finishPass(module, changed, getArgument(),
                "no thread of a GPU kernel steps through an argument");
