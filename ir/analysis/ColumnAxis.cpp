@@ -100,6 +100,14 @@ const ColumnAxis::Dimension *ColumnAxis::getDimension(Value container) const {
   return found == dimensions.end() ? nullptr : &found->second;
 }
 
+bool ColumnAxis::isContiguous() const {
+  int balance = 0;
+  for (const auto &[container, dimension] : dimensions)
+    if (getArrayType(container).getRank() > 1)
+      balance += dimension.position == 0 ? 1 : -1;
+  return balance >= 0;
+}
+
 bool ColumnAxis::isCrossing(Loop loop) const {
   return llvm::all_of(std::array{loop.lower(), loop.upper()}, [&](Value bound) {
     return llvm::all_of(Linear::of(bound).terms, [&](const Linear::Term &term) {

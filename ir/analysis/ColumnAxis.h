@@ -42,6 +42,9 @@ public:
   /// Null for a container that has no columns.
   const Dimension *getDimension(mlir::Value container) const;
 
+  /// Whether the arrays of higher rank mostly have the columns as their first dimension.
+  bool isContiguous() const;
+
   /// Whether a loop over something else, such as levels, has about the range of one that stands
   /// inside or around a column loop.
   bool isCrossing(Loop loop) const;

@@ -16,6 +16,7 @@ WHOLE = (
     *("hoist-maps", "fuse", "shrink", "tile=size=4"),
     *("reduce", "recompute", "distribute", "fuse=whole-nests=true", "hoist-maps=from-scans=true"),
     *("search-to-reduction", "fission=around-maps=true"),
+    *("columns", "columns", "fuse-levels", "reduce-in-place", "scalarize=cases=8"),
 )
 ON_ONE_LOOP = (
     *("interchange=", "fuse=", "fission=", "fission=after=2 ", "tile=size=3 ", "sink-maps="),

@@ -43,8 +43,7 @@ struct Run {
 class RunFinder {
 public:
   /// `finished` holds the maps that have been built, along any axis.
-  RunFinder(ModuleOp module, Loop model, DenseSet<Operation *> &finished)
-      : axis(module, model), finished(finished) {}
+  RunFinder(ColumnAxis &axis, DenseSet<Operation *> &finished) : axis(axis), finished(finished) {}
 
   void visit(Block &block) {
     for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
@@ -155,7 +154,7 @@ private:
       axis.forget(loop);
   }
 
-  ColumnAxis axis;
+  ColumnAxis &axis;
   DenseSet<Operation *> &finished;
 };
 
@@ -208,7 +207,11 @@ struct Columns : impl::ColumnsPassBase<Columns> {
     SmallVector<ColumnAxis::Range> tried;
     while (Loop model = chooseModel(module, tried, finished)) {
       tried.push_back({Linear::of(model.lower()), Linear::of(model.upper())});
-      RunFinder finder(module, model, finished);
+      // Levels come first in a column's own arrays, but not in those that have columns too.
+      ColumnAxis axis(module, model);
+      if (runsAlongFirstDimension(model) && !axis.isContiguous())
+        continue;
+      RunFinder finder(axis, finished);
       for (ProgramOp program : module.getOps<ProgramOp>())
         finder.visit(*program.getBody());
     }

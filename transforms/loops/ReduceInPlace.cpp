@@ -6,6 +6,7 @@
 //       yield t(i,k) > 350 ? true : b         bad = seen ? true : bad
 //
 // Each iteration of a column loop starts from a neutral value, and writes what it has made of it.
+#include "ir/dialect/Fallback.h"
 #include "transforms/support/Accumulators.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
@@ -21,6 +22,14 @@ static bool isColumnScan(Operation *op) {
          llvm::none_of(getEnclosingLoops(op), isContiguous);
 }
 
+/// The program's body, or the branch beside its fallback.
+static Block *getScheduledBlock(ProgramOp program) {
+  for (auto branch : program.getOps<scf::IfOp>())
+    if (llvm::any_of(*branch.thenBlock(), [](Operation &op) { return callsFallback(&op); }))
+      return branch.elseBlock();
+  return program.getBody();
+}
+
 /// Keeps the integer scalar arguments that a column loop writes in transients, which become carried
 /// values.
 static bool promoteArguments(ProgramOp program, const DenseSet<Operation *> &columnScans) {
@@ -29,7 +38,9 @@ static bool promoteArguments(ProgramOp program, const DenseSet<Operation *> &col
     auto type = dyn_cast<ArrayType>(argument.getType());
     if (!type || type.getRank() != 0 || isa<FloatType>(type.getElementType()))
       continue;
+    Block *block = getScheduledBlock(program);
     Accesses accesses = getAccessesTo(argument);
+    llvm::erase_if(accesses, [&](auto &access) { return !block->findAncestorOpInBlock(*access.op); });
     auto isInScan = [&](const Access &access) {
       return access.writes && llvm::any_of(getEnclosingLoops(access.op),
                                            [&](Loop loop) { return columnScans.contains(*loop); });
@@ -38,12 +49,12 @@ static bool promoteArguments(ProgramOp program, const DenseSet<Operation *> &col
         llvm::any_of(accesses, [](const Access &access) { return access.reads && access.writes; }))
       continue;
     Location loc = argument.getLoc();
-    OpBuilder builder = OpBuilder::atBlockBegin(program.getBody());
+    OpBuilder builder = OpBuilder::atBlockBegin(block);
     Value copy = TransientOp::create(builder, loc, type, getName(argument), ValueRange());
     for (const Access &access : accesses)
       access.op->replaceUsesOfWith(argument, copy);
     WriteOp::create(builder, loc, ReadOp::create(builder, loc, argument, ValueRange()), copy, {});
-    builder.setInsertionPointToEnd(program.getBody());
+    builder.setInsertionPoint(block, block->without_terminator().end());
     WriteOp::create(builder, loc, ReadOp::create(builder, loc, copy, ValueRange()), argument, {});
     changed = true;
   }

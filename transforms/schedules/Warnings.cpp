@@ -86,7 +86,8 @@ private:
     SmallVector<Loop> inside = getLoops(op);
     auto *parallel = llvm::find_if(inside, isAround);
     if (parallel == inside.end()) {
-      if (!isGpu || !loop || !isLong(loop) || combinesPartials(loop))
+      // The host runs a loop that touches no array.
+      if (!isGpu || !loop || !isLong(loop) || combinesPartials(loop) || getAccesses(op).empty())
         return false;
       warnSequential(loop, "runs on one thread of the GPU");
     } else if (isGpu && dependsOnData(op)) {
