@@ -4,8 +4,8 @@
 ! RUN: %opt %s --schedule=auto -o %t --mlir-print-ir-after=sdf-columns 2>&1 | FileCheck %s --check-prefix=IR
 ! COUNTS:    sdf-columns {{.*}} 1 maps -1 {{.*}} 0 transients -1
 ! TIMES:     Execution time report
-! TIMES:     ColumnsPass
-! TIMES:     ThreadPass
+! TIMES:     sdf-columns
+! TIMES:     sdf-thread
 ! TIMES-NOT: Execution time report
 ! IR:        IR Dump After ColumnsPass
 ! IR:        sdf.map

@@ -51,7 +51,9 @@ def make_arguments(n, **changes):
 
 @pytest.mark.parametrize("target", ["cpu", "cuda:sm_90"])
 def test_one_sweep_holds_all_the_physics(target):
-    loops = run(OPT, SOURCE, "--entry=step", f"--target={target}", "--schedule=auto", "--emit=loops")
+    loops = run(
+        OPT, SOURCE, "--entry=step", f"--target={target}", "--schedule=auto", "--emit=loops"
+    )
     assert len(re.findall(r'scan "k', loops)) == 1
     assert not re.search(r'scan "i', loops)
     assert not re.search(r"transient \w+\(.*\b[nm]\b", loops)

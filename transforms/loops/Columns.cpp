@@ -43,7 +43,7 @@ struct Run {
 class RunFinder {
 public:
   /// `finished` holds the maps that have been built, along any axis.
-  RunFinder(ColumnAxis &axis, DenseSet<Operation *> &finished) : axis(axis), finished(finished) {}
+  RunFinder(ColumnAxis &axis, DenseSet<Operation *> &finished) : axis(axis), finished(finished), explains(finished.empty()) {}
 
   void visit(Block &block) {
     for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
@@ -82,7 +82,7 @@ private:
   }
 
   void giveUp(Operation *op, StringRef obstacle) {
-    if (Loop loop = op)
+    if (Loop loop = op; loop && explains)
       emitRemark(op->getLoc()) << "cannot move the columns outside loop '" << loop.label() << "': "
                                << (obstacle.empty() ? "their range changes in it" : obstacle);
     visitInside(op);
@@ -156,6 +156,8 @@ private:
 
   ColumnAxis &axis;
   DenseSet<Operation *> &finished;
+  /// Once the columns have been found, other axes are only a second chance.
+  bool explains;
 };
 
 struct Columns : impl::ColumnsPassBase<Columns> {

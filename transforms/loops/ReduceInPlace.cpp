@@ -25,7 +25,7 @@ static bool isColumnScan(Operation *op) {
 /// The program's body, or the branch beside its fallback.
 static Block *getScheduledBlock(ProgramOp program) {
   for (auto branch : program.getOps<scf::IfOp>())
-    if (llvm::any_of(*branch.thenBlock(), [](Operation &op) { return callsFallback(&op); }))
+    if (llvm::any_of(*branch.thenBlock(), [](Operation &op) { return isFallback(&op); }))
       return branch.elseBlock();
   return program.getBody();
 }
@@ -40,7 +40,8 @@ static bool promoteArguments(ProgramOp program, const DenseSet<Operation *> &col
       continue;
     Block *block = getScheduledBlock(program);
     Accesses accesses = getAccessesTo(argument);
-    llvm::erase_if(accesses, [&](auto &access) { return !block->findAncestorOpInBlock(*access.op); });
+    llvm::erase_if(accesses,
+                   [&](auto &access) { return !block->findAncestorOpInBlock(*access.op); });
     auto isInScan = [&](const Access &access) {
       return access.writes && llvm::any_of(getEnclosingLoops(access.op),
                                            [&](Loop loop) { return columnScans.contains(*loop); });

@@ -51,7 +51,7 @@ struct Unroll : impl::UnrollPassBase<Unroll> {
       if (*count > kMostCopies)
         return Attempt::unsuited("it has more than " + Twine(kMostCopies) + " iterations");
       // A loop that ignores its index would only grow.
-      if (label.empty() && (*count > most || loop.index().use_empty() ||
+      if (label.empty() && *count > 1 && (*count > most || loop.index().use_empty() ||
                             *count * countOperations(*loop) > kMostOperations))
         return Attempt::unsuited("");
       unroll(loop, *count, *step);

@@ -43,6 +43,19 @@ class Statistics : public PassInstrumentation {
 
   Counts before = {};
 };
+
+/// Adds up the time of each pass over all the pipelines of a run, for one report at exit.
+class Timing : public PassInstrumentation {
+  void runBeforePass(Pass *pass, Operation *) override {
+    static DefaultTimingManager manager;
+    applyDefaultTimingManagerCLOptions(manager);
+    static TimingScope whole = manager.getRootScope();
+    running = whole.nest(pass->getArgument());
+  }
+  void runAfterPass(Pass *, Operation *) override { running.stop(); }
+
+  TimingScope running;
+};
 } // namespace
 
 void registerInstrumentationOptions() {
@@ -63,11 +76,7 @@ void instrument(PassManager &passes) {
     passes.addInstrumentation(std::make_unique<Statistics>());
   statistics->setValue(false);
   std::ignore = applyPassManagerCLOptions(passes);
-  // One report, at exit, covers all the pipelines of a run.
-  static DefaultTimingManager timer;
-  applyDefaultTimingManagerCLOptions(timer);
-  static TimingScope whole = timer.getRootScope();
-  passes.enableTiming(whole);
+  passes.addInstrumentation(std::make_unique<Timing>());
 }
 
 } // namespace graupel::sdf
