@@ -9,7 +9,7 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context observer openmp overlap packing processor threads
+  foreach(part arguments call context module observer openmp overlap packing processor threads
                gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
     string(REPLACE / - object ${part}-${architecture}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
@@ -61,12 +61,12 @@ graupel_compiler_library(graupel_codegen
   library/FortranBuild.cpp
   library/FortranGpu.cpp
   library/FortranModule.cpp
+  library/FortranResults.cpp
   library/FortranText.cpp
   library/Library.cpp
   library/Linker.cpp
   library/Outputs.cpp
   library/Signature.cpp
-  library/Workshop.cpp
   profile/Branches.cpp
   profile/Instrument.cpp
   profile/Phases.cpp

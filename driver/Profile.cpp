@@ -1,9 +1,9 @@
 #include "driver/Profile.h"
 
-#include "codegen/library/Workshop.h"
 #include "codegen/profile/Instrument.h"
 #include "driver/Libraries.h"
 #include "driver/Transform.h"
+#include "ir/support/Workshop.h"
 #include "transforms/schedules/Schedules.h"
 
 #include "llvm/ADT/StringExtras.h"

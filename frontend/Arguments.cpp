@@ -1,5 +1,7 @@
 #include "frontend/Arguments.h"
 
+#include "llvm/Support/Path.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -18,11 +20,15 @@ Variable Arguments::addFlat(sdf::Part part, Type element, ArrayRef<int64_t> shap
   Object *object = lifter.newObject(Object::Kind::Numeric, name);
   object->argument = true;
   object->element = element;
-  if (readOnly)
+  object->isScalar = shape.empty();
+  if (dummies.back().source.isProtected)
+    object->objection = "the PROTECTED module variable '" + name +
+                        "' is assigned after start-up; make it a local variable or an argument";
+  else if (readOnly)
     object->objection =
         "'" + name + "' is assigned to, and " +
-        (dummies.back().isInit ? "the initialiser may return only a message and an integer code"
-                               : "is INTENT(IN); declare it INTENT(INOUT)");
+        (dummies.back().isInit() ? "the initialiser may return only a message and an integer code"
+                                 : "is INTENT(IN); declare it INTENT(INOUT)");
   Type stored = element.isInteger(1) ? emit.getI32Type() : element;
   object->container = program.addArgument(
       name, sdf::ArrayType::get(emit.getContext(), shape, stored), sdf::Intent::InOut, emit.loc);
@@ -69,7 +75,7 @@ Variable Arguments::bindHeld(const std::string &path, fir::BaseBoxType box, bool
   sdf::Part part{"", path, isPointer ? "pointer" : "allocatable", "", 0};
   // INTENT(IN) does not protect the target of a pointer.
   Variable target = addFlat(part, getScalarType(element), shape,
-                            dummies.back().isInit || (readOnly && !isPointer));
+                            dummies.back().isInit() || (readOnly && !isPointer));
   part.inquiry = "present";
   target.present = lifter.read(addFlat(part, emit.getI1Type(), {}, true));
   part.inquiry = "lbound";
@@ -111,7 +117,9 @@ Variable Arguments::bindData(const std::string &path, Type type, bool readOnly) 
   SmallVector<int64_t> shape;
   if (auto array = dyn_cast<fir::SequenceType>(type))
     for (int64_t extent : array.getShape())
-      shape.push_back(path.empty() || extent <= 0 ? ShapedType::kDynamic : extent);
+      shape.push_back((path.empty() && dummies.back().source.owner.empty()) || extent <= 0
+                          ? ShapedType::kDynamic
+                          : extent);
   return addFlat({"", path, "", "", 0}, getScalarType(element), shape, readOnly);
 }
 
@@ -120,7 +128,7 @@ Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
   sdf::SourceDummy &source = dummy.source;
   bool isHeld = fir::isBoxAddress(passed);
   Type type = isHeld ? fir::unwrapRefType(passed) : hlfir::getFortranElementOrSequenceType(passed);
-  if (dummy.isInit && hasAttribute(declaration, Flag::target | Flag::pointer))
+  if (dummy.isInit() && hasAttribute(declaration, Flag::target | Flag::pointer))
     return lifter.refuse("the initialiser could keep a pointer to '" + source.name +
                          "', which the library would not follow; remove its TARGET or POINTER");
 
@@ -129,9 +137,16 @@ Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
     source.type = "character";
     ValueRange length = declaration.getTypeparams();
     source.length = length.empty() ? 0 : std::max<int64_t>(getConstant(length[0]).value_or(0), 0);
-    variable = lifter.allocate(source.name, type, {});
-    dummy.result = variable.object;
-  } else if (dummy.isInit && type.isInteger(32) && source.intent == "out") {
+    dummy.result = lifter.newObject(Object::Kind::Character, source.name);
+    lifter.texts.declare(*dummy.result, source.length, source.name);
+    if (dummy.isInit())
+      lifter.texts.getStorage(*dummy.result).dummy.clear();
+    variable = lifter.viewAll(dummy.result, {});
+    // The library does not keep the texts that an initialiser is given.
+    if (dummy.isInit() && source.intent != "out" && source.intent != "inout")
+      lifter.texts.assign(lifter.texts.unknown(), variable);
+    dummy.result->written = false;
+  } else if (dummy.isInit() && type.isInteger(32) && source.intent == "out") {
     source.type = "integer";
     variable = lifter.allocate(source.name, type, {});
     dummy.result = variable.object;
@@ -140,10 +155,11 @@ Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
       SourceName name = demangle(record.getName());
       source.type = name.name;
       source.module = name.module;
+      source.polymorphic = isa<fir::ClassType>(passed);
       if (name.module.empty() || !name.procedure.empty())
         return lifter.refuse("the type of '" + source.name + "' must be defined in a module");
     }
-    variable = bindData("", type, source.intent == "in" || dummy.isInit);
+    variable = bindData("", type, source.intent == "in" || dummy.isInit());
     if (variable.object->kind == Object::Kind::Refused)
       return lifter.refuse(variable.object->objection);
     variable.object->takesShape = variable.getRank() > 0 && !isa<fir::BaseBoxType>(passed);
@@ -157,18 +173,71 @@ Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
   return getScalarType(passed) ? Symbol(lifter.read(variable)) : variable;
 }
 
-SmallVector<Symbol, 0> Arguments::bind(func::FuncOp procedure, bool isInit) {
-  SourceName name = demangle(procedure.getName());
-  (isInit ? interface.init.emplace() : interface.entry) = {name.name, name.module, {}};
+SourceName frontend::getProcedureName(func::FuncOp procedure) {
+  // With BIND(C), only the names of its variables still tell.
+  if (!procedure.getName().starts_with("_Q") && !procedure.isDeclaration() &&
+      procedure.getNumArguments() > 0)
+    if (hlfir::DeclareOp dummy = findDeclaration(procedure, 0)) {
+      SourceName variable = demangle(dummy.getUniqName());
+      return {variable.module, "", variable.procedure, variable.inSubmodule};
+    }
+  return demangle(procedure.getName());
+}
+
+void Arguments::addProcedure(func::FuncOp procedure, StringRef name) {
+  using Trait = fir::FortranProcedureFlagsEnum;
+  auto has = [&](Trait trait) {
+    auto traits = procedure->getAttrOfType<fir::FortranProcedureFlagsEnumAttr>("fir.proc_attrs");
+    return traits && bitEnumContainsAny(traits.getValue(), trait);
+  };
+  SourceName symbol = demangle(procedure.getName());
+  sdf::SourceProcedure &source = procedures.emplace_back();
+  source.name = name;
+  source.module = symbol.module;
+  source.pure = has(Trait::pure);
+  source.elemental = has(Trait::elemental);
+  source.runsOnHost =
+      procedures.size() > 1 && lifter.compilation.options.moduleState == ModuleState::Host;
+  auto line = dyn_cast<FileLineColLoc>(shorten(procedure.getLoc()));
+  if (!procedure.getName().starts_with("_Q"))
+    source.label = procedure.getName();
+  else if (line && lifter.compilation.sources.isPrivateProcedure(symbol))
+    source.privateAt = (line.getFilename().strref() + ":" + Twine(line.getLine())).str();
   lifter.moveTo(procedure.getLoc());
+  if (source.runsOnHost && !source.privateAt.empty())
+    lifter.refuse("the host must be able to call '" + name +
+                  "', which is PRIVATE; give --init the public procedure that calls it");
+}
+
+void Arguments::skip(func::FuncOp init, StringRef name) {
+  addProcedure(init, name);
+  procedures.back().onlyOnHost = true;
+  if (SourceName own = getProcedureName(init); own.name == name)
+    procedures.back().module = own.module;
+}
+
+Variable Arguments::bindVariable(fir::GlobalOp global) {
+  const Sources &sources = lifter.compilation.sources;
+  SourceName name = sources.getVariableName(global.getSymName());
+  sdf::SourceDummy source;
+  source.name = name.name;
+  source.owner = name.module;
+  source.isProtected = sources.isProtected(name);
+  lifter.moveTo(global.getLoc());
+  dummies.push_back({source, global.getLoc(), procedures.size() - 1, nullptr});
+  return bindData("", global.getType(), dummies.back().isInit());
+}
+
+SmallVector<Symbol, 0> Arguments::bind(func::FuncOp procedure, StringRef name) {
+  addProcedure(procedure, name);
   if (procedure.getNumResults() != 0)
-    lifter.refuse("'" + name.name + "' is a function; lift a subroutine that calls it");
+    lifter.refuse("'" + name + "' is a function; lift a subroutine that calls it");
 
   SmallVector<Symbol, 0> actuals;
   for (auto [position, passed] : llvm::enumerate(procedure.getArgumentTypes())) {
     hlfir::DeclareOp declaration = findDeclaration(procedure, position);
     if (!declaration) {
-      actuals.push_back(lifter.refuse("argument " + Twine(position + 1) + " of '" + name.name +
+      actuals.push_back(lifter.refuse("argument " + Twine(position + 1) + " of '" + name +
                                       "' is a procedure; call that by its name"));
       continue;
     }
@@ -178,49 +247,95 @@ SmallVector<Symbol, 0> Arguments::bind(func::FuncOp procedure, bool isInit) {
     source.intent = getIntent(declaration);
     source.optional = hasAttribute(declaration, Flag::optional);
     source.byValue = hasAttribute(declaration, Flag::value);
-    dummies.push_back({source, declaration.getLoc(), isInit, nullptr});
+    dummies.push_back({source, declaration.getLoc(), procedures.size() - 1, nullptr});
     actuals.push_back(bindDummy(declaration, passed));
   }
   return actuals;
 }
 
-void Arguments::recordResults(bool isInit) {
+Outputs Arguments::getOutputs(size_t procedure) const {
+  Outputs outputs;
+  outputs.isInit = procedure != kEntry;
+  if (procedures[procedure].runsOnHost)
+    return outputs;
+  for (const Dummy &dummy : dummies)
+    if (dummy.procedure == procedure && dummy.result && dummy.source.intent != "in")
+      (dummy.source.type == "character" ? outputs.texts : outputs.integers).push_back(dummy.result);
+  for (const Flat &flat : flats) {
+    const Object &object = *flat.object;
+    if (dummies[flat.dummy].procedure == procedure && dummies[flat.dummy].source.owner.empty() &&
+        !flat.readOnly && object.isScalar &&
+        (object.element.isInteger(32) || object.element.isInteger(64)))
+      outputs.integers.push_back(flat.object);
+  }
+  return outputs;
+}
+
+/// The generated initialiser only keeps its inputs, so it can return nothing but a constant.
+void Arguments::recordInitText(Dummy &dummy, bool hasCode) {
+  const PhraseBook &book = lifter.texts.book;
+  SmallVector<unsigned, 1> phrases = lifter.texts.read(*dummy.result).phrases;
+  // An error is reported by the first call. An INTENT(OUT) that is not assigned is undefined.
+  bool mayDropMessages = hasCode && phrases.size() > 1;
+  llvm::erase_if(phrases, [&](unsigned number) {
+    return book[number].kind == "argument" || (mayDropMessages && isMessage(book[number]));
+  });
+  if (phrases.size() == 1 && book[phrases.front()].kind.empty()) {
+    dummy.source.text = book[phrases.front()].text;
+  } else if (!phrases.empty()) {
+    dummy.source.text = "";
+    lifter.compilation.warnings.push_back(
+        {dummy.loc, "what '" + dummy.source.name +
+                        "' returns is known only at run time, so the generated initialiser leaves "
+                        "it blank; with --module-state=host it runs the original"});
+  }
+}
+
+void Arguments::recordResults(size_t procedure) {
+  if (lifter.isDead() || procedures[procedure].runsOnHost)
+    return;
+  bool hasCode =
+      llvm::any_of(getOutputs(procedure).integers, [](Object *code) { return code->mirror; });
   for (Dummy &dummy : dummies) {
-    if (dummy.isInit != isInit || !dummy.result || !dummy.result->written || lifter.isDead())
+    if (dummy.procedure != procedure || !dummy.result || !dummy.result->written)
       continue;
-    std::shared_ptr<const Symbol> known = lifter.recall({dummy.result, {}});
-    const auto *text = std::get_if<Text>(known.get());
-    const auto *number = std::get_if<Value>(known.get());
-    // Where an INTENT(OUT) is not assigned, it is undefined, and any text will do.
-    std::optional<Text> only = text ? std::optional(*text) : std::nullopt;
-    if (!only && dummy.source.intent == "out" && dummy.result->texts.size() == 1)
-      only = Text{*dummy.result->texts.begin()};
-    if (only && only->isExact())
-      dummy.source.text = StringRef(only->text).rtrim();
-    else if (number && getConstant(*number))
-      dummy.source.number = getConstant(*number);
-    else {
-      lifter.moveTo(dummy.loc);
-      lifter.refuse("what '" + dummy.source.name +
-                    "' returns is known only at run time; give it one constant value, or an error "
-                    "message or code just before a RETURN");
+    if (dummy.source.type == "character" && dummy.isInit()) {
+      recordInitText(dummy, hasCode);
+    } else if (dummy.source.type == "character") {
+      dummy.source.text = lifter.texts.getLiteral(lifter.texts.read(*dummy.result));
+    } else {
+      dummy.source.number = getConstant(lifter.read(lifter.viewAll(dummy.result, {})));
+      if (!dummy.source.number && dummy.result->mirror)
+        dummy.source.number = 0;
+      dummy.isUnknown = !dummy.source.number;
     }
   }
 }
 
-void Arguments::collectErrors() {
-  for (const Dummy &holder : dummies) {
-    if (holder.isInit || !holder.result)
-      continue;
-    for (const std::string &message : holder.result->messages) {
-      sdf::SourceError &error = interface.errors.emplace_back();
-      error.message = message;
-      error.dummy = holder.source.name;
-      for (const Flat &flat : flats)
-        if (auto code = flat.object->errorCodes.find(message);
-            code != flat.object->errorCodes.end())
-          error.codes[flat.object->name] = code->second;
-    }
+void Arguments::collectResults(sdf::Interface &interface) {
+  Outputs outputs = getOutputs(kEntry);
+  const PhraseBook &book = lifter.texts.book;
+  int64_t tag = 0;
+  for (Object *text : outputs.texts) {
+    sdf::SourceResult result{++tag, text->name, "", false, {}};
+    for (unsigned number : lifter.errorExits->getReplied(*text))
+      result.phrases.push_back({number, book[number]});
+    if (!llvm::all_of(result.phrases, [](auto &entry) { return isExact(entry.phrase); }))
+      lifter.compilation.warnings.push_back(
+          {llvm::find_if(dummies, [&](const Dummy &dummy) { return dummy.result == text; })->loc,
+           "a text that '" + text->name +
+               "' may return is not known exactly, and has ... for the parts that are missing; "
+               "build "
+               "it from constants, arguments, TRIM, ADJUSTL, // and WRITEs of scalars"});
+    if (!result.phrases.empty())
+      interface.results.push_back(std::move(result));
+  }
+  for (Object *integer : outputs.integers) {
+    ++tag;
+    for (const Flat &flat : flats)
+      if (flat.object == integer && (integer->replied || integer->mirror) &&
+          !flat.part.argument.empty())
+        interface.results.push_back({tag, "", flat.part.argument, integer->mirror != nullptr, {}});
   }
 }
 
@@ -234,7 +349,7 @@ std::string Arguments::claimName(const Flat &flat, llvm::StringSet<> &taken) con
     stem += "_" + flat.part.inquiry;
   if (flat.part.dimension > 0)
     stem += std::to_string(flat.part.dimension);
-  if (!dummy.isInit && stem == dummy.source.name)
+  if (!dummy.isInit() && dummy.source.owner.empty() && stem == dummy.source.name)
     return stem;
   std::string name = stem.substr(0, kLongest);
   for (unsigned suffix = 2; !taken.insert(name).second; ++suffix)
@@ -273,9 +388,16 @@ void Arguments::declare(unsigned position, const Flat &flat) {
 }
 
 void Arguments::finish() {
-  llvm::StringSet<> taken = {interface.entry.name};
   for (const Dummy &dummy : dummies)
-    if (!dummy.isInit)
+    if (dummy.isUnknown) {
+      lifter.moveTo(dummy.loc);
+      lifter.refuse("what '" + dummy.source.name +
+                    "' returns is known only at run time; give it one constant value, or pass "
+                    "--module-state=host");
+    }
+  llvm::StringSet<> taken = {procedures[kEntry].name};
+  for (const Dummy &dummy : dummies)
+    if (!dummy.isInit() && dummy.source.owner.empty())
       taken.insert(dummy.source.name);
   BitVector unused(flats.size());
   for (auto [position, flat] : llvm::enumerate(flats)) {
@@ -284,9 +406,10 @@ void Arguments::finish() {
     bool needed = llvm::any_of(flats, [&, &self = flat](const Flat &other) {
       bool related = isValue && other.dummy == self.dummy && other.part.path == self.part.path;
       return (related || &other == &self) &&
-             (!other.object->container.use_empty() || !other.object->errorCodes.empty());
+             (!other.object->container.use_empty() || other.object->replied);
     });
-    unused[position] = !needed && !(isValue && flat.part.path.empty());
+    unused[position] =
+        !needed && !(isValue && flat.part.path.empty() && dummies[flat.dummy].source.owner.empty());
     if (unused[position])
       continue;
     flat.part.argument = claimName(flat, taken);
@@ -305,9 +428,12 @@ void Arguments::finish() {
     }
   std::ignore = program.eraseArguments(unused);
 
-  collectErrors();
   for (const Dummy &dummy : dummies)
-    (dummy.isInit && interface.init ? *interface.init : interface.entry)
-        .dummies.push_back(dummy.source);
+    if (dummy.source.owner.empty() || !dummy.source.parts.empty())
+      procedures[dummy.procedure].dummies.push_back(dummy.source);
+  sdf::Interface interface;
+  interface.entry = procedures[kEntry];
+  interface.inits.assign(procedures.begin() + 1, procedures.end());
+  collectResults(interface);
   interface.attach(program);
 }

@@ -1,5 +1,6 @@
 // Assignments, array expressions, WHERE and FORALL.
 #include "frontend/Lifter.h"
+#include "frontend/Overlap.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -58,8 +59,8 @@ Symbol Lifter::defineElemental(hlfir::ElementalOp op) {
     runOperations(*op.getBody());
     return dead ? emit.poison(element) : getScalar(op.getBody()->getTerminator()->getOperand(0));
   };
-  // An impure function must run once for each element, in order.
-  return op.isOrdered() ? materialize(result) : result;
+  // An impure function must run once for each element, in order. A WHERE does that itself.
+  return op.isOrdered() && !frame->isMasked ? materialize(result) : result;
 }
 
 Symbol Lifter::materialize(const Symbol &value, StringRef name) {
@@ -74,40 +75,6 @@ Symbol Lifter::materialize(const Symbol &value, StringRef name) {
   Variable copy = allocate(name, source->element, source->extents);
   assign(*source, copy);
   return copy;
-}
-
-/// Whether, in the loops after `mark`, one iteration may read what another writes to `container`.
-static bool mayOverlap(Block *block, Operation *mark, Value container) {
-  SmallVector<sdf::ReadOp> reads;
-  SmallVector<sdf::WriteOp> writes;
-  DenseSet<Value> varying;
-  for (Operation *top = mark ? mark->getNextNode() : &block->front(); top; top = top->getNextNode())
-    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (auto scan = dyn_cast<sdf::ScanOp>(op))
-        varying.insert(scan.getIndex());
-      if ((op != top && !isPure(op)) ||
-          llvm::any_of(op->getOperands(), [&](Value in) { return varying.contains(in); }))
-        varying.insert_range(op->getResults());
-      if (auto read = dyn_cast<sdf::ReadOp>(op);
-          read && op != top && read.getContainer() == container)
-        reads.push_back(read);
-      if (auto write = dyn_cast<sdf::WriteOp>(op); write && write.getContainer() == container)
-        writes.push_back(write);
-    });
-
-  for (sdf::WriteOp write : writes)
-    for (sdf::ReadOp read : reads) {
-      bool sameElement = true;
-      bool disjoint = false;
-      for (auto [to, from] : llvm::zip(write.getIndices(), read.getIndices())) {
-        bool fixed = !varying.contains(to) && !varying.contains(from);
-        sameElement &= fixed || areEqual(to, from);
-        disjoint |= fixed && getDifference(to, from).value_or(0) != 0;
-      }
-      if (!sameElement && !disjoint)
-        return true;
-    }
-  return false;
 }
 
 void Lifter::assignRecord(const Variable &value, const Variable &target) {
@@ -133,7 +100,7 @@ void Lifter::assignRecord(const Variable &value, const Variable &target) {
       source.extents = destination.extents;
       source.origins = destination.origins;
     }
-    if (to->kind != Object::Kind::Character && to->kind != Object::Kind::Refused)
+    if (to->kind != Object::Kind::Refused)
       assign(source, destination);
     else if (to->argument)
       refuse("'" + to->name + "' has a type that is not supported; assign the other components");
@@ -141,6 +108,8 @@ void Lifter::assignRecord(const Variable &value, const Variable &target) {
 }
 
 void Lifter::assign(const Symbol &value, const Variable &target, const Expression *mask) {
+  if (target.isScattered)
+    return assign(value, pinSubscripts(target, mask), mask);
   Object &object = *target.object;
   const auto *record = std::get_if<Variable>(&value);
   if (object.kind == Object::Kind::Record && record && !mask &&
@@ -150,7 +119,7 @@ void Lifter::assign(const Symbol &value, const Variable &target, const Expressio
     return assignRecord(*record, target);
   }
   if (object.kind == Object::Kind::Character)
-    return assignText(getText(value), target, nullptr);
+    return texts.assign(texts.get(value), target);
   if (object.kind != Object::Kind::Numeric)
     return refuseUse(object.kind == Object::Kind::Refused    ? Symbol(Opaque{object.objection})
                      : std::holds_alternative<Opaque>(value) ? value
@@ -193,7 +162,7 @@ void Lifter::assign(hlfir::AssignOp op) {
   if (!target)
     return;
   if (target->object->kind == Object::Kind::Character)
-    return assignText(getText(value), *target, op);
+    return assign(value, *target);
   if (!op.isAllocatableAssignment())
     return assign(value, *target);
 
@@ -225,6 +194,14 @@ void Lifter::assign(hlfir::AssignOp op) {
       lower = emit.select(same, old, lower);
   }
   assign(*source, fresh);
+  // A pointer stays with the array if the shapes agree, and that is not known here.
+  for (auto &[slot, fact] : facts)
+    if (const auto *pointee = std::get_if<Variable>(fact.contents.get());
+        pointee && allocated && pointee->object == allocated->object)
+      fact = {std::make_shared<Symbol>(
+                  Opaque{"'" + slot.first->name + "' points into '" + target->name +
+                         "', which an assignment may have moved; assign to a section, as in (:)"}),
+              clock++};
   store(fresh, *target);
 }
 
@@ -253,6 +230,7 @@ Symbol Lifter::runYielding(Region &region) {
     return Opaque();
   Variable target = viewAll(sample->object, shape->extents);
   target.writeGuard = sample->writeGuard;
+  target.isScattered = true;
   target.locate = [address](ArrayRef<Value> places) mutable {
     std::optional<Variable> element = address(places);
     return element ? element->locate({}) : Values();
@@ -263,8 +241,21 @@ Symbol Lifter::runYielding(Region &region) {
 void Lifter::runMaskedAssignment(hlfir::RegionAssignOp op, const Expression *mask) {
   if (!op.getUserDefinedAssignment().empty()) {
     // It is a call that takes both sides.
-    set(op.getUserAssignmentRhs(), runYielding(op.getRhsRegion()));
-    set(op.getUserAssignmentLhs(), runYielding(op.getLhsRegion()));
+    Symbol right = runYielding(op.getRhsRegion());
+    Symbol left = runYielding(op.getLhsRegion());
+    const auto *from = std::get_if<Variable>(&right);
+    const auto *to = std::get_if<Variable>(&left);
+    bool mayShare = false;
+    if (from && to)
+      forEachLeaf(*from->object, [&](Object &read) {
+        forEachLeaf(*to->object, [&](Object &written) { mayShare |= &read == &written; });
+      });
+    // The right side is passed as if in parentheses.
+    if (mayShare)
+      right = duplicate(*from, hlfir::getFortranElementType(op.getUserAssignmentRhs().getType()));
+    set(op.getUserAssignmentRhs(),
+        std::holds_alternative<Expression>(right) ? materialize(right) : right);
+    set(op.getUserAssignmentLhs(), left);
     if (mask || hlfir::getFortranElementOrSequenceType(op.getUserAssignmentLhs().getType()) !=
                     hlfir::getFortranElementOrSequenceType(
                         op.getLhsRegion().front().back().getOperand(0).getType()))
@@ -273,6 +264,7 @@ void Lifter::runMaskedAssignment(hlfir::RegionAssignOp op, const Expression *mas
       runOperations(op.getUserDefinedAssignment().front());
     return;
   }
+  llvm::SaveAndRestore scope(frame->isMasked, mask != nullptr);
   Symbol value = runYielding(op.getRhsRegion());
   if (std::optional<Variable> target = getVariable(runYielding(op.getLhsRegion())))
     assign(value, *target, mask);
@@ -283,6 +275,7 @@ void Lifter::runWhere(Region &maskRegion, Region &body, const Expression *outer)
   std::optional<Expression> taken = outer ? std::optional(*outer) : std::nullopt;
   std::optional<Expression> left;
   if (!maskRegion.empty()) {
+    llvm::SaveAndRestore scope(frame->isMasked, outer != nullptr);
     std::optional<Expression> condition = getExpression(runYielding(maskRegion));
     if (!condition)
       return;
@@ -313,6 +306,10 @@ void Lifter::runWhere(Region &maskRegion, Region &body, const Expression *outer)
 /// `nest` runs from an outer FORALL or its mask down to one assignment.
 void Lifter::runForallLevel(ArrayRef<Operation *> nest) {
   if (auto assignment = dyn_cast<hlfir::RegionAssignOp>(nest.front())) {
+    if (!assignment.getUserDefinedAssignment().empty()) {
+      refuse("a defined assignment in a FORALL is not supported; write DO loops");
+      return;
+    }
     Symbol value = runYielding(assignment.getRhsRegion());
     if (std::optional<Variable> target = getVariable(runYielding(assignment.getLhsRegion()))) {
       assign(value, *target);
@@ -358,11 +355,29 @@ void Lifter::runForall(hlfir::ForallOp op) {
       nest.push_back(level);
   }
   Operation *mark = emit.mark();
+  Facts before = facts;
   frame->forallTarget = nullptr;
   runForallLevel(nest);
   Object *target = frame->forallTarget;
-  if (target && emit.mark() != mark &&
-      (!target->container || mayOverlap(emit.getInsertionBlock(), mark, target->container)))
-    refuse("this FORALL may read elements of '" + target->name +
-           "' that it also assigns; use array syntax, or a copy of the array");
+  if (!target || emit.mark() == mark)
+    return;
+  if (target->kind != Object::Kind::Numeric) {
+    refuse("a FORALL must assign numbers or logicals, unlike '" + target->name +
+           "'; write DO loops");
+    return;
+  }
+  if (!mayOverlap(emit.getInsertionBlock(), mark, target->container))
+    return;
+
+  // Its bounds, mask, subscripts and values all see the array as it was before.
+  emit.rollBack(mark);
+  facts = std::move(before);
+  dead = false;
+  Value snapshot = takeSnapshot(*target);
+  mark = emit.mark();
+  runForallLevel(nest);
+  walkAfter(emit.getInsertionBlock(), mark, [&](Operation *, Operation *inner) {
+    if (isa<sdf::ReadOp>(inner))
+      inner->replaceUsesOfWith(target->container, snapshot);
+  });
 }

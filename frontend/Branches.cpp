@@ -28,7 +28,9 @@ void Lifter::forgetInner(Exits &exits, Operation *op, unsigned start) {
       if (fact.time < start)
         return false;
       const auto *value = std::get_if<Value>(fact.contents.get());
-      return value ? isDefinedIn(*value, op) : std::holds_alternative<Variable>(*fact.contents);
+      return value ? isDefinedIn(*value, op)
+                   : std::holds_alternative<Variable>(*fact.contents) ||
+                         std::holds_alternative<Text>(*fact.contents);
     });
 }
 
@@ -137,15 +139,25 @@ Exits Lifter::branchOn(Operation *op, Body whenTrue, Body whenFalse) {
     Operation *mark = emit.mark();
     Exits exits = branch(emit.poison(emit.getI1Type()), whenTrue, whenFalse);
     bool matters = exits.size() != 1;
+    llvm::SetVector<Object *> changedTexts;
     for (Operation *top = emit.mark(); top != mark; top = top->getPrevNode())
-      matters |= top->walk([](Operation *inner) {
-                      return isa<sdf::WriteOp, sdf::FailOp>(inner) ? WalkResult::interrupt()
-                                                                   : WalkResult::advance();
-                    })
-                     .wasInterrupted();
+      top->walk([&](Operation *inner) {
+        auto write = dyn_cast<sdf::WriteOp>(inner);
+        Object *text = write ? texts.findOwner(write.getContainer()) : nullptr;
+        if (!text)
+          matters |= isa<sdf::WriteOp, sdf::FailOp>(inner);
+        else if (!isDefinedIn(write.getContainer(), top))
+          changedTexts.insert(text);
+      });
     if (matters) {
       moveTo(statement);
       refuseUse(condition);
+    } else if (!changedTexts.empty()) {
+      Block *target = exits.front().target;
+      resume(std::move(exits));
+      for (Object *text : changedTexts)
+        texts.assign(texts.unknown(), viewAll(text, {}));
+      return leave(target);
     }
     return exits;
   }

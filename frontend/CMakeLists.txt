@@ -14,7 +14,12 @@ add_library(graupel_frontend STATIC
   Arrays.cpp
   Branches.cpp
   Calls.cpp
+  Continuation.cpp
+  Copies.cpp
   Emitter.cpp
+  ErrorCodes.cpp
+  ErrorExits.cpp
+  ErrorPlan.cpp
   Flang.cpp
   FlowGraph.cpp
   Frontend.cpp
@@ -23,9 +28,12 @@ add_library(graupel_frontend STATIC
   Intrinsics.cpp
   Lifter.cpp
   Loops.cpp
+  ModuleVariables.cpp
+  Overlap.cpp
   Runtime.cpp
   Scalars.cpp
   Sources.cpp
+  Texts.cpp
   Variables.cpp
   Views.cpp)
 target_link_libraries(graupel_frontend PUBLIC graupel_ir PRIVATE ${flang_libraries})

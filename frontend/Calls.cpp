@@ -1,4 +1,5 @@
 // Calls of the user's procedures. Scalar physics stays a function; all else is inlined.
+#include "frontend/ErrorExits.h"
 #include "frontend/Lifter.h"
 
 using namespace mlir;
@@ -30,7 +31,7 @@ Symbol Lifter::call(fir::CallOp op) {
     SmallVector<std::string> parts;
     for (auto [actual, type] : llvm::zip(actuals, op.getArgs().getTypes()))
       if (isa<fir::BoxCharType>(type) && !std::holds_alternative<Null>(actual))
-        parts.push_back(getText(actual));
+        parts.push_back(texts.describe(texts.get(actual)));
     fail(parts.empty() ? name + " was called" : llvm::join(parts, ": "));
     return Opaque();
   }
@@ -50,7 +51,12 @@ Symbol Lifter::call(fir::CallOp op) {
   if (const ScalarFunction &function = getScalarFunction(callee); function.function)
     if (std::optional<Symbol> result = callFunction(function, actuals))
       return *result;
-  return runProcedure(callee, actuals);
+  if (errorExits)
+    errorExits->enterCall(op);
+  Symbol result = runProcedure(callee, actuals);
+  if (errorExits)
+    errorExits->leaveCall();
+  return result;
 }
 
 /// One that only computes with integers is inlined, so that the analysis can see into subscripts.

@@ -1,13 +1,7 @@
 #include "frontend/Flang.h"
 
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 using namespace mlir;
 using namespace graupel::frontend;
@@ -17,55 +11,13 @@ static std::string makeAbsolute(StringRef path) {
   return llvm::sys::fs::make_absolute(absolute) ? path.str() : absolute.str().str();
 }
 
-static std::string readFile(const Twine &path) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
-
-/// Returns the wait status, or -1 with `errno` set. LLVM's own launcher cannot change folder, and
-/// Flang would pick up any stale module file in the current one.
-static int spawn(std::vector<std::string> &arguments, const char *folder, const char *log) {
-  std::vector<char *> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string &argument : arguments)
-    pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
-                                   S_IRUSR | S_IWUSR);
-  pid_t child = 0;
-  int error = posix_spawn(&child, pointers.front(), &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    errno = error;
-    return -1;
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0)
-    if (errno != EINTR)
-      return -1;
-  return status;
-}
-
-Flang::~Flang() {
-  if (!folder.empty())
-    std::ignore = llvm::sys::fs::remove_directories(folder);
-}
-
 InFlightDiagnostic Flang::error() { return emitError(UnknownLoc::get(&context)); }
 
 FailureOr<std::string> Flang::run(StringRef path, ArrayRef<StringRef> action) {
   if (!llvm::sys::fs::is_regular_file(path))
     return error() << "cannot read '" << path << "': there is no such file";
-  if (folder.empty()) {
-    SmallString<128> created;
-    if (std::error_code code = llvm::sys::fs::createUniqueDirectory("graupel-flang", created))
-      return error() << "cannot create a temporary folder: " << code.message();
-    folder = makeAbsolute(created);
-  }
+  if (llvm::Error failure = workshop.isOpen() ? llvm::Error::success() : workshop.open())
+    return error() << llvm::toString(std::move(failure));
 
   std::vector<std::string> arguments = {
       std::string(GRAUPEL_LLVM_BIN) + "/flang", "-fc1", "-cpp", "-w", "-I.", "-o", "output"};
@@ -76,14 +28,15 @@ FailureOr<std::string> Flang::run(StringRef path, ArrayRef<StringRef> action) {
     arguments.insert(arguments.end(), {"-I", makeAbsolute(include)});
   arguments.push_back(makeAbsolute(path));
 
-  int status = spawn(arguments, folder.c_str(), "log");
-  if (status < 0)
-    return error() << "cannot run " << arguments.front() << ": " << std::strerror(errno)
-                   << "; install Flang 22";
-  if (status != 0)
-    return error() << "Flang cannot compile '" << path << "':\n"
-                   << StringRef(readFile(folder + "/log")).rtrim();
-  return readFile(folder + "/output");
+  llvm::Expected<std::string> text = workshop.run(arguments);
+  if (text)
+    text = workshop.read("output");
+  if (text)
+    return std::move(*text);
+  std::string reason = llvm::toString(text.takeError());
+  if (StringRef log = reason; log.consume_front(arguments.front() + " failed:"))
+    return error() << "Flang cannot compile '" << path << "':" << log;
+  return error() << reason << (reason.starts_with("cannot run") ? "; install Flang 22" : "");
 }
 
 FailureOr<std::vector<std::string>> Flang::sortSources() {

@@ -3,6 +3,7 @@
 #define GRAUPEL_FRONTEND_FLANG_H
 
 #include "frontend/Frontend.h"
+#include "ir/support/Workshop.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -13,9 +14,6 @@ class Flang {
 public:
   Flang(const LiftOptions &options, mlir::MLIRContext &context)
       : options(options), context(context) {}
-  Flang(const Flang &) = delete;
-  Flang &operator=(const Flang &) = delete;
-  ~Flang();
 
   /// The text that Flang writes for a file. On failure its messages are reported.
   mlir::FailureOr<std::string> run(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> action);
@@ -26,14 +24,14 @@ public:
   /// Whether `word`, in lower case, may occur in a file's statements. `sortSources` finds out.
   bool mayMention(llvm::StringRef path, llvm::StringRef word) const;
 
-  llvm::StringRef getFolder() const { return folder; }
+  std::string getFolder() const { return workshop.path(""); }
 
 private:
   mlir::InFlightDiagnostic error();
 
   const LiftOptions &options;
   mlir::MLIRContext &context;
-  llvm::SmallString<128> folder;
+  Workshop workshop;
   llvm::StringMap<std::string> statements; ///< Of each file, preprocessed and in lower case.
 };
 

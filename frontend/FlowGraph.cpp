@@ -6,6 +6,8 @@
 // after the block that dominates it, under the condition that control has left for it.
 #include "frontend/Lifter.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -230,6 +232,8 @@ Exits Lifter::runGraphLoop(FlowGraph &graph, Block *header, Span span) {
   frame->skipped.insert_range(countdown->increments);
   Exits exits = runCounted(range, header, [&](Value index) {
     store(index, *variable);
+    llvm::SaveAndRestore scope(doVariables);
+    doVariables.emplace_back(range.name, index);
     return followDominated(graph, header, span, leave(countdown->body));
   });
   for (Operation *increment : countdown->increments)
@@ -243,6 +247,8 @@ Exits Lifter::runGraphLoop(FlowGraph &graph, Block *header, Span span) {
       emit.rollBack(mark);
       facts = std::move(before);
       dead = false;
+      llvm::SaveAndRestore scope(doVariables);
+      doVariables.emplace_back(range.name, *variable);
       return asWhile();
     }
   }

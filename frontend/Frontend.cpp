@@ -13,33 +13,18 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-/// The procedures that `roots` call, directly or not, and the roots themselves.
-static SmallVector<func::FuncOp> findReachable(const Sources &sources,
-                                               ArrayRef<func::FuncOp> roots) {
-  SetVector<func::FuncOp, SmallVector<func::FuncOp>> reached;
-  reached.insert_range(llvm::make_filter_range(roots, [](func::FuncOp root) { return root; }));
-  for (size_t next = 0; next < reached.size(); ++next)
-    func::FuncOp(reached[next]).walk([&](fir::CallOp call) {
-      if (call.getCallee())
-        if (auto callee = dyn_cast_if_present<func::FuncOp>(
-                sources.findDefinition(call.getCallee()->getRootReference(), call)))
-          reached.insert(callee);
-    });
-  return reached.takeVector();
-}
-
 static std::string qualify(func::FuncOp procedure) {
-  SourceName source = demangle(procedure.getName());
+  SourceName source = getProcedureName(procedure);
   return source.module.empty() ? source.name : source.module + "::" + source.name;
 }
 
 /// Without a name, the one subroutine that takes arguments and that nothing calls.
 static FailureOr<func::FuncOp> findProcedure(const Sources &sources, StringRef option,
-                                             StringRef name, func::FuncOp except,
+                                             StringRef name, ArrayRef<func::FuncOp> except,
                                              MLIRContext &context) {
   auto isChoosable = [&](func::FuncOp procedure) {
     return !procedure.isDeclaration() && demangle(procedure.getName()).procedure.empty() &&
-           procedure != except && !procedure.getName().starts_with("_QQ") &&
+           !llvm::is_contained(except, procedure) && !procedure.getName().starts_with("_QQ") &&
            procedure.getName() != "main";
   };
   auto isCandidate = [](func::FuncOp procedure) {
@@ -54,7 +39,8 @@ static FailureOr<func::FuncOp> findProcedure(const Sources &sources, StringRef o
   for (func::FuncOp procedure : sources.collect<func::FuncOp>(word))
     if (isChoosable(procedure) &&
         (name.empty() ? isCandidate(procedure) && !called.contains(procedure.getName())
-                      : name.lower() == demangle(procedure.getName()).name ||
+                      : name.equals_insensitive(demangle(procedure.getName()).name) ||
+                            name.lower() == getProcedureName(procedure).name ||
                             name.lower() == qualify(procedure)))
       matches.push_back(procedure);
   if (matches.size() == 1)
@@ -107,7 +93,7 @@ static void removeUnused(ModuleOp module) {
 }
 
 /// Inlining and unrolling meet a statement more than once.
-static void report(ArrayRef<Refusal> refusals) {
+static void report(ArrayRef<Refusal> refusals, InFlightDiagnostic (*emit)(Location)) {
   std::map<std::tuple<StringRef, unsigned, std::string>, Location> distinct;
   for (const Refusal &refusal : refusals) {
     auto place = refusal.loc->findInstanceOf<FileLineColLoc>();
@@ -116,40 +102,159 @@ static void report(ArrayRef<Refusal> refusals) {
         refusal.loc);
   }
   for (const auto &[key, loc] : distinct)
-    emitError(loc) << std::get<std::string>(key);
+    emit(loc) << std::get<std::string>(key);
 }
 
-/// The program runs the initialiser, if any, and then the entry. So module variables are its
-/// transients, and it needs no memory between calls.
-static FailureOr<sdf::ProgramOp> liftProgram(Compilation &compilation, func::FuncOp entry,
-                                             func::FuncOp init) {
-  SourceName source = demangle(entry.getName());
+namespace {
+/// The entry or an initialiser, and its name in the generated module.
+struct Root {
+  func::FuncOp procedure;
+  std::string name;
+};
+
+/// One lift of the program.
+struct Lifted {
+  OwningOpRef<ModuleOp> module;
+  SmallVector<Refusal> refusals, warnings;
+  ErrorPlan plan;       ///< What it has found, if it was a survey.
+  bool returns = false; ///< Some call may succeed.
+};
+} // namespace
+
+/// A procedure with BIND(C) goes by its binding label, unless the user gives its Fortran name.
+static Root nameRoot(func::FuncOp procedure, StringRef given) {
+  std::string own = getProcedureName(procedure).name;
+  return {procedure, getUnqualifiedName(given) == own ? own : demangle(procedure.getName()).name};
+}
+
+/// The program runs the initialisers, and then the entry. So the module variables that the library
+/// owns are its transients, and it needs no memory between calls. `roots` starts with the entry.
+static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const ErrorPlan *plan) {
+  func::FuncOp entry = roots.front().procedure;
+  Lifted lifted;
+  lifted.module = compilation.module = ModuleOp::create(shorten(entry.getLoc()));
   OpBuilder builder = OpBuilder::atBlockEnd(compilation.module.getBody());
-  auto program = sdf::ProgramOp::create(builder, shorten(entry.getLoc()), source.name);
-  if (!source.module.empty())
-    program.setFortranModule(source.module);
+  auto program = sdf::ProgramOp::create(builder, shorten(entry.getLoc()), roots.front().name);
+  if (std::string module = demangle(entry.getName()).module; !module.empty())
+    program.setFortranModule(module);
 
   Lifter lifter(compilation, program.getBody(), entry.getLoc());
+  ErrorExits errorExits(lifter, plan);
+  lifter.errorExits = &errorExits;
   Arguments arguments(lifter, program);
-  SmallVector<Symbol, 0> actuals = arguments.bind(entry, /*isInit=*/false);
-  if (init) {
-    SmallVector<Symbol, 0> settings = arguments.bind(init, /*isInit=*/true);
-    lifter.createModuleVariables();
-    lifter.runProcedure(init, settings);
-    arguments.recordResults(/*isInit=*/true);
-    lifter.sealModuleVariables();
+  ModuleVariables &variables = compilation.variables;
+  struct Call {
+    size_t number;
+    SmallVector<Symbol, 0> actuals;
+    SmallVector<std::pair<fir::GlobalOp, Variable>, 0> hostOwned;
+  };
+  std::vector<Call> calls;
+  for (auto [number, root] : llvm::enumerate(roots)) {
+    if (number != Arguments::kEntry && !variables.isNeeded(root.procedure)) {
+      arguments.skip(root.procedure, root.name);
+      continue;
+    }
+    Call &call = calls.emplace_back(Call{number, arguments.bind(root.procedure, root.name), {}});
+    for (fir::GlobalOp global : variables.findHostOwned(root.procedure))
+      call.hostOwned.emplace_back(global, arguments.bindVariable(global));
   }
-  lifter.runProcedure(entry, actuals);
-  arguments.recordResults(/*isInit=*/false);
+
+  auto run = [&](const Call &call) {
+    errorExits.begin(arguments.getOutputs(call.number));
+    if (!lifter.isDead())
+      lifter.runProcedure(roots[call.number].procedure, call.actuals);
+    errorExits.end();
+    arguments.recordResults(call.number);
+  };
+  if (calls.size() > 1)
+    lifter.createModuleVariables();
+  for (Call &call : llvm::drop_begin(calls)) {
+    // An initialiser works on copies of the host's variables, as they were when it was called.
+    for (auto &[global, variable] : call.hostOwned) {
+      variable = lifter.duplicate(variable, fir::unwrapSequenceType(global.getType()));
+      lifter.bindGlobal(global, variable);
+    }
+    run(call);
+    for (auto &[global, copy] : call.hostOwned)
+      forEachLeaf(*copy.object, [](Object &leaf) {
+        leaf.kind = Object::Kind::Refused;
+        leaf.objection =
+            "the host's variable '" + leaf.name +
+            "' is reached through a pointer that an initialiser sets; use it by its name";
+      });
+  }
+  if (calls.size() > 1)
+    lifter.sealModuleVariables();
+  for (auto &[global, variable] : calls.front().hostOwned)
+    lifter.bindGlobal(global, variable);
+  run(calls.front());
+
+  lifted.returns = !lifter.isDead();
+  lifted.plan = errorExits.finish(program);
   lifter.emit.finish();
   if (lifter.getRefusals().empty()) {
     removeUnused(compilation.module);
     arguments.finish();
   }
-  report(lifter.getRefusals());
-  if (!lifter.getRefusals().empty())
-    return failure();
-  return program;
+  lifted.refusals.assign(lifter.getRefusals());
+  lifted.warnings = compilation.warnings;
+  return lifted;
+}
+
+/// Returns the module as it is lifted, before it is normalised.
+static OwningOpRef<ModuleOp> liftSources(const LiftOptions &options, MLIRContext &context) {
+  FailureOr<Sources> sources = Sources::compile(options, context);
+  if (failed(sources))
+    return nullptr;
+  SmallVector<func::FuncOp> procedures;
+  SmallVector<Root> roots;
+  for (const std::string &name : options.inits) {
+    FailureOr<func::FuncOp> init =
+        name.empty() ? func::FuncOp() : findProcedure(*sources, "--init", name, {}, context);
+    if (failed(init))
+      return nullptr;
+    if (*init && !llvm::is_contained(procedures, *init)) {
+      procedures.push_back(*init);
+      roots.push_back(nameRoot(*init, name));
+    }
+  }
+  FailureOr<func::FuncOp> entry =
+      findProcedure(*sources, "--entry", options.entry, procedures, context);
+  if (failed(entry))
+    return nullptr;
+  roots.insert(roots.begin(), nameRoot(*entry, options.entry));
+  llvm::StringSet<> names;
+  for (Root &root : roots)
+    if (!names.insert(root.name).second) {
+      emitError(root.procedure.getLoc())
+          << "the generated module cannot hold two procedures named '" << root.name
+          << "'; give --init a procedure of another name that calls this one";
+      return nullptr;
+    }
+
+  ModuleVariables variables(*sources, options.moduleState, *entry, procedures);
+  procedures.insert(procedures.begin(), *entry);
+  Guards guards;
+  if (failed(guards.resolve(options.guards, findReachable(*sources, procedures))))
+    return nullptr;
+  PhraseBook phrases;
+  auto lift = [&](const ErrorPlan *plan) {
+    return liftProgram(
+        {options, *sources, {}, guards, variables, phrases, DominanceInfo(), {}, {}, {}}, roots,
+        plan);
+  };
+  Lifted lifted = lift(nullptr);
+  if (!lifted.plan.codes.empty())
+    // An integer that no call leaves at 0 is no error code after all.
+    if (Lifted planned = lift(&lifted.plan); planned.returns)
+      lifted = std::move(planned);
+
+  report(lifted.refusals, emitError);
+  if (!lifted.refusals.empty() || sources->isIncomplete() || failed(verify(*lifted.module)) ||
+      failed(guards.checkAllPlaced(*lifted.module)))
+    return nullptr;
+  report(lifted.warnings, emitWarning);
+  return std::move(lifted.module);
 }
 
 static void numberLoops(ModuleOp module) {
@@ -164,25 +269,8 @@ static void numberLoops(ModuleOp module) {
 
 OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRContext &context) {
   context.loadDialect<sdf::SdfDialect>();
-  FailureOr<Sources> sources = Sources::compile(options, context);
-  if (failed(sources))
-    return nullptr;
-  FailureOr<func::FuncOp> init = func::FuncOp();
-  if (!options.init.empty())
-    init = findProcedure(*sources, "--init", options.init, nullptr, context);
-  if (failed(init))
-    return nullptr;
-  FailureOr<func::FuncOp> entry = findProcedure(*sources, "--entry", options.entry, *init, context);
-  if (failed(entry))
-    return nullptr;
-
-  OwningOpRef<ModuleOp> module = ModuleOp::create(shorten(entry->getLoc()));
-  Compilation compilation{options, *sources, *module, {}, {}, {}, {}};
-  if (failed(compilation.guards.resolve(options.guards, findReachable(*sources, {*entry, *init}))))
-    return nullptr;
-  FailureOr<sdf::ProgramOp> program = liftProgram(compilation, *entry, *init);
-  if (failed(program) || sources->isIncomplete() || failed(verify(*module)) ||
-      failed(compilation.guards.checkAllPlaced(*module)))
+  OwningOpRef<ModuleOp> module = liftSources(options, context);
+  if (!module)
     return nullptr;
   numberLoops(*module);
   sdf::normalize(*module);
@@ -190,7 +278,7 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
     numberLoops(*module);
     sdf::normalize(*module);
   }
-  sdf::declareBounds(*program);
+  sdf::declareBounds(*module->getOps<sdf::ProgramOp>().begin());
   if (failed(verify(*module)))
     return nullptr;
   return module;

@@ -5,46 +5,6 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-/// Whether anything may be stored through this address. `seen` ends recursive calls.
-static bool mayBeWritten(Value address, const Sources &sources, DenseSet<Value> &seen) {
-  if (!seen.insert(address).second)
-    return false;
-  return llvm::any_of(address.getUses(), [&](OpOperand &use) {
-    Operation *user = use.getOwner();
-    if (isa<hlfir::DeclareOp, hlfir::DesignateOp, hlfir::CopyInOp, fir::ConvertOp, fir::EmboxOp,
-            fir::ReboxOp, fir::BoxAddrOp, fir::EmboxCharOp, fir::UnboxCharOp>(user))
-      return llvm::any_of(user->getResults(), [&](Value view) {
-        return !view.getType().isIntOrIndex() && mayBeWritten(view, sources, seen);
-      });
-    if (auto call = dyn_cast<fir::CallOp>(user); call && call.getCallee()) {
-      StringRef name = call.getCallee()->getRootReference();
-      auto callee = dyn_cast_if_present<func::FuncOp>(sources.findDefinition(name, user));
-      if (!callee || use.getOperandNumber() >= callee.getNumArguments())
-        return !name.starts_with("_FortranAioOutput");
-      return mayBeWritten(callee.getArgument(use.getOperandNumber()), sources, seen);
-    }
-    if (isa<hlfir::AssignOp>(user))
-      return use.getOperandNumber() == 1;
-    if (isa<hlfir::YieldOp>(user)) {
-      auto assignment = dyn_cast<hlfir::RegionAssignOp>(user->getParentOp());
-      return assignment && user->getParentRegion() == &assignment.getLhsRegion();
-    }
-    if (isa<fir::LoadOp>(user))
-      return isa<fir::BaseBoxType>(user->getResult(0).getType());
-    // What remains of HLFIR computes values.
-    return !isa<fir::BoxDimsOp, fir::IsPresentOp>(user) &&
-           !isa<hlfir::hlfirDialect>(user->getDialect());
-  });
-}
-
-static bool mayBeWritten(fir::GlobalOp global, const Sources &sources) {
-  DenseSet<Value> seen;
-  return llvm::any_of(sources.collect<fir::AddrOfOp>(), [&](fir::AddrOfOp address) {
-    return address.getSymbol().getRootReference() == global.getSymName() &&
-           mayBeWritten(address, sources, seen);
-  });
-}
-
 /// Copies one leaf component, named by `path`, out of an initial value.
 static void gatherValues(Value value, ArrayRef<unsigned> path, MutableArrayRef<Attribute> out) {
   SmallVector<Operation *> insertions;
@@ -140,7 +100,7 @@ Symbol Lifter::liftConstant(fir::GlobalOp global) {
   if (isa<fir::CharacterType>(global.getType()) && !global.getRegion().empty())
     for (auto literal : global.getBlock().getOps<fir::StringLitOp>())
       if (auto text = dyn_cast<StringAttr>(literal.getValue()))
-        return Text{text.str()};
+        return texts.literal(text);
   std::string name = demangle(global.getSymName()).name;
   if (global.getSymName().starts_with("_QQ"))
     name = "constants";
@@ -154,35 +114,28 @@ Symbol Lifter::addressOf(fir::AddrOfOp op) {
   SourceName source = demangle(symbol);
   if (!global)
     return Opaque{"'" + source.name + "' is not data that the sources define; add its file"};
-  if (auto known = globals.find(global); known != globals.end())
-    return known->second;
-
-  Symbol result;
-  bool isConstant = global.getConstant() || (!compilation.sources.isExposed(source) &&
-                                             !mayBeWritten(global, compilation.sources));
-  if (isConstant)
-    result = liftConstant(global);
-  else if (source.procedure.empty())
-    result = Opaque{"the module variable '" + source.name +
-                    "' can change outside the entry; name the procedure that sets it with --init, "
-                    "pass it as an argument, or make it a PARAMETER"};
-  else
-    result = Opaque{"'" + source.name +
-                    "' keeps its value between calls (it has SAVE or an initial value); set it by "
-                    "an assignment, or pass it as an argument"};
-  return globals[global] = result;
+  ModuleVariables &variables = compilation.variables;
+  auto [known, isNew] = globals.try_emplace(global);
+  if (isNew)
+    known->second = variables.isConstant(global) ? liftConstant(global)
+                                                 : Opaque{variables.explainRefusal(global)};
+  else if (!std::holds_alternative<Opaque>(known->second))
+    if (std::string risk = variables.explainRisk(global); !risk.empty())
+      compilation.warnings.push_back({global.getLoc(), risk});
+  return known->second;
 }
 
 void Lifter::createModuleVariables() {
   for (fir::GlobalOp global : compilation.sources.collect<fir::GlobalOp>()) {
     SourceName source = demangle(global.getSymName());
     if (global.getConstant() || !global.isInitialized() || source.module.empty() ||
-        !source.procedure.empty() || global.getSymName().contains('.'))
+        !source.procedure.empty() || global.getSymName().contains('.') ||
+        compilation.sources.isVolatile(source) || compilation.variables.isHostOwned(global))
       continue;
     moveTo(global.getLoc());
     Type type = global.getType();
     Symbol initial = liftConstant(global);
-    if (!mayBeWritten(global, compilation.sources)) {
+    if (!compilation.variables.mayBeWritten(global)) {
       // Without an initial value, it is the host that sets it.
       if (global.getRegion().empty() || !isa<fir::ZeroOp>(global.getBlock().front()))
         globals[global] = initial;
@@ -205,7 +158,8 @@ void Lifter::createModuleVariables() {
 void Lifter::sealModuleVariables() {
   for (auto &[global, symbol] : globals) {
     auto *variable = std::get_if<Variable>(&symbol);
-    if (!variable || !mayBeWritten(cast<fir::GlobalOp>(global), compilation.sources))
+    if (!variable || compilation.variables.isHostOwned(cast<fir::GlobalOp>(global)) ||
+        !compilation.variables.mayBeWritten(cast<fir::GlobalOp>(global)))
       continue;
     moveTo(global->getLoc());
     forEachLeaf(*variable->object, [&](Object &leaf) {
@@ -213,8 +167,8 @@ void Lifter::sealModuleVariables() {
         return;
       leaf.kind = Object::Kind::Refused;
       leaf.objection = "the module variable '" + leaf.name +
-                       "' is not set by the procedure that --init names; name one that also calls "
-                       "what sets it, or pass it as an argument";
+                       "' is not set by the procedure that --init names; name what sets it with a "
+                       "further --init, or pass it as an argument";
       if (leaf.read)
         refuse(leaf.objection);
     });

@@ -1,6 +1,8 @@
 // The lifter's main loop, and its records of values, facts and refusals.
 #include "frontend/Lifter.h"
 
+#include "frontend/ErrorExits.h"
+
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -35,8 +37,6 @@ bool Fact::agreesWith(const Fact &other) const {
     return false;
   if (const auto *value = std::get_if<Value>(contents.get()))
     return *value == std::get<Value>(*other.contents);
-  if (const auto *text = std::get_if<Text>(contents.get()))
-    return text->text == std::get<Text>(*other.contents).text;
   return std::holds_alternative<Null>(*contents);
 }
 
@@ -52,6 +52,13 @@ std::shared_ptr<const Symbol> Lifter::recall(const Slot &slot) {
     if (found->second.time < attempt->start)
       attempt->used.insert(slot);
   return found->second.contents;
+}
+
+Value Lifter::peek(Object &object) const {
+  auto found = facts.find({&object, {}});
+  const auto *value =
+      found == facts.end() ? nullptr : std::get_if<Value>(found->second.contents.get());
+  return value ? *value : Value();
 }
 
 const Symbol &Lifter::get(Value value) { return frame->symbols[value.getAsOpaquePointer()]; }
@@ -115,14 +122,27 @@ Symbol Lifter::runProcedure(func::FuncOp procedure, ArrayRef<Symbol> actuals) {
 }
 
 void Lifter::runOperations(Block &block) {
+  if (errorExits)
+    errorExits->enterBlock();
   for (Operation &op : block) {
     if (dead)
       break;
     if (!op.hasTrait<OpTrait::IsTerminator>() && !frame->skipped.contains(&op))
       run(&op);
   }
-  if (failing == &block)
-    failWithMessage();
+  if (errorExits)
+    errorExits->leaveBlock(block);
+}
+
+/// An array expression is computed where its elements are used. If that is in a loop, such as the
+/// one that calls an elemental subroutine, the loop may by then have changed its operands.
+static bool isReadInLoop(Operation *op) {
+  if (op->getNumResults() != 1 || !isa<hlfir::ExprType>(op->getResult(0).getType()))
+    return false;
+  return llvm::any_of(op->getUsers(), [&](Operation *user) {
+    return isa<hlfir::ApplyOp>(user) &&
+           isa<fir::DoLoopOp>(op->getBlock()->findAncestorOpInBlock(*user));
+  });
 }
 
 void Lifter::run(Operation *op) {
@@ -154,11 +174,11 @@ void Lifter::run(Operation *op) {
       .Case<hlfir::DestroyOp, hlfir::EndAssociateOp, hlfir::CopyOutOp, fir::FreeMemOp>([](auto) {})
       .Default([&](Operation *) {
         // Each procedure declares every global that it could see.
-        if (isa<fir::AddrOfOp>(op) && llvm::all_of(op->getUsers(), [](Operation *user) {
-              return isa<hlfir::DeclareOp>(user) && user->use_empty();
-            }))
+        if (auto address = dyn_cast<fir::AddrOfOp>(op); address && isOnlyDeclared(address))
           return;
         Symbol symbol = evaluate(op);
+        if (isReadInLoop(op))
+          symbol = materialize(symbol);
         for (Value result : op->getResults())
           set(result, symbol);
       });
@@ -174,9 +194,10 @@ Symbol Lifter::evaluate(Operation *op) {
     return declare(declaration);
   // The lengths of characters are opaque, and nothing needs them.
   bool takesLength = isa<fir::EmboxOp, fir::EmboxCharOp, fir::AllocaOp, hlfir::DesignateOp,
-                         hlfir::AssociateOp, hlfir::ConcatOp, hlfir::SetLengthOp>(op);
+                         hlfir::AssociateOp, hlfir::SetLengthOp>(op);
   for (Value operand : op->getOperands().take_front(takesLength ? 1 : op->getNumOperands()))
-    if (const auto *opaque = std::get_if<Opaque>(&get(operand)); opaque && !isa<fir::AllocaOp>(op))
+    if (const auto *opaque = std::get_if<Opaque>(&get(operand));
+        opaque && !isa<fir::AllocaOp, hlfir::ConcatOp>(op))
       return *opaque;
 
   return llvm::TypeSwitch<Operation *, Symbol>(op)
@@ -209,11 +230,22 @@ Symbol Lifter::evaluate(Operation *op) {
           [](auto) { return Null(); })
       .Case([&](fir::IsPresentOp) { return isPresent(get(op->getOperand(0))); })
       .Case<fir::BoxAddrOp, fir::EmboxCharOp, fir::NoReassocOp, hlfir::NoReassocOp, hlfir::CopyInOp,
-            hlfir::AsExprOp, hlfir::SetLengthOp, hlfir::CharTrimOp, hlfir::ForallIndexOp>(
-          [&](auto) { return get(op->getOperand(0)); })
+            fir::VolatileCastOp, hlfir::ForallIndexOp>([&](auto) { return get(op->getOperand(0)); })
+      .Case([&](hlfir::AsExprOp value) { return takeValue(value); })
+      .Case([&](hlfir::CharTrimOp trim) {
+        return texts.apply("trim", texts.get(get(trim.getChr())));
+      })
+      .Case([&](hlfir::SetLengthOp resize) {
+        Text text = texts.get(get(resize.getString()));
+        std::optional<int64_t> length = getConstant(resize.getLength());
+        return length > 0 ? texts.fit(text, *length) : texts.apply("unknown", text);
+      })
       .Case(
           [&](hlfir::AssociateOp association) { return materialize(get(association.getSource())); })
-      .Case([&](hlfir::ExactlyOnceOp once) { return runYielding(once.getBody()); })
+      .Case([&](hlfir::ExactlyOnceOp once) {
+        llvm::SaveAndRestore scope(frame->isMasked, false);
+        return runYielding(once.getBody());
+      })
       .Case([&](hlfir::ElementalOp elemental) { return defineElemental(elemental); })
       .Case([&](hlfir::ApplyOp element) -> Symbol {
         std::optional<Expression> array = getExpression(get(element.getExpr()));
@@ -228,10 +260,9 @@ Symbol Lifter::evaluate(Operation *op) {
         return result;
       })
       .Case([&](hlfir::ConcatOp concatenation) {
-        Text joined;
-        for (Value part : concatenation.getStrings())
-          joined.text += getText(get(part));
-        return joined;
+        return texts.apply(
+            "join", llvm::map_to_vector<0>(concatenation.getStrings(),
+                                           [&](Value part) { return texts.get(get(part)); }));
       })
       .Case<fir::AssumedSizeExtentOp>([&](auto) { return emit.poison(emit.getIndexType()); })
       .Case<fir::BoxEleSizeOp, hlfir::GetLengthOp, hlfir::CmpCharOp, hlfir::IndexOp>([](auto) {

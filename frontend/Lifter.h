@@ -4,7 +4,8 @@
 
 #include "frontend/Guards.h"
 #include "frontend/Hlfir.h"
-#include "frontend/Symbols.h"
+#include "frontend/ModuleVariables.h"
+#include "frontend/Texts.h"
 
 #include "mlir/IR/Dominance.h"
 
@@ -19,25 +20,30 @@ struct ScalarFunction {
   llvm::SmallVector<unsigned> outputs; ///< They follow the procedure's own result.
 };
 
+class ErrorExits;
+
+struct Refusal {
+  mlir::Location loc;
+  std::string message;
+};
+
 /// What the lifters of one program and its functions share.
 struct Compilation {
   const LiftOptions &options;
   const Sources &sources;
   mlir::ModuleOp module;
-  Guards guards;
+  Guards &guards;
+  ModuleVariables &variables;
+  PhraseBook &phrases;
   mlir::DominanceInfo dominance;
   /// Holds a null function for a procedure that must be inlined.
   std::map<mlir::Operation *, ScalarFunction> functions;
   llvm::SmallVector<mlir::Operation *> callStack;
+  llvm::SmallVector<Refusal> warnings;
 
   /// Whether the user has said this of calls of the procedure.
   bool ignores(llvm::StringRef name) const;
   bool failsAt(llvm::StringRef name) const;
-};
-
-struct Refusal {
-  mlir::Location loc;
-  std::string message;
 };
 
 /// The sdf type of a Fortran scalar type, or null if it has none.
@@ -58,7 +64,8 @@ mlir::Location shorten(mlir::Location loc);
 class Lifter {
 public:
   Lifter(Compilation &compilation, mlir::Block *body, mlir::Location loc)
-      : compilation(compilation), emit(body, shorten(loc)), here(loc) {}
+      : compilation(compilation), emit(body, shorten(loc)), texts(*this, compilation.phrases),
+        here(loc) {}
 
   // Lifter.cpp: values, facts and refusals.
   /// Runs a procedure on these actual arguments, and returns its result.
@@ -70,6 +77,24 @@ public:
   llvm::ArrayRef<Refusal> getRefusals() const { return refusals; }
   void remember(const Slot &slot, Symbol contents);
   std::shared_ptr<const Symbol> recall(const Slot &slot);
+  /// The known value of a scalar, or null. Unlike `recall`, the IR does not come to rely on it.
+  mlir::Value peek(Object &object) const;
+  /// A time that is later than all before.
+  unsigned tick() { return ++clock; }
+
+  // Loops.cpp
+  /// Has each loop lifted again that was begun between these times. Returns whether there is one.
+  bool retryLoops(unsigned after, unsigned upTo);
+
+  // Branches.cpp
+  void when(mlir::Value condition, llvm::function_ref<void()> body);
+
+  // Runtime.cpp
+  void failWithReply(const std::string &message, const Values &reply);
+
+  // Copies.cpp
+  /// A new variable with the value of `original`, down to its allocatable components.
+  Variable duplicate(const Variable &original, mlir::Type type);
 
   // Variables.cpp
   Object *newObject(Object::Kind kind, llvm::StringRef name);
@@ -85,22 +110,33 @@ public:
   void createModuleVariables();
   /// From here on, those that were set are read-only, and the rest are refused.
   void sealModuleVariables();
+  /// From here on, this is what the variable stands for.
+  void bindGlobal(fir::GlobalOp global, Symbol symbol) { globals[global] = std::move(symbol); }
 
   Compilation &compilation;
   Emitter emit;
+  Texts texts;
+  ErrorExits *errorExits = nullptr; ///< Null in a function.
 
 private:
+  /// An output statement in progress.
+  struct Output {
+    std::optional<Variable> unit;      ///< Where it goes, if not to a file.
+    std::optional<std::string> format; ///< Empty if list-directed; none if it cannot be repeated.
+    llvm::SmallVector<Text, 0> items;
+    mlir::Block *home = nullptr; ///< Where in the IR it began.
+    bool precedesStop = false;
+  };
   /// One call of a procedure.
   struct Frame {
     std::unordered_map<const void *, Symbol> symbols; ///< Its references are stable.
     llvm::SmallPtrSet<mlir::Operation *, 8> skipped;
     Symbol result;
     std::optional<Variable> sharedResult; ///< Where several blocks return a scalar.
-    std::string printing;                 ///< The text of the current output statement.
-    std::optional<Variable> unit;         ///< Where that goes, if not to a file.
-    bool keepsPrinting = false;
+    Output output;
     Shape allocating; ///< The bounds that the current ALLOCATE has given so far.
     Object *forallTarget = nullptr;
+    bool isMasked = false; ///< A part of a WHERE is being run, which only its mask may evaluate.
     /// For each array constructor in progress: its result, and how many elements that has.
     std::map<Object *, std::pair<Variable, Variable>> constructors;
   };
@@ -109,6 +145,7 @@ private:
     unsigned start = 0;
     bool canUnroll = false;
     bool mustUnroll = false;
+    bool mustRetry = false;
     std::set<Slot> used;
   };
   struct Range {
@@ -187,6 +224,12 @@ private:
   void runForall(hlfir::ForallOp op);
   void runForallLevel(llvm::ArrayRef<mlir::Operation *> nest);
 
+  // Copies.cpp
+  void copyInto(const Variable &copy, const Variable &original, mlir::Type type);
+  Symbol takeValue(hlfir::AsExprOp op);
+  Variable pinSubscripts(const Variable &target, const Expression *mask);
+  mlir::Value takeSnapshot(Object &object);
+
   // Intrinsics.cpp
   std::optional<Symbol> transform(mlir::Operation *op);
   Symbol reduce(mlir::Operation *op, mlir::Value array, mlir::Value dimension, mlir::Value mask);
@@ -204,7 +247,6 @@ private:
   void resume(Exits exits);
   Exits branch(mlir::Value condition, Body whenTrue, Body whenFalse);
   Exits branchOn(mlir::Operation *op, Body whenTrue, Body whenFalse);
-  void when(mlir::Value condition, llvm::function_ref<void()> body);
   Exits follow(Exits exits, mlir::Block *target, Body body);
   void forgetInner(Exits &exits, mlir::Operation *op, unsigned start);
   void runIf(fir::IfOp op);
@@ -241,11 +283,9 @@ private:
   // Runtime.cpp
   Symbol callRuntime(llvm::StringRef name, fir::CallOp op);
   Symbol transferOutput(llvm::StringRef name, fir::CallOp op);
-  std::string getText(const Symbol &symbol);
-  void assignText(const std::string &text, const Variable &target, mlir::Operation *op);
+  void endOutput();
   Symbol allocateAtRunTime(llvm::StringRef name, fir::CallOp op);
   void fail(const std::string &message);
-  void failWithMessage();
 
   mlir::Location here; ///< With the file's whole path, for messages.
   Frame *frame = nullptr;
@@ -253,8 +293,8 @@ private:
   bool dead = false; ///< No run gets here.
   unsigned clock = 0;
   std::string printed; ///< On the way to a failure.
-  /// An error message has been given, and the call fails at the end of this block of the source.
-  mlir::Block *failing = nullptr;
+  /// The source's DO variables in progress, outermost first.
+  llvm::SmallVector<std::pair<std::string, Symbol>, 0> doVariables;
   llvm::SmallVector<Attempt *> attempts;
   std::deque<Object> objects;
   llvm::DenseMap<mlir::Operation *, Symbol> globals;

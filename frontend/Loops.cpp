@@ -1,6 +1,8 @@
 // Loops. Each takes `again`, the target by which its body asks for the next iteration.
 #include "frontend/Lifter.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -14,14 +16,14 @@ std::optional<Exits> Lifter::settle(Block *again, bool canUnroll, Body attempt) 
   Location statement = here;
   Facts steady = facts;
   while (true) {
-    Attempt current{clock, canUnroll, false, {}};
+    Attempt current{tick(), canUnroll, false, false, {}};
     attempts.push_back(&current);
     Exits exits = attempt();
     attempts.pop_back();
     dead = false;
     moveTo(statement);
 
-    bool misled = false;
+    bool misled = current.mustRetry;
     Exit *next = current.mustUnroll ? nullptr : findExit(exits, again);
     SmallVector<Slot> changed;
     for (const auto &[slot, fact] : steady) {
@@ -47,6 +49,14 @@ std::optional<Exits> Lifter::settle(Block *again, bool canUnroll, Body attempt) 
     if (current.mustUnroll)
       return std::nullopt;
   }
+}
+
+bool Lifter::retryLoops(unsigned after, unsigned upTo) {
+  bool found = false;
+  for (Attempt *attempt : attempts)
+    if (after < attempt->start && attempt->start <= upTo)
+      found = attempt->mustRetry = true;
+  return found;
 }
 
 bool Lifter::mayUnroll(const Range &range) {
@@ -218,6 +228,9 @@ void Lifter::runDo(fir::DoLoopOp op) {
     set(op.getInductionVar(), index);
     for (Value copy : carried)
       set(copy, emit.convert(index, copy.getType()));
+    llvm::SaveAndRestore scope(doVariables);
+    if (variable)
+      doVariables.emplace_back(range.name, index);
     runOperations(*op.getBody());
   });
   for (Value result : op.getResults())
@@ -243,6 +256,8 @@ void Lifter::runConcurrent(fir::DoConcurrentLoopOp op, unsigned dimensions) {
               getIndex(op.getStep()[dimension])};
   loop(range, [&](Value index) {
     set(body.getArgument(dimension), index);
+    llvm::SaveAndRestore scope(doVariables);
+    doVariables.emplace_back(range.name, index);
     runConcurrent(op, dimension);
   });
 }

@@ -5,148 +5,82 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-static std::string toMessage(StringRef text) {
-  return llvm::join(llvm::split(text.trim(), Text::kUnknown), "...");
-}
-
-std::string Lifter::getText(const Symbol &symbol) {
-  if (const auto *text = std::get_if<Text>(&symbol))
-    return text->text;
-  const auto *variable = std::get_if<Variable>(&symbol);
-  if (variable && variable->object->kind == Object::Kind::Character)
-    if (std::shared_ptr<const Symbol> known = recall({variable->object, {}}))
-      return std::get<Text>(*known).text;
-  return std::string(1, Text::kUnknown);
-}
-
+/// Adds the place in the source, and the values of the DO variables around it.
 void Lifter::fail(const std::string &message) {
+  Values indices;
+  SmallVector<StringRef> names;
+  for (const auto &[name, value] : ArrayRef(doVariables).take_back(sdf::kMostReported)) {
+    indices.push_back(getScalar(value, emit.getIndexType()));
+    names.push_back(name);
+  }
   std::string whole = std::exchange(printed, "") + " " + message;
-  sdf::FailOp::create(emit, emit.loc, toMessage(whole));
+  auto op = sdf::FailOp::create(emit, emit.loc, StringRef(whole).trim(), indices);
+  if (auto line = dyn_cast<FileLineColLoc>(emit.loc))
+    op.setPlace((line.getFilename().strref() + ":" + Twine(line.getLine())).str());
+  if (!names.empty())
+    op.setIndicesAttr(emit.getStrArrayAttr(names));
   dead = true;
-  failing = nullptr;
 }
 
-/// Whether these operations only release storage.
-static bool onlyCleansUp(Block::iterator begin, Block::iterator end) {
-  return std::none_of(begin, end, [](Operation &top) {
-    return top
-        .walk([](Operation *op) {
-          auto call = dyn_cast<fir::CallOp>(op);
-          bool works =
-              call ? !call.getCallee() ||
-                         !call.getCallee()->getRootReference().strref().starts_with("_Fortran")
-                   : isa<hlfir::AssignOp, hlfir::RegionAssignOp>(op);
-          return works ? WalkResult::interrupt() : WalkResult::advance();
-        })
-        .wasInterrupted();
-  });
+void Lifter::failWithReply(const std::string &message, const Values &reply) {
+  sdf::FailOp::create(emit, emit.loc, message, reply);
+  dead = true;
 }
 
-/// Whether the procedure has nothing left to do after this block.
-static bool leadsToReturn(Block *block) {
-  llvm::SmallPtrSet<Block *, 4> seen;
-  while (seen.insert(block).second && !isa<func::ReturnOp>(block->back())) {
-    Block::iterator rest;
-    if (auto jump = dyn_cast<cf::BranchOp>(block->back())) {
-      block = jump.getDest();
-      rest = block->begin();
-    } else if (auto choice = dyn_cast<fir::IfOp>(block->getParentOp())) {
-      block = choice->getBlock();
-      rest = std::next(choice->getIterator());
-    }
-    if (rest == Block::iterator() || !onlyCleansUp(rest, block->end()))
-      return false;
-  }
-  return isa<func::ReturnOp>(block->back());
-}
-
-/// Whether `op`, which gives a text, is followed by no more work, and goes with a RETURN statement
-/// or with a constant code other than 0.
-static bool isErrorPath(Operation *op) {
-  Block *block = op->getBlock();
-  auto jump = dyn_cast<cf::BranchOp>(block->back());
-  bool deliberate =
-      jump && isa<func::ReturnOp>(jump.getDest()->back()) && jump.getDest() != block->getNextNode();
-  for (Operation &other : *block) {
-    auto assignment = dyn_cast<hlfir::AssignOp>(other);
-    Type type =
-        assignment ? hlfir::getFortranElementOrSequenceType(assignment.getLhs().getType()) : Type();
-    if (type && isa<IntegerType, fir::LogicalType, fir::CharacterType>(type))
-      deliberate |= getConstant(assignment.getRhs()).value_or(0) != 0;
-    else if (op->isBeforeInBlock(&other) &&
-             !onlyCleansUp(other.getIterator(), std::next(other.getIterator())))
-      return false;
-  }
-  return deliberate && leadsToReturn(block);
-}
-
-/// Text that a CHARACTER argument is given on an error path becomes the message of a failure.
-void Lifter::assignText(const std::string &text, const Variable &target, Operation *op) {
-  Object &object = *target.object;
-  bool conditional = !isa<sdf::ProgramOp>(emit.getInsertionBlock()->getParentOp());
-  if (!object.objection.empty()) {
-    refuse(object.objection);
-  } else if (object.argument && conditional && !StringRef(text).trim().empty() && op &&
-             isErrorPath(op)) {
-    object.messages.insert(toMessage(text));
-    failing = op->getBlock();
-    printed = text;
-  } else {
-    object.written = true;
-    object.texts.insert(StringRef(text).rtrim().str());
-    remember({&object, {}}, Text{text});
-  }
-}
-
-/// An error code that was set beside the message goes with the failure. Storing it here would tie
-/// the iterations of the enclosing loops together.
-void Lifter::failWithMessage() {
-  std::string message = toMessage(printed);
-  for (auto write : llvm::make_early_inc_range(emit.getInsertionBlock()->getOps<sdf::WriteOp>()))
-    for (Object &object : objects)
-      if (object.argument && object.container == write.getContainer() &&
-          object.element != emit.getI1Type() && write.getIndices().empty() &&
-          getConstant(write.getValue())) {
-        object.errorCodes[message] = getConstant(write.getValue()).value_or(0);
-        write.erase();
-        break;
-      }
-  fail("");
+void Lifter::endOutput() {
+  Output output = std::exchange(frame->output, {});
+  if (!output.unit && !output.precedesStop)
+    return;
+  std::string summary = llvm::join(
+      llvm::map_range(output.items, [&](const Text &item) { return texts.describe(item); }), " ");
+  if (!output.unit)
+    printed += " " + summary;
+  else if (output.unit->object->kind != Object::Kind::Character)
+    refuse("a WRITE to an array of strings is not supported; write to one string");
+  else if (!output.format)
+    texts.assign(texts.unknown(summary), *output.unit);
+  else
+    texts.assign(texts.apply({"write", *output.format, 0, {}}, output.items), *output.unit);
 }
 
 Symbol Lifter::transferOutput(StringRef name, fir::CallOp op) {
+  Output &output = frame->output;
+  if (name.starts_with("Begin")) {
+    output = {};
+    output.home = emit.getInsertionBlock();
+  }
   if (name.starts_with("BeginInternal") && name.ends_with("Output")) {
-    frame->printing.clear();
-    frame->unit = getVariable(get(op.getArgs().front()));
+    output.unit = getVariable(get(op.getArgs().front()));
+    if (name == "BeginInternalListOutput")
+      output.format = "";
+    else if (name == "BeginInternalFormattedOutput")
+      output.format = texts.getLiteral(texts.get(get(op.getArgs()[2])));
   } else if (name.starts_with("BeginExternal") && name.ends_with("Output")) {
-    frame->printing.clear();
-    frame->unit.reset();
-    bool stops = std::any_of(op->getIterator(), op->getBlock()->end(), [&](Operation &later) {
-      auto call = dyn_cast<fir::CallOp>(later);
-      return isa<fir::UnreachableOp>(later) ||
-             (call && call.getCallee() &&
-              compilation.failsAt(demangle(call.getCallee()->getRootReference()).name));
-    });
-    frame->keepsPrinting = stops;
-    if (!stops && !compilation.ignores("print") && !compilation.ignores("write"))
+    output.precedesStop =
+        std::any_of(op->getIterator(), op->getBlock()->end(), [&](Operation &later) {
+          auto call = dyn_cast<fir::CallOp>(later);
+          return isa<fir::UnreachableOp>(later) ||
+                 (call && call.getCallee() &&
+                  compilation.failsAt(demangle(call.getCallee()->getRootReference()).name));
+        });
+    if (!output.precedesStop && !compilation.ignores("print") && !compilation.ignores("write"))
       refuse("PRINT and WRITE are supported only just before a STOP; remove this one, or pass "
              "--ignore-call print");
   } else if (name.starts_with("Begin")) {
-    frame->unit.reset();
-    frame->keepsPrinting = false;
     refuse("input and file operations are not supported; do them in the host, and pass the values "
            "as arguments");
   } else if (name.starts_with("Output")) {
-    std::string item =
-        name == "OutputAscii" ? getText(get(op.getArgs()[1])) : std::string(1, Text::kUnknown);
-    frame->printing += (frame->printing.empty() ? "" : " ") + StringRef(item).trim().str();
-  } else if (name == "EndIoStatement" && frame->unit) {
-    if (frame->unit->object->kind == Object::Kind::Character)
-      assignText(frame->printing, *frame->unit, op);
-    else
-      refuse("a WRITE to an array of strings is not supported; write to one string");
-  } else if (name == "EndIoStatement" && frame->keepsPrinting) {
-    printed += " " + frame->printing;
+    const Symbol &item = get(op.getArgs()[1]);
+    const auto *number = std::get_if<Value>(&item);
+    // An item of an implied DO, an array or a record is not kept.
+    bool isKept = emit.getInsertionBlock() == output.home && (number || name == "OutputAscii");
+    if (!isKept)
+      output.format.reset();
+    output.items.push_back(number && isKept ? texts.number(*number) : texts.get(item));
+  } else if (name.starts_with("Set")) {
+    output.format.reset();
+  } else if (name == "EndIoStatement") {
+    endOutput();
   }
   return Opaque{"the status of an input or output statement is not available"};
 }
@@ -210,7 +144,7 @@ Symbol Lifter::callRuntime(StringRef name, fir::CallOp op) {
     return *result;
 
   if (name == "StopStatementText" || name == "ReportFatalUserError") {
-    fail(StringRef(getText(get(op.getArgs().front()))).rtrim('\0').str());
+    fail(StringRef(texts.describe(texts.get(get(op.getArgs().front())))).rtrim('\0').str());
     return Opaque();
   }
   if (name == "StopStatement") {
@@ -234,7 +168,7 @@ Symbol Lifter::callRuntime(StringRef name, fir::CallOp op) {
     return Null();
   }
   if (name == "Adjustl" || name == "Adjustr" || name == "Trim") {
-    store(Text{StringRef(getText(get(op.getArgs()[1]))).trim().str()}, get(op.getArgs()[0]));
+    store(texts.apply(name.lower(), texts.get(get(op.getArgs()[1]))), get(op.getArgs()[0]));
     return Null();
   }
   return refuse("the intrinsic or C function '" + name.lower() +

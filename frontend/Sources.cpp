@@ -18,7 +18,7 @@ using namespace graupel::frontend;
 SourceName graupel::frontend::demangle(StringRef symbol) {
   auto [kind, parts] = fir::NameUniquer::deconstruct(symbol);
   return {parts.modules.empty() ? "" : parts.modules.front(),
-          parts.procs.empty() ? "" : parts.procs.back(), parts.name};
+          parts.procs.empty() ? "" : parts.procs.back(), parts.name, parts.modules.size() > 1};
 }
 
 std::string graupel::frontend::getUnqualifiedName(StringRef name) {
@@ -104,23 +104,38 @@ LogicalResult Sources::lower(File &file) const {
 
 /// HLFIR does not say what is PRIVATE. Flang's module files do, one declaration a line.
 void Sources::readModuleFiles(StringRef folder) {
-  llvm::Regex declaration(",(private|protected)[a-z,]*::([a-z0-9_]+)");
+  llvm::Regex declaration("^([^:]*)::([a-z0-9_]+)");
+  llvm::Regex label(",bind\\(c,name=\"([^\"]+)\"\\)");
+  llvm::Regex separate("^([a-z_]+ )*module ([a-z_]+ )*(subroutine|function) ([a-z0-9_]+)");
   std::error_code error;
   for (llvm::sys::fs::directory_iterator entry(folder, error), end; entry != end && !error;
        entry.increment(error)) {
     auto buffer = llvm::MemoryBuffer::getFile(entry->path());
     if (llvm::sys::path::extension(entry->path()) != ".mod" || !buffer)
       continue;
-    std::string module = llvm::sys::path::stem(entry->path()).str() + " ";
+    // A submodule's file is MODULE-SUBMODULE.mod.
+    auto [name, submodule] = llvm::sys::path::stem(entry->path()).split('-');
+    std::string module = name.str() + " ";
     std::string scope = module;
+    bool inProcedure = false;
     for (StringRef line : llvm::split((*buffer)->getBuffer(), '\n')) {
-      SmallVector<StringRef, 3> match;
+      SmallVector<StringRef, 5> match;
       if (line.starts_with("type,") || line.starts_with("type::"))
         scope = module + line.split("::").second.str() + "%";
       else if (line == "end type")
         scope = module;
-      else if (declaration.match(line, &match))
-        shielded.insert(scope + match[2].str());
+      else if (line == "interface" || line == "end interface" ||
+               (line == "contains" && scope == module))
+        inProcedure = line != "end interface";
+      else if (separate.match(line, &match))
+        separateProcedures[name].push_back(match[4].str());
+      else if (!inProcedure && submodule.empty() && declaration.match(line, &match)) {
+        std::string declared = match[2].str();
+        for (StringRef attribute : llvm::split(match[1], ','))
+          attributes.insert(attribute.str() + " " + scope + declared);
+        if (label.match(line, &match))
+          labels[match[1]] = {name.str(), "", declared, false};
+      }
     }
   }
 }
@@ -150,10 +165,38 @@ Operation *Sources::findDefinition(StringRef symbol, Operation *user) const {
   return found->second.front();
 }
 
+static std::string getKey(StringRef attribute, const SourceName &entity) {
+  return attribute.str() + " " + entity.module + " " + entity.name;
+}
+
 bool Sources::isExposed(const SourceName &variable) const {
-  return variable.procedure.empty() && !shielded.contains(variable.module + " " + variable.name);
+  return variable.procedure.empty() && !variable.inSubmodule && !isProtected(variable) &&
+         !attributes.contains(getKey("private", variable));
+}
+
+bool Sources::isProtected(const SourceName &variable) const {
+  return attributes.contains(getKey("protected", variable)) &&
+         !attributes.contains(getKey("private", variable));
+}
+
+bool Sources::isVolatile(const SourceName &variable) const {
+  return variable.procedure.empty() && attributes.contains(getKey("volatile", variable));
+}
+
+ArrayRef<std::string> Sources::getSeparateProcedures(StringRef module) const {
+  auto found = separateProcedures.find(module);
+  return found == separateProcedures.end() ? ArrayRef<std::string>() : ArrayRef(found->second);
+}
+
+SourceName Sources::getVariableName(StringRef symbol) const {
+  auto found = labels.find(symbol);
+  return found == labels.end() ? demangle(symbol) : found->second;
+}
+
+bool Sources::isPrivateProcedure(const SourceName &procedure) const {
+  return procedure.inSubmodule || attributes.contains(getKey("private", procedure));
 }
 
 bool Sources::isPrivate(const SourceName &type, StringRef component) const {
-  return shielded.contains(type.module + " " + type.name + "%" + component.str());
+  return attributes.contains(getKey("private", type) + "%" + component.str());
 }

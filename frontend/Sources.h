@@ -14,6 +14,7 @@ struct SourceName {
   std::string module;    ///< Empty outside a module.
   std::string procedure; ///< The innermost enclosing procedure, if any.
   std::string name;
+  bool inSubmodule = false;
 };
 SourceName demangle(llvm::StringRef symbol);
 
@@ -33,6 +34,16 @@ public:
   /// Whether code outside its module could assign to this module variable.
   bool isExposed(const SourceName &variable) const;
 
+  bool isProtected(const SourceName &variable) const;
+  bool isVolatile(const SourceName &variable) const;
+
+  /// The names of the module's procedures that submodules define.
+  llvm::ArrayRef<std::string> getSeparateProcedures(llvm::StringRef module) const;
+
+  /// The Fortran name of a global, also of one that has a binding label.
+  SourceName getVariableName(llvm::StringRef symbol) const;
+
+  bool isPrivateProcedure(const SourceName &procedure) const;
   bool isPrivate(const SourceName &type, llvm::StringRef component) const;
 
   /// Every `Op` in the files that mention `word`, which is in lower case.
@@ -62,8 +73,10 @@ private:
   mutable std::vector<File> files; ///< Each after those whose modules it uses.
   mutable llvm::StringMap<llvm::SmallVector<mlir::Operation *, 1>> definitions;
   mutable bool incomplete = false;
-  /// "module variable" or "module type%component", for each that is PRIVATE or PROTECTED.
-  llvm::StringSet<> shielded;
+  /// Such as "private module variable" or "private module type%component".
+  llvm::StringSet<> attributes;
+  llvm::StringMap<std::vector<std::string>> separateProcedures;
+  llvm::StringMap<SourceName> labels;
 };
 
 } // namespace graupel::frontend

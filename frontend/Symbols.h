@@ -19,7 +19,7 @@ struct Object {
     Numeric,    ///< Lives in `container`.
     Record,     ///< Has `fields`.
     Descriptor, ///< A pointer or allocatable. Its target is known only to the lifter.
-    Character,  ///< Its text is known only to the lifter, for error messages.
+    Character,  ///< `Texts` keeps its contents.
     Refused,    ///< Any use is refused with `objection`.
   };
   Kind kind = Kind::Refused;
@@ -29,14 +29,14 @@ struct Object {
   llvm::SmallVector<Object *, 0> fields;
   llvm::SmallVector<int64_t, 0> ownShape; ///< Of a component that is an array.
   std::string objection;                  ///< Why it may not be written, if so.
+  bool isScalar = false;                  ///< Its container has rank 0.
   bool written = false;
   bool argument = false;   ///< Of the entry or the initialiser.
   bool takesShape = false; ///< An explicit-shape argument whose declaration has yet to run.
   bool read = false;
-  std::set<std::string> texts; ///< All that a character is given, other than error messages.
-  std::set<std::string> messages;
-  /// The value that this argument is given together with each error message.
-  std::map<std::string, int64_t> errorCodes;
+  bool replied = false;       ///< A failure hands its value to the caller.
+  Object *mirror = nullptr;   ///< Of an error code: what this call has given it, and else 0.
+  Object *selector = nullptr; ///< Of a number in a text: tells which phrase it belongs to.
 };
 
 inline void forEachLeaf(Object &object, llvm::function_ref<void(Object &)> visit) {
@@ -58,7 +58,9 @@ struct Variable {
   Values origins; ///< Where a loop over each dimension starts, to match the object's subscripts.
   PlaceMap<Values> locate; ///< Gives the object's subscripts.
   std::string name;
-  mlir::Value present; ///< Null unless it may be absent or unallocated.
+  mlir::Value present;      ///< Null unless it may be absent or unallocated.
+  int64_t length = 0;       ///< Of a CHARACTER, where its declaration gives a constant.
+  bool isScattered = false; ///< It has a vector subscript, which `locate` reads anew each time.
   Guard *readGuard = nullptr;
   Guard *writeGuard = nullptr;
   /// The array that this is an element of, and its place there.
@@ -85,12 +87,11 @@ struct Shape {
 /// An absent argument, or a pointer or allocatable without a target.
 struct Null {};
 
+/// A CHARACTER value: one of a few phrases, and the numbers that they mention.
 struct Text {
-  /// Stands for a part that is known only at run time.
-  static constexpr char kUnknown = '\1';
-  std::string text;
-
-  bool isExact() const { return text.find(kUnknown) == std::string::npos; }
+  llvm::SmallVector<unsigned, 1> phrases; ///< By their numbers in the phrase book.
+  mlir::Value selector;                   ///< The number of the one that it is, as an i32.
+  Values integers, reals;                 ///< As i64 and f64.
 };
 
 /// Cannot be lifted. It is refused only where it would affect a result.
@@ -111,7 +112,7 @@ struct Fact {
   bool agreesWith(const Fact &other) const;
 };
 
-/// What is known, at one point, of integer and logical scalars, descriptors and characters.
+/// What is known, at one point, of integer and logical scalars and of descriptors.
 using Facts = std::map<Slot, Fact>;
 
 /// One way out of a piece of code. The conditions of all its ways exclude each other.

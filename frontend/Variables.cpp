@@ -1,4 +1,5 @@
 // Storage: its creation, declaration, loads and stores.
+#include "frontend/ErrorExits.h"
 #include "frontend/Lifter.h"
 
 using namespace mlir;
@@ -20,6 +21,8 @@ Object *Lifter::newObject(Object::Kind kind, StringRef name) {
     object.objection = "'" + object.name +
                        "' has a type that is not supported; use REAL or INTEGER of 4 or 8 bytes, "
                        "LOGICAL, or a derived type of these";
+  if (errorExits && kind == Object::Kind::Numeric)
+    errorExits->noteObject(object, here);
   return &object;
 }
 
@@ -35,13 +38,17 @@ Object *Lifter::createObject(const std::string &name, Type type, const Values &e
   if (Type scalar = getScalarType(type)) {
     Object *object = newObject(Object::Kind::Numeric, name);
     object->element = scalar;
+    object->isScalar = extents.empty();
     object->container = emit.transient(name, scalar, extents);
     return object;
   }
   if (isa<fir::BoxType>(type) || fir::isa_ref_type(type))
     return newObject(Object::Kind::Descriptor, name);
-  if (isa<fir::CharacterType>(type) && extents.empty())
-    return newObject(Object::Kind::Character, name);
+  if (auto text = dyn_cast<fir::CharacterType>(type); text && extents.empty()) {
+    Object *object = newObject(Object::Kind::Character, name);
+    texts.declare(*object, text.hasConstantLen() ? text.getLen() : 0);
+    return object;
+  }
 
   // An internal procedure reaches its host's variables through a tuple.
   std::vector<fir::RecordType::TypePair> fields;
@@ -129,6 +136,14 @@ void Lifter::write(Value value, const Variable &variable, ArrayRef<Value> places
   if (variable.writeGuard)
     value = variable.writeGuard->wrap(emit, value);
   Values subscripts = variable.locate(places);
+  if (errorExits)
+    errorExits->noteWrite(object, value, subscripts.empty());
+  if (object.mirror) {
+    write(value, viewAll(object.mirror, {}));
+    // Each callee may clear the code again, and a store would tie a loop's iterations together.
+    if (getConstant(value) && peek(object) == value && recall({&object, {}}))
+      return;
+  }
   if (subscripts.empty() && variable.name != "tmp")
     nameValue(value, variable.name);
   if (isTracked(object, subscripts))
@@ -246,6 +261,9 @@ Symbol Lifter::declare(hlfir::DeclareOp op) {
       object.element != getScalarType(hlfir::getFortranElementType(declared)))
     return refuse("'" + name + "' differs in type from its actual argument '" + variable->name +
                   "'; declare both alike");
+  if (object.kind == Object::Kind::Character && !op.getTypeparams().empty())
+    variable->length =
+        std::max(getConstant(op.getTypeparams()[0]).value_or(variable->length), int64_t{0});
   if (!name.empty() && !StringRef(name).contains('.'))
     variable->name = name;
   // A local is guarded where it is computed; what comes from outside, where it is used.

@@ -44,4 +44,5 @@ graupel_compiler_library(graupel_ir
   normal/Normalize.cpp
   normal/Privatize.cpp
   normal/Promote.cpp
-  normal/Simplify.cpp)
+  normal/Simplify.cpp
+  support/Workshop.cpp)

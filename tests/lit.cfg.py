@@ -26,6 +26,7 @@ if (
 
 config.substitutions += [
     ("%same", f'"{config.python}" "{tests}/support/same.py"'),
+    ("%hosted", f'"{config.python}" "{tests}/support/hosted.py"'),
     ("%python", f'"{config.python}"'),
     ("%opt", "graupel-opt --locations=false"),
     ("%root", f'"{tests.parent}"'),

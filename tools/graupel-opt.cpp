@@ -30,9 +30,16 @@ struct Options {
                                  cl::desc("Search a folder for includes"), cl::cat(category)};
   cl::opt<std::string> entry{"entry", cl::value_desc("name"), cl::desc("The procedure to lift"),
                              cl::cat(category)};
-  cl::opt<std::string> init{"init", cl::value_desc("name"),
-                            cl::desc("Also lift the procedure that sets module variables"),
-                            cl::cat(category)};
+  cl::list<std::string> inits{"init", cl::value_desc("name"),
+                              cl::desc("A procedure that sets module variables; may be repeated"),
+                              cl::cat(category)};
+  cl::opt<ModuleState> moduleState{
+      "module-state", cl::desc("Who owns the public module variables"),
+      cl::init(ModuleState::Unstated),
+      cl::values(clEnumValN(ModuleState::Host, "host", "Each call gets the host's current values"),
+                 clEnumValN(ModuleState::Library, "library",
+                            "The library has copies of its own, which --init sets")),
+      cl::cat(category)};
   cl::list<std::string> guards{
       "guard", cl::value_desc("name=[!]where"),
       cl::desc("Name an optional condition: a logical variable, or the file:line of an IF"),
@@ -173,7 +180,8 @@ int main(int argc, char **argv) {
   request.input.defines = options.defines;
   request.input.includeDirs = options.includes;
   request.input.entry = options.entry;
-  request.input.init = options.init;
+  request.input.inits = options.inits;
+  request.input.moduleState = options.moduleState;
   request.input.guards = options.guards;
   request.input.ignoredCalls = options.ignoredCalls;
   request.input.failingCalls = options.failingCalls;

@@ -1,4 +1,5 @@
 // Branches, sequential loops and failure, whether the lanes agree or not.
+#include "codegen/FailureSite.h"
 #include "codegen/cpu/Emitter.h"
 #include "ir/dialect/Fallback.h"
 
@@ -204,18 +205,40 @@ void Emitter::returnIf(llvm::Value *condition, function_ref<void()> before) {
   b.SetInsertPoint(rest);
 }
 
-void Emitter::reportFailure(llvm::Value *message, llvm::Value *lane) {
+/// Returns the address of the words.
+llvm::Value *Emitter::storeReported(ValueRange values, llvm::Value *lane) {
+  if (!reported)
+    reported = b.allocate(llvm::ArrayType::get(b.getInt64Ty(), sdf::kMostReported), "reported",
+                          llvm::Align(8));
+  for (auto [position, operand] : llvm::enumerate(values)) {
+    llvm::Value *value = b.lane(get(operand), lane);
+    value = value->getType()->isIntegerTy()
+                ? b.CreateIntCast(value, b.getInt64Ty(), !operand.getType().isInteger(1))
+                : b.CreateFPCast(value, b.getDoubleTy());
+    b.CreateStore(value, b.CreateConstGEP1_64(b.getInt64Ty(), reported, position));
+  }
+  return reported;
+}
+
+void Emitter::reportFailure(llvm::Value *site, llvm::Value *lane) {
   llvm::Value *where = iteration ? b.lane(iteration, lane) : b.getInt64(INT64_MIN);
-  b.callExternal("graupel_rt_fail", b.getVoidTy(), {worker, message, where});
+  b.callExternal("graupel_rt_fail", b.getVoidTy(), {worker, site, where, storeReported({}, lane)});
 }
 
 void Emitter::emitFail(sdf::FailOp op) {
-  llvm::Value *message = b.CreateGlobalString(op.getMessage(), "message");
-  if (lanes == 0)
-    return returnIf(b.getTrue(), [&] { reportFailure(message, nullptr); });
+  llvm::Value *site = FailureSite(op).define(b.module());
   // Every active lane is below any that has failed before.
-  b.CreateStore(b.lowestBit(b.maskBits(mask)), failedLane);
-  b.CreateStore(message, failedMessage);
+  llvm::Value *lane = lanes == 0 ? nullptr : b.lowestBit(b.maskBits(mask));
+  storeReported(op.getValues(), lane);
+  if (lanes == 0)
+    return returnIf(b.getTrue(), [&] { reportFailure(site, nullptr); });
+  b.CreateStore(lane, failedLane);
+  b.CreateStore(site, failedSite);
+}
+
+void Emitter::emitReply(sdf::ReplyOp op) {
+  b.callExternal("graupel_rt_reply", b.getVoidTy(),
+                 {worker, storeReported(op.getValues(), nullptr), b.getInt32(op.getNumOperands())});
 }
 
 } // namespace graupel::cpu

@@ -67,6 +67,7 @@ void Emitter::emit(Operation *op) {
       .Case([&](scf::WhileOp loop) { emitWhile(loop); })
       .Case([&](func::CallOp call) { emitLaunch(call); })
       .Case([&](sdf::FailOp fail) { emitFail(fail); })
+      .Case([&](sdf::ReplyOp reply) { emitReply(reply); })
       .Case([&](sdf::TransientOp transient) { emitTransient(transient); })
       .Case([&](sdf::TableOp table) { emitTable(table); })
       .Case([&](sdf::WriteOp write) { emitWrite(write); })

@@ -90,7 +90,9 @@ private:
                   const Values &inits, LoopBody body);
   Values blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse);
   void emitFail(sdf::FailOp op);
-  void reportFailure(llvm::Value *message, llvm::Value *lane);
+  void emitReply(sdf::ReplyOp op);
+  llvm::Value *storeReported(mlir::ValueRange values, llvm::Value *lane);
+  void reportFailure(llvm::Value *site, llvm::Value *lane);
   void returnIf(llvm::Value *condition, llvm::function_ref<void()> before = nullptr);
 
   // Maps.cpp
@@ -123,9 +125,11 @@ private:
   llvm::Value *mask = nullptr;
   /// The first index of the outermost map, or null outside all maps.
   llvm::Value *iteration = nullptr;
-  /// Inside a vector that may fail, variables for the lowest lane that has, and for its message.
+  /// Inside a vector that may fail, variables for the lowest lane that has, and for its site.
   llvm::Value *failedLane = nullptr;
-  llvm::Value *failedMessage = nullptr;
+  llvm::Value *failedSite = nullptr;
+  /// The operands of the last sdf.fail or sdf.reply, as 64-bit words.
+  llvm::Value *reported = nullptr;
 };
 
 } // namespace graupel::cpu

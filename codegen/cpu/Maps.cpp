@@ -58,13 +58,13 @@ void Emitter::emitVector(sdf::MapOp op, const Range &range, llvm::Value *counter
     return emitMapBody(op);
 
   failedLane = b.allocate(b.getInt64Ty(), "failed.lane", llvm::Align(8));
-  failedMessage = b.allocate(b.getPtrTy(), "failed.message", llvm::Align(8));
+  failedSite = b.allocate(b.getPtrTy(), "failed.site", llvm::Align(8));
   b.CreateStore(b.getInt64(lanes), failedLane);
   llvm::SaveAndRestore restore(iteration, iteration ? iteration : get(op.getIndices().front()));
   emitMapBody(op);
   llvm::Value *lane = b.CreateLoad(b.getInt64Ty(), failedLane);
   returnIf(b.CreateICmpNE(lane, b.getInt64(lanes)),
-           [&] { reportFailure(b.CreateLoad(b.getPtrTy(), failedMessage), lane); });
+           [&] { reportFailure(b.CreateLoad(b.getPtrTy(), failedSite), lane); });
 }
 
 /// Runs the iterations begin..end-1 of the last index, counted from 0.

@@ -91,7 +91,7 @@ void Emitter::emitTransient(sdf::TransientOp op) {
     Value size = layOut(container, op, op.getExtents(), number(isUniform ? 1 : launch.threads));
     if (scratch.isAssumed)
       emitWhen(test(size, Compare::sgt, get(scratch.capacity)),
-               [&] { emitFail(describeOverflow(op)); });
+               [&] { emitFail(FailureSite(describeOverflow(op))); });
     Value one = number(1);
     Value copy = isUniform ? one : arith::AddIOp::create(b, thread, one);
     container.base = getAddress(scratch.buffer, {copy, one, arith::AddIOp::create(b, block, one)});

@@ -27,14 +27,18 @@ Emitter::Emitter(Kernels &kernels, const Launch &launch, StringRef name, bool is
 SmallVector<Value> Emitter::run() {
   thread = mlir::gpu::ThreadIdOp::create(b, mlir::gpu::Dimension::x);
   block = mlir::gpu::BlockIdOp::create(b, mlir::gpu::Dimension::x);
-  if (!kernels.failures.empty()) {
+  if (kernels.code.reports()) {
     failureWord = addParameter(LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace));
     launchNumber =
         arith::ShLIOp::create(b, addParameter(b.getI64Type()),
                               arith::ConstantIntOp::create(b, GRAUPEL_FAILURE_LAUNCH_SHIFT, 64));
     // What follows a failure may rely on its not having happened.
     Value word = LLVM::LoadOp::create(b, b.getI64Type(), failureWord);
-    emitWhen(test(word, Compare::ult, launchNumber), [&] { emitExit(); });
+    auto constant = [&](int64_t value) { return arith::ConstantIntOp::create(b, value, 64); };
+    Value isOther = test(arith::XOrIOp::create(b, word, launchNumber), Compare::uge,
+                         constant(int64_t{1} << GRAUPEL_FAILURE_LAUNCH_SHIFT));
+    emitWhen(arith::AndIOp::create(b, isOther, test(word, Compare::ne, constant(-1))),
+             [&] { emitExit(); });
   }
   require(launch.blocks);
   for (sdf::Literal predicate : launch.predicates) {
@@ -131,7 +135,8 @@ void Emitter::emit(Operation *op) {
       .Case([&](sdf::MapOp map) { emitMap(map, 0); })
       .Case([&](sdf::ScanOp scan) { emitScan(scan); })
       .Case<scf::IfOp, scf::WhileOp>([&](Operation *) { emitRegions(op); })
-      .Case([&](sdf::FailOp fail) { emitFail(fail.getMessage()); })
+      .Case([&](sdf::FailOp fail) { emitFail(FailureSite(fail), fail.getValues()); })
+      .Case([&](sdf::ReplyOp reply) { emitReply(reply); })
       .Case([&](sdf::TransientOp transient) { emitTransient(transient); })
       .Case([&](sdf::TableOp table) { emitTable(table); })
       .Case([&](sdf::ReadOp read) { emitRead(read); })
@@ -240,6 +245,7 @@ void Emitter::emitGrid(sdf::MapOp op) {
     total = b.createOrFold<arith::MulIOp>(counts.back(), total);
   }
   auto body = [&](Value rest) {
+    llvm::SaveAndRestore restore(rank, rest);
     for (unsigned dimension = op.getRank() - 1; dimension > 0; --dimension) {
       bindIndex({op, dimension}, arith::RemUIOp::create(b, rest, counts[dimension]));
       rest = arith::DivUIOp::create(b, rest, counts[dimension]);
@@ -291,18 +297,49 @@ void Emitter::emitExit() {
   LLVM::CallOp::create(b, TypeRange(), kExitFunction, ValueRange());
 }
 
-void Emitter::emitFail(StringRef message) {
-  Value index = iteration ? iteration : number(INT32_MIN);
-  index = arith::MaxSIOp::create(b, index, number(INT32_MIN));
-  index = arith::MinSIOp::create(b, index, number(INT32_MAX));
-  index = arith::SubIOp::create(b, index, number(INT32_MIN));
-  index = arith::ShLIOp::create(b, index, number(GRAUPEL_FAILURE_MESSAGE_BITS));
-  index = arith::OrIOp::create(
-      b, index, number(llvm::find(kernels.failures, message) - kernels.failures.begin()));
-  Value word = arith::OrIOp::create(b, convert(index, b.getI64Type()), launchNumber);
-  LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::umin, failureWord, word,
-                            LLVM::AtomicOrdering::monotonic);
+/// An integer, or the bits of a double.
+Value Emitter::toWord(Value value) {
+  if (!isa<FloatType>(value.getType()))
+    return convert(value, b.getI64Type());
+  if (!value.getType().isF64())
+    value = arith::ExtFOp::create(b, b.getF64Type(), value);
+  return arith::BitcastOp::create(b, b.getI64Type(), value);
+}
+
+Value Emitter::getWordAddress(unsigned position) {
+  return LLVM::GEPOp::create(b, failureWord.getType(), b.getI64Type(), failureWord,
+                             ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(position)});
+}
+
+/// runtime/guest/gpu/kernel.h describes the words.
+void Emitter::emitFail(const FailureSite &site, ValueRange operands) {
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, value, 64);
+  };
+  Value key = rank ? arith::MinUIOp::create(b, toWord(rank), constant(UINT32_MAX)) : constant(0);
+  unsigned position = 0;
+  auto lower = [&](int64_t shift, Value rest) {
+    Value word = arith::OrIOp::create(b, arith::ShLIOp::create(b, key, constant(shift)), rest);
+    LLVM::AtomicRMWOp::create(b, LLVM::AtomicBinOp::umin, getWordAddress(position++), word,
+                              LLVM::AtomicOrdering::monotonic);
+  };
+  const std::vector<FailureSite> &sites = kernels.code.failures;
+  lower(GRAUPEL_FAILURE_MESSAGE_BITS,
+        arith::OrIOp::create(b, launchNumber, constant(llvm::find(sites, site) - sites.begin())));
+  Values words = {iteration ? toWord(iteration) : constant(INT64_MIN)};
+  for (Value operand : operands)
+    words.push_back(toWord(get(operand)));
+  for (Value word : words) {
+    lower(32, arith::AndIOp::create(b, word, constant(UINT32_MAX)));
+    lower(32, arith::ShRUIOp::create(b, word, constant(32)));
+  }
   emitExit();
+}
+
+void Emitter::emitReply(sdf::ReplyOp op) {
+  unsigned position = 1 + (2 * kernels.code.failureValues);
+  for (Value operand : op.getValues())
+    LLVM::StoreOp::create(b, toWord(get(operand)), getWordAddress(position++));
 }
 
 } // namespace graupel::gpu

@@ -17,9 +17,8 @@ struct Kernels {
   mlir::gpu::GPUModuleOp module;
   const Partition &partition;
   const Target &target;
-  /// The messages that the failure word numbers. If there are any, every kernel takes that word's
-  /// address and the launch's number as its first parameters.
-  llvm::SmallVector<std::string> failures;
+  /// Says what the kernels report, and so whether their first two parameters serve that.
+  const GpuCode &code;
   llvm::DenseMap<mlir::Attribute, mlir::LLVM::GlobalOp> tables;
 
   /// The address of constant values in device memory.
@@ -84,7 +83,10 @@ private:
   void synchronizeBefore(mlir::Operation *op);
   void synchronizeRepeats(mlir::Operation *loop);
   void emitExit();
-  void emitFail(llvm::StringRef message);
+  mlir::Value toWord(mlir::Value value);
+  mlir::Value getWordAddress(unsigned position);
+  void emitFail(const FailureSite &site, mlir::ValueRange operands = {});
+  void emitReply(sdf::ReplyOp op);
 
   // Starts.cpp
   mlir::Value emitInvariant(mlir::Value value, sdf::ScanOp scan);
@@ -120,6 +122,8 @@ private:
   mlir::Value thread, block, failureWord, launchNumber;
   /// The first index of the outermost map, or null outside all maps.
   mlir::Value iteration;
+  /// The number of the current iteration in the grid, or null in a kernel of one thread or block.
+  mlir::Value rank;
   /// Whether all threads of the block run the current operation, with the same operands.
   bool isUniform = false;
   Touched touched;

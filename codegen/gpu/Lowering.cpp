@@ -56,17 +56,22 @@ private:
 
 } // namespace
 
-static SmallVector<std::string> findFailures(const Partition &partition) {
-  llvm::SetVector<std::string, SmallVector<std::string>, llvm::StringSet<>> messages;
+static void findReports(const Partition &partition, GpuCode &code) {
+  auto add = [&](FailureSite site, unsigned operands) {
+    code.failureValues = std::max(code.failureValues, operands + 1);
+    if (!llvm::is_contained(code.failures, site))
+      code.failures.push_back(std::move(site));
+  };
   for (const Launch &launch : partition.launches)
     for (Operation *root : launch.ops)
       root->walk([&](Operation *op) {
         if (auto fail = dyn_cast<sdf::FailOp>(op))
-          messages.insert(fail.getMessage().str());
+          add(FailureSite(fail), op->getNumOperands());
+        if (isa<sdf::ReplyOp>(op))
+          code.replyValues = op->getNumOperands();
         if (launch.scratch.lookup(op).isAssumed)
-          messages.insert(describeOverflow(cast<sdf::TransientOp>(op)));
+          add(FailureSite(describeOverflow(cast<sdf::TransientOp>(op))), 0);
       });
-  return messages.takeVector();
 }
 
 void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
@@ -132,15 +137,15 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
 
   OwningOpRef<ModuleOp> device = ModuleOp::create(UnknownLoc::get(host->getContext()));
   auto b = ImplicitLocOpBuilder::atBlockBegin(device->getLoc(), device->getBody());
-  Kernels kernels{mlir::gpu::GPUModuleOp::create(b, "kernels"), *parts, target,
-                  findFailures(*parts), llvm::DenseMap<Attribute, LLVM::GlobalOp>()};
-  if (kernels.failures.size() > size_t{1} << GRAUPEL_FAILURE_MESSAGE_BITS) {
+  findReports(*parts, code);
+  Kernels kernels{mlir::gpu::GPUModuleOp::create(b, "kernels"), *parts, target, code,
+                  llvm::DenseMap<Attribute, LLVM::GlobalOp>()};
+  if (code.failures.size() > size_t{1} << GRAUPEL_FAILURE_MESSAGE_BITS) {
     emitError(program->getLoc()) << "a GPU library has room for "
                                  << (1 << GRAUPEL_FAILURE_MESSAGE_BITS)
-                                 << " different error messages; let some error paths share one";
+                                 << " error paths; let some checks share one";
     return nullptr;
   }
-  code.failures.assign(kernels.failures.begin(), kernels.failures.end());
   llvm::SetVector<Operation *> moved;
   for (const Launch &launch : parts->launches) {
     emitKernels(kernels, launch);
@@ -212,7 +217,7 @@ llvm::Value *Lowering::emitLaunch(lowering::HostBuilder &b, llvm::Value *worker,
 
   lowering::Values parameters;
   llvm::Value *canLaunch = b.getTrue();
-  if (!code.failures.empty()) {
+  if (code.reports()) {
     if (!launchCounter) {
       launchCounter = b.allocate(b.getInt64Ty(), "launches", llvm::Align(8));
       llvm::IRBuilder<>(&*std::next(cast<llvm::Instruction>(launchCounter)->getIterator()))

@@ -1,6 +1,7 @@
 #include "codegen/library/BaselineWrapper.h"
 
-#include "codegen/library/FortranArguments.h"
+#include "codegen/library/FortranResults.h"
+#include "runtime/guest/kernel.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -19,8 +20,8 @@ static constexpr const char *kWrapper =
 {4}{5}end subroutine
 )";
 
-// Threads share the source's module variables, so the initialiser runs under a lock, and only
-// when its arguments have changed. Zeros make an unlocked mutex.
+// Threads share the source's module variables, so initialisers run under a lock, and only
+// when their arguments have changed. Zeros make an unlocked mutex.
 static constexpr const char *kLock = R"(  interface
     subroutine @lock@(@mutex@) bind(c, name="pthread_mutex_lock")
       import
@@ -40,23 +41,59 @@ static constexpr const char *kLock = R"(  interface
 // {0} statements that collect the arguments' bytes, {1} the call.
 static constexpr const char *kInitialize = R"(  allocate(@given@(0))
 {0}  call @lock@(@mutex@)
-  @changed@ = .not. allocated(@last@)
-  if (.not. @changed@) @changed@ = size(@given@) /= size(@last@)
-  if (.not. @changed@) @changed@ = any(@given@ /= @last@)
+  @changed@ = .not. @!allocated@(@last@)
+  if (.not. @changed@) @changed@ = @!size@(@given@) /= @!size@(@last@)
+  if (.not. @changed@) @changed@ = @!any@(@given@ /= @last@)
   if (@changed@) then
     @last@ = @given@
 {1}  end if
   call @unlock@(@mutex@)
 )";
 
-static constexpr const char *kFail = R"(  interface
-    subroutine @fail@(@worker@, @message@, @iteration@) bind(c, name="graupel_rt_fail")
+static constexpr const char *kReply = R"(  interface
+    subroutine @fail@(@worker@, @message@, @number@) bind(c, name="graupel_rt_fail_with_text")
       import
       type(@c_ptr@), value :: @worker@
       character(kind=@c_char@) :: @message@(*)
-      integer(@c_int64_t@), value :: @iteration@
+      integer(@c_int32_t@), value :: @number@
+    end subroutine
+    subroutine @give@(@worker@, @reply@, @number@) bind(c, name="graupel_rt_reply")
+      import
+      type(@c_ptr@), value :: @worker@
+      integer(@c_int64_t@) :: @reply@(*)
+      integer(@c_int32_t@), value :: @number@
     end subroutine
   end interface
+  integer(@c_int64_t@), allocatable :: @reply@(:)
+  logical :: @raised@
+)";
+
+// {0} the text, {1} whether it has been given a value, {2} its tag, {3} kVerbatimText, {4} its
+// length in words, {5} whether it is a message.
+static constexpr const char *kReplyText = R"(  if (@!allocated@({0})) then
+    if ({1}) @reply@ = [@reply@, @!int@([{2}, {3}, {4}, 0], @c_int64_t@), @!transfer@({0} // @!repeat@(" ", 8*{4}), @reply@, {4})]
+    if (@raised@ .and. {5}) call @fail@(@worker@, {0}, @!len_trim@({0}))
+  end if
+)";
+
+// {0} a number.
+static constexpr const char *kPrivateAddress = R"(  interface
+    function graupel_private_{0}() bind(c)
+      import
+      type(@c_funptr@) :: graupel_private_{0}
+    end function
+  end interface
+  procedure(@interface_{0}@), pointer :: @private_{0}@
+)";
+
+// {0} a number, {1} the procedure, {2} blanks up to column 72.
+static constexpr const char *kPrivateAccess = R"(      function graupel_private_{0}() bind(c)
+      use iso_c_binding, only: graupel_address => c_funloc
+      use iso_c_binding, only: graupel_pointer => c_funptr
+      type(graupel_pointer) graupel_private_{0}
+      graupel_private_{0} = graupel_address({2}&
+     &{1})
+      end function
 )";
 
 namespace {
@@ -66,8 +103,9 @@ public:
   std::string write();
 
 private:
-  void declareProcedure(const sdf::SourceProcedure &procedure);
-  std::string rebuild(const sdf::SourceDummy &dummy, bool isInit, std::string &before,
+  std::string declareProcedure(const sdf::SourceProcedure &procedure, std::string &before);
+  std::string reply();
+  std::string rebuild(const sdf::SourceDummy &dummy, StringRef procedure, std::string &before,
                       std::string &after);
   std::string call(const sdf::SourceProcedure &procedure);
   std::string findInquiry(const sdf::SourceDummy &dummy, StringRef path, StringRef inquiry,
@@ -85,28 +123,26 @@ WrapperWriter::WrapperWriter(const Signature &signature)
     : signature(signature), text(signature, {signature.source.entry.module}),
       arguments(signature, text) {}
 
-/// An external procedure needs an interface if it has assumed-shape or optional arguments.
-void WrapperWriter::declareProcedure(const sdf::SourceProcedure &procedure) {
+/// Returns the name to call.
+std::string WrapperWriter::declareProcedure(const sdf::SourceProcedure &procedure,
+                                            std::string &before) {
+  auto all = signature.procedures();
+  size_t position = find(all, &procedure) - all.begin();
+  if (!procedure.privateAt.empty()) {
+    declarations += arguments.interface(procedure, formatv("@interface_{0}@", position).str());
+    declarations += formatv(kPrivateAddress, position);
+    before += formatv("  call @c_f_procpointer@(graupel_private_{0}(), @private_{0}@)\n", position);
+    return formatv("@private_{0}@", position);
+  }
+  std::string local = formatv("@procedure_{0}@", position);
   if (!procedure.module.empty()) {
-    uses += formatv("  use {0}, only: {1}\n", procedure.module, procedure.name);
-    return;
+    uses += formatv("  use {0}, only: {1} => {2}\n", procedure.module, local, procedure.name);
+    return local;
   }
-  declarations += formatv("  interface\n    subroutine {0}({1})\n      import\n", procedure.name,
-                          arguments.list(procedure));
-  for (const sdf::SourceDummy &dummy : procedure.dummies) {
-    std::string attributes = dummy.optional ? ", optional" : "";
-    std::string shape;
-    if (std::optional<size_t> whole = arguments.findWhole(dummy)) {
-      const Dummy &flat = signature.dummies[*whole];
-      shape = flat.extents.empty() ? FortranText::assumedShape(flat.rank) : "(*)";
-      if (!dummy.parts.front().holder.empty())
-        attributes += ", " + dummy.parts.front().holder;
-    }
-    declarations += formatv("      {0}{1}{2} :: {3}{4}\n", arguments.type(dummy), attributes,
-                            dummy.byValue ? ", value" : "",
-                            arguments.name(dummy, &procedure != &signature.source.entry), shape);
-  }
-  declarations += "    end subroutine\n  end interface\n";
+  if (procedure.label.empty())
+    local = procedure.name;
+  declarations += arguments.interface(procedure, local);
+  return local;
 }
 
 std::string WrapperWriter::findInquiry(const sdf::SourceDummy &dummy, StringRef path,
@@ -118,11 +154,14 @@ std::string WrapperWriter::findInquiry(const sdf::SourceDummy &dummy, StringRef 
 }
 
 /// Makes the actual argument for a dummy from its parts. A null pointer counts as absent.
-std::string WrapperWriter::rebuild(const sdf::SourceDummy &dummy, bool isInit, std::string &before,
-                                   std::string &after) {
+std::string WrapperWriter::rebuild(const sdf::SourceDummy &dummy, StringRef procedure,
+                                   std::string &before, std::string &after) {
   std::optional<size_t> whole = arguments.findWhole(dummy);
-  std::string actual = (isInit ? "@init_" : "@actual_") + dummy.name + "@";
-  if (whole && dummy.parts.front().holder.empty()) {
+  std::string actual = formatv("@actual_{0}|{1}@", dummy.name, procedure);
+  bool isVariable = !dummy.owner.empty();
+  if (isVariable) {
+    actual = arguments.name(dummy);
+  } else if (whole && dummy.parts.front().holder.empty()) {
     actual = text.dummy(*whole);
   } else if (whole) {
     declarations +=
@@ -137,25 +176,37 @@ std::string WrapperWriter::rebuild(const sdf::SourceDummy &dummy, bool isInit, s
   }
 
   for (const sdf::Part &part : dummy.parts) {
-    if (!part.inquiry.empty() || (part.path.empty() && part.holder.empty()))
+    if (!part.inquiry.empty() || (part.path.empty() && part.holder.empty() && !isVariable))
       continue;
     size_t index = signature.indexOf(part);
     const std::string &flat = text.dummy(index);
     std::string variable = actual + part.path;
     SmallVector<std::string> bounds;
     for (unsigned dimension = 1; dimension <= signature.dummies[index].rank; ++dimension)
-      bounds.push_back(formatv(part.holder == "pointer" ? "{0}:" : "{0}:{0} + size({1}, {2}) - 1",
-                               findInquiry(dummy, part.path, "lbound", dimension, "1"), flat,
-                               dimension));
+      bounds.push_back(
+          formatv(part.holder == "pointer" ? "{0}:" : "{0}:{0} + @!size@({1}, {2}) - 1",
+                  findInquiry(dummy, part.path, "lbound", dimension, "1"), flat, dimension));
     std::string shaped = bounds.empty() ? variable : variable + "(" + join(bounds, ", ") + ")";
     std::string exists =
         part.holder.empty() ? ".true." : findInquiry(dummy, part.path, "present", 0, ".true.");
     if (part.holder == "pointer") {
-      before += formatv("  nullify({0})\n  if ({1}) {2} => {3}\n", variable, exists, shaped, flat);
+      before += formatv("  if (.not. {1}) nullify({0})\n  if ({1}) {2} => {3}\n", variable, exists,
+                        shaped, flat);
       continue;
     }
+    if (!part.holder.empty() && isVariable) {
+      // Other threads may be using it, so it stays where it is if it can.
+      std::string differs = ".not. " + exists;
+      for (unsigned dimension = 1; dimension <= signature.dummies[index].rank; ++dimension)
+        differs += formatv(
+            " .or. @!size@({0}, {1}) /= @!size@({2}, {1}) .or. @!lbound@({0}, {1}) /= {3}",
+            variable, dimension, flat, findInquiry(dummy, part.path, "lbound", dimension, "1"));
+      before += formatv("  if (@!allocated@({0})) then\n    if ({1}) deallocate({0})\n  end if\n",
+                        variable, differs);
+    }
     if (!part.holder.empty())
-      before += formatv("  if ({0}) allocate({1})\n", exists, shaped);
+      before += formatv("  if ({0} .and. .not. @!allocated@({1})) allocate({2})\n", exists,
+                        variable, shaped);
     before += formatv("  if ({0}) {1} = {2}\n", exists, variable, flat);
     if (signature.dummies[index].intent != GRAUPEL_IN)
       after += formatv("  if ({0}) {1} = {2}\n",
@@ -169,21 +220,51 @@ std::string WrapperWriter::rebuild(const sdf::SourceDummy &dummy, bool isInit, s
 }
 
 std::string WrapperWriter::call(const sdf::SourceProcedure &procedure) {
-  bool isInit = &procedure != &signature.source.entry;
-  declareProcedure(procedure);
   std::string before;
   std::string after;
+  std::string variables;
+  std::string callee = declareProcedure(procedure, before);
   SmallVector<std::string> actuals;
-  for (const sdf::SourceDummy &dummy : procedure.dummies) {
-    actuals.push_back(rebuild(dummy, isInit, before, after));
-    if (!isInit && any_of(signature.source.errors,
-                          [&](const sdf::SourceError &error) { return error.dummy == dummy.name; }))
-      after += formatv("  if (allocated({0})) then\n    if ({0} /= \"\") call @fail@(@worker@, "
-                       "\"the kernel gave an error message\" // char(0), "
-                       "-huge(0_@c_int64_t@) - 1)\n  end if\n",
-                       actuals.back());
+  for (const sdf::SourceDummy &dummy : procedure.dummies)
+    if (dummy.owner.empty())
+      actuals.push_back(rebuild(dummy, procedure.name, before, after));
+    else
+      rebuild(dummy, procedure.name, variables, after);
+  if (!variables.empty() && &procedure == &signature.source.entry)
+    variables = "  call @lock@(@mutex@)\n" + variables + "  call @unlock@(@mutex@)\n";
+  return formatv("{0}{1}  call {2}({3})\n{4}", variables, before, callee, join(actuals, ", "),
+                 after);
+}
+
+/// Hands the entry's texts to the generated module, and fails where the library would.
+std::string WrapperWriter::reply() {
+  ArrayRef<sdf::SourceResult> results = signature.source.results;
+  const sdf::SourceProcedure &entry = signature.source.entry;
+  if (results.empty())
+    return "";
+  declarations += kReply;
+  std::string statements = "  allocate(@reply@(0))\n  @raised@ = .false.\n";
+  int64_t texts = 0;
+  for (const sdf::SourceResult &result : results) {
+    texts += result.dummy.empty() ? 0 : 1;
+    if (result.isCode)
+      statements += formatv("  if (@!associated@({0})) @raised@ = @raised@ .or. {0} /= 0\n",
+                            text.dummy(signature.indexOf({result.argument, "", "", "", 0})));
   }
-  return formatv("{0}  call {1}({2})\n{3}", before, procedure.name, join(actuals, ", "), after);
+  for (const sdf::SourceResult &result : results)
+    for (const sdf::SourceDummy &dummy : entry.dummies) {
+      if (dummy.name != result.dummy)
+        continue;
+      std::string actual = formatv("@actual_{0}|{1}@", dummy.name, entry.name);
+      bool mayBeBlanked =
+          any_of(result.phrases, [](auto &numbered) { return numbered.phrase == sdf::Phrase(); });
+      std::string isMessage = actual + " /= \"\"";
+      statements += formatv(kReplyText, actual, mayBeBlanked ? ".true." : isMessage, result.tag,
+                            kVerbatimText, ((GRAUPEL_REPLY_VALUES - 1) / texts) - 4,
+                            isMessage + " .and. " + actual +
+                                " /= " + FortranArguments::quote(dummy.text.value_or("")));
+    }
+  return statements + "  call @give@(@worker@, @reply@, @!size@(@reply@))\n";
 }
 
 std::string WrapperWriter::write() {
@@ -196,25 +277,40 @@ std::string WrapperWriter::write() {
     statements += formatv("  call @c_f_pointer@(@values@({0})%data, {1}{2})\n", index + 1,
                           text.dummy(index), dummy.rank > 0 ? shape : "");
   }
-  if (signature.source.init) {
-    std::string collect;
-    for (auto [index, dummy] : enumerate(signature.dummies))
-      if (dummy.flags & GRAUPEL_FROM_INIT)
-        collect += formatv("  @given@ = [@given@, transfer({0}, @given@)]\n", text.dummy(index));
+  std::string collect;
+  for (auto [index, dummy] : enumerate(signature.dummies))
+    if (dummy.flags & GRAUPEL_FROM_INIT)
+      collect += formatv("  @given@ = [@given@, @!transfer@({0}, @given@)]\n", text.dummy(index));
+  std::string inits;
+  for (const sdf::SourceProcedure &init : signature.source.inits)
+    inits += init.onlyOnHost ? "" : call(init);
+  const sdf::SourceProcedure &entry = signature.source.entry;
+  if (!inits.empty() || entry.arguments().size() < entry.dummies.size())
     declarations += kLock;
-    statements += formatv(kInitialize, collect, call(*signature.source.init));
-  }
-  if (!signature.source.errors.empty())
-    declarations += kFail;
-  statements += call(signature.source.entry);
-  return text.finish(formatv(kWrapper,
-                             FortranText::useC({"c_char", "c_double", "c_f_pointer", "c_float",
-                                                "c_int32_t", "c_int64_t", "c_ptr"}),
-                             uses + arguments.useTypes(), FortranText::valueType(),
-                             signature.dummies.size(), declarations, statements)
-                         .str());
+  if (!inits.empty())
+    statements += formatv(kInitialize, collect, inits);
+  statements += call(entry);
+  statements += reply();
+  return text.finish(
+      formatv(kWrapper,
+              FortranText::useC({"c_char", "c_double", "c_f_pointer", "c_f_procpointer", "c_float",
+                                 "c_funptr", "c_int32_t", "c_int64_t", "c_ptr"}),
+              uses + arguments.uses(), FortranText::valueType(), signature.dummies.size(),
+              declarations, statements)
+          .str());
 }
 
-std::string graupel::writeBaselineWrapper(const Signature &signature) {
+Expected<std::string> graupel::writeBaselineWrapper(const Signature &signature) {
+  for (const sdf::SourceProcedure *procedure : signature.procedures())
+    for (const sdf::SourceDummy &dummy : procedure->dummies)
+      if (dummy.isProtected)
+        return createStringError("a baseline cannot give the PROTECTED variable '" + dummy.name +
+                                 "' the host's value; pass --module-state=library, and --init");
   return WrapperWriter(signature).write();
+}
+
+std::string graupel::writePrivateAccess(const Signature &signature, size_t position) {
+  size_t width = formatv("      graupel_private_{0} = graupel_address(", position).str().size();
+  return formatv(kPrivateAccess, position, signature.procedures()[position]->name,
+                 std::string(72 - width, ' '));
 }

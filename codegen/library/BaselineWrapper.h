@@ -7,7 +7,11 @@
 namespace graupel {
 
 /// The text of a graupel_kernel_run that calls the entry. It takes contiguous arrays.
-std::string writeBaselineWrapper(const Signature &signature);
+llvm::Expected<std::string> writeBaselineWrapper(const Signature &signature);
+
+/// A module procedure that gives the wrapper the address of a PRIVATE one, which is number
+/// `position` of the signature's procedures. It is valid in free and in fixed form.
+std::string writePrivateAccess(const Signature &signature, size_t position);
 
 } // namespace graupel
 

@@ -4,6 +4,7 @@
 //  - the numbers of the columns, and how many there are, reach no result.
 #include "codegen/library/Columns.h"
 
+#include "codegen/FailureSite.h"
 #include "codegen/library/Signature.h"
 #include "ir/analysis/Dependence.h"
 
@@ -212,6 +213,8 @@ private:
       return llvm::is_contained(loops, Loop(op, place % map.getRank()));
     if (isa<sdf::ReadOp, sdf::ShapeOp>(op))
       return isColumnDimension(op->getOperand(0), place - 1);
+    if (auto fail = dyn_cast<sdf::FailOp>(op))
+      return place >= fail.getReply().size() && stripCasts(use.get()) == getColumn(op);
     if (auto write = dyn_cast<sdf::WriteOp>(op))
       return place > 1 && isColumnDimension(write.getContainer(), place - 2);
     return isa<sdf::TransientOp>(op) && dimensions.contains(op->getResult(0)) && isCount(use.get());
@@ -230,6 +233,12 @@ private:
   }
 
   Columns describe() {
+    // The runtime adds a chunk's offset to the column that a failure names.
+    program.walk([&](sdf::FailOp fail) {
+      for (auto [place, index] : llvm::enumerate(fail.getValues().take_back(fail.getNumIndices())))
+        if (stripCasts(index) == getColumn(fail))
+          fail->setAttr(kColumnAttr, Builder(fail).getI64IntegerAttr(place));
+    });
     Columns columns;
     for (Value argument : program.getArguments()) {
       graupel_role role = argument == first               ? GRAUPEL_FIRST

@@ -80,13 +80,14 @@ private:
       images.push_back(record({begin, end}));
     }
     images.push_back(record({null(), null()}));
-    for (const std::string &message : description.gpu->failures)
-      failures.push_back(text(message));
+    for (const FailureSite &site : description.gpu->failures)
+      failures.push_back(site.define(module));
     for (graupel_cut cut : description.columns.cuts)
       cuts.push_back(record({number(cut.role), number(cut.dimension)}));
     return define(
         record({define(record(images)), define(record(failures)),
-                cuts.empty() ? null() : define(record(cuts)), number(description.columns.last)}));
+                cuts.empty() ? null() : define(record(cuts)), number(description.columns.last),
+                number(description.gpu->failureValues), number(description.gpu->replyValues)}));
   }
 
   Constant *defineGpu(graupel_vendor vendor) {
@@ -141,6 +142,12 @@ private:
     Type *i32 = builder.getInt32Ty();
     Type *i64 = builder.getInt64Ty();
     forward("match", i32, {pointer, i64});
+    if (!signature.source.results.empty())
+      forward("reply", none, {pointer, pointer});
+    if (signature.source.entry.pure) {
+      forward("call_pure", none, {pointer, i32, i64, pointer});
+      forward("stop", none, {pointer});
+    }
     return define(record({
                       number(description.profile ? GRAUPEL_ABI_VERSION : kPlainVersion),
                       number(parameters.size()),

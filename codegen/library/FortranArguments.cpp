@@ -14,56 +14,83 @@ std::optional<size_t> FortranArguments::findWhole(const sdf::SourceDummy &dummy)
   return std::nullopt;
 }
 
-std::string FortranArguments::name(const sdf::SourceDummy &dummy, bool isInit) const {
+std::string FortranArguments::name(const sdf::SourceDummy &dummy) const {
+  if (!dummy.owner.empty())
+    return "@host_" + dummy.name + "|" + dummy.owner + "@";
   std::optional<size_t> whole = findWhole(dummy);
-  return whole && !isInit ? text.dummy(*whole) : dummy.name;
+  bool isOfEntry = whole && !(signature.dummies[*whole].flags & GRAUPEL_FROM_INIT);
+  return isOfEntry ? text.dummy(*whole) : dummy.name;
 }
 
 std::string FortranArguments::list(const sdf::SourceProcedure &procedure) const {
-  return join(map_range(procedure.dummies,
-                        [&](const sdf::SourceDummy &dummy) {
-                          return name(dummy, &procedure != &signature.source.entry);
-                        }),
-              ", ");
+  return join(
+      map_range(procedure.arguments(), [&](const sdf::SourceDummy &dummy) { return name(dummy); }),
+      ", ");
 }
 
-std::string FortranArguments::useTypes() const {
+static std::string getTypeName(const sdf::SourceDummy &dummy) {
+  return "@type_" + dummy.type + "|" + dummy.module + "@";
+}
+
+std::string FortranArguments::uses() const {
   std::set<std::string> lines;
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
-      if (!dummy.module.empty())
-        lines.insert(formatv("  use {0}, only: @type_{1}@ => {1}\n", dummy.module, dummy.type));
-  return join(lines, "");
+      if (!dummy.owner.empty())
+        lines.insert(
+            formatv("  use {0}, only: {1} => {2}\n", dummy.owner, name(dummy), dummy.name));
+      else if (!dummy.module.empty())
+        lines.insert(
+            formatv("  use {0}, only: {1} => {2}\n", dummy.module, getTypeName(dummy), dummy.type));
+  return FortranText::kIntrinsics.str() + join(lines, "");
+}
+
+std::string FortranArguments::interface(const sdf::SourceProcedure &procedure,
+                                        StringRef local) const {
+  std::string lines =
+      formatv("  interface\n    subroutine {0}({1}){2}\n      import\n", local, list(procedure),
+              procedure.label.empty() ? "" : " bind(c, name=\"" + procedure.label + "\")");
+  for (const sdf::SourceDummy &dummy : procedure.arguments()) {
+    std::string attributes = dummy.optional ? ", optional" : "";
+    std::string shape;
+    if (std::optional<size_t> whole = findWhole(dummy)) {
+      const Dummy &flat = signature.dummies[*whole];
+      shape = flat.extents.empty() ? FortranText::assumedShape(flat.rank) : "(*)";
+      if (!dummy.parts.front().holder.empty())
+        attributes += ", " + dummy.parts.front().holder;
+    }
+    lines += formatv("      {0}{1}{2} :: {3}{4}\n", type(dummy), attributes,
+                     dummy.byValue ? ", value" : "", name(dummy), shape);
+  }
+  return lines + "    end subroutine\n  end interface\n";
 }
 
 std::string FortranArguments::type(const sdf::SourceDummy &dummy) const {
   if (std::optional<size_t> whole = findWhole(dummy))
     return FortranText::type(signature.dummies[*whole].type);
   if (!dummy.module.empty())
-    return "type(@type_" + dummy.type + "@)";
+    return (dummy.polymorphic ? "class(" : "type(") + getTypeName(dummy) + ")";
   if (dummy.type == "integer")
     return FortranText::type(GRAUPEL_I32);
   return formatv("character(len={0})", dummy.length > 0 ? std::to_string(dummy.length) : "*");
 }
 
-std::string FortranArguments::spell(size_t index, bool inInit) const {
-  for (const sdf::SourceProcedure *procedure : signature.procedures())
-    for (const sdf::SourceDummy &dummy : procedure->dummies)
-      for (const sdf::Part &part : dummy.parts) {
-        bool isInit = procedure != &signature.source.entry;
-        if (signature.indexOf(part) != index)
-          continue;
-        if (isInit && !inInit)
-          return saved(index);
-        std::string variable = name(dummy, isInit) + part.path;
-        if (part.inquiry == "lbound")
-          return formatv("lbound({0}, {1})", variable, part.dimension);
-        if (part.inquiry.empty())
-          return variable;
-        StringRef test = part.holder == "pointer" ? "associated" : "allocated";
-        return formatv("{0}({1})", part.holder.empty() ? "present" : test, variable);
-      }
-  llvm_unreachable("a signature has a part for each argument");
+std::string FortranArguments::spell(const sdf::SourceDummy &dummy, const sdf::Part &part) const {
+  std::string variable = name(dummy) + part.path;
+  if (part.inquiry == "lbound")
+    return formatv("@!lbound@({0}, {1})", variable, part.dimension);
+  if (part.inquiry.empty())
+    return variable;
+  StringRef test = part.holder == "pointer" ? "associated" : "allocated";
+  return formatv("@!{0}@({1})", part.holder.empty() ? "present" : test, variable);
+}
+
+std::string FortranArguments::spell(size_t index, const sdf::SourceProcedure &scope) const {
+  for (const sdf::SourceDummy &dummy : scope.dummies)
+    for (const sdf::Part &part : dummy.parts)
+      if (signature.indexOf(part) == index)
+        return spell(dummy, part);
+  return saved(index);
 }
 
 std::string FortranArguments::ifExists(const sdf::SourceDummy &dummy, const sdf::Part &part,
@@ -74,9 +101,10 @@ std::string FortranArguments::ifExists(const sdf::SourceDummy &dummy, const sdf:
                     otherwise);
   };
   if (!part.holder.empty())
-    guard((part.holder == "pointer" ? "associated(" : "allocated(") + dummy.name + part.path + ")");
+    guard((part.holder == "pointer" ? "@!associated@(" : "@!allocated@(") + name(dummy) +
+          part.path + ")");
   if (dummy.optional)
-    guard("present(" + dummy.name + ")");
+    guard("@!present@(" + name(dummy) + ")");
   return lines;
 }
 
@@ -84,7 +112,7 @@ std::string FortranArguments::inquire(const sdf::SourceDummy &dummy, const sdf::
                                       StringRef variable) const {
   if (part.inquiry == "present")
     return ifExists(dummy, part, (variable + " = .true.").str(), (variable + " = .false.").str());
-  return ifExists(dummy, part, (variable + " = " + spell(signature.indexOf(part), true)).str(),
+  return ifExists(dummy, part, (variable + " = " + spell(dummy, part)).str(),
                   (variable + " = 1").str());
 }
 
@@ -93,19 +121,19 @@ std::string FortranArguments::setResults(const sdf::SourceProcedure &procedure) 
   for (const sdf::SourceDummy &dummy : procedure.dummies)
     if (dummy.text || dummy.number)
       lines += formatv("    {0}{1} = {2}\n",
-                       dummy.optional ? "if (present(" + dummy.name + ")) " : "", dummy.name,
+                       dummy.optional ? "if (@!present@(" + dummy.name + ")) " : "", dummy.name,
                        dummy.text ? quote(*dummy.text) : std::to_string(dummy.number.value_or(0)));
   return lines;
 }
 
-/// Each piece has a short line of its own, which FortranText neither breaks nor substitutes in.
+/// Each piece has a short line of its own, and nothing that FortranText would take for a name.
 std::string FortranArguments::quote(StringRef value) {
   constexpr size_t kPiece = 60;
   auto isPlain = [](char c) { return isPrint(c) && !StringRef("@\"\\").contains(c); };
   SmallVector<std::string> pieces;
   while (!value.empty()) {
     StringRef plain = value.take_front(kPiece).take_while(isPlain);
-    pieces.push_back(plain.empty() ? formatv("char({0})", unsigned(uint8_t(value.front()))).str()
+    pieces.push_back(plain.empty() ? formatv("@!char@({0})", unsigned(uint8_t(value.front()))).str()
                                    : ("\"" + plain + "\"").str());
     value = value.drop_front(std::max<size_t>(plain.size(), 1));
   }

@@ -13,10 +13,12 @@ public:
       : signature(signature), text(text) {}
 
   /// The name of a dummy argument, and those of a procedure separated by commas.
-  std::string name(const sdf::SourceDummy &dummy, bool isInit) const;
+  std::string name(const sdf::SourceDummy &dummy) const;
   std::string list(const sdf::SourceProcedure &procedure) const;
-  /// The USE statements for the derived types of all dummies.
-  std::string useTypes() const;
+  /// The USE statements for the derived types of all dummies, and for the host's variables.
+  std::string uses() const;
+  /// An interface body that calls the source's procedure `local`.
+  std::string interface(const sdf::SourceProcedure &procedure, llvm::StringRef local) const;
   /// Such as `character(len=*)`.
   std::string type(const sdf::SourceDummy &dummy) const;
   /// The library's argument that holds the whole of a numeric dummy, or none.
@@ -24,8 +26,8 @@ public:
 
   /// Where the initialiser keeps an argument for later calls.
   std::string saved(size_t index) const { return "@saved_" + text.dummy(index) + "@"; }
-  /// How the entry, or else the initialiser, spells one of the library's arguments.
-  std::string spell(size_t index, bool inInit) const;
+  /// How a procedure spells one of the library's arguments.
+  std::string spell(size_t index, const sdf::SourceProcedure &scope) const;
   /// `statement` if the variable behind an argument exists, and else `otherwise`.
   std::string ifExists(const sdf::SourceDummy &dummy, const sdf::Part &part,
                        llvm::StringRef statement, llvm::StringRef otherwise) const;
@@ -39,6 +41,8 @@ public:
   static std::string quote(llvm::StringRef value);
 
 private:
+  std::string spell(const sdf::SourceDummy &dummy, const sdf::Part &part) const;
+
   const Signature &signature;
   const FortranText &text;
 };

@@ -1,11 +1,13 @@
 #include "codegen/library/FortranBuild.h"
 
 #include "codegen/library/BaselineWrapper.h"
-#include "codegen/library/Workshop.h"
+#include "ir/support/Workshop.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -79,6 +81,40 @@ bool FortranBuild::flushesSubnormals() const {
   return flushes;
 }
 
+/// Nothing outside its module can call a PRIVATE procedure. Returns, for each source that defines
+/// one, its text with a further procedure before that one.
+static Expected<std::map<std::string, std::string>> openPrivate(ArrayRef<std::string> sources,
+                                                                const Signature &signature) {
+  std::map<std::string, std::map<unsigned, size_t, std::greater<>>> places;
+  auto procedures = signature.procedures();
+  for (auto [position, procedure] : enumerate(procedures)) {
+    if (procedure->privateAt.empty())
+      continue;
+    auto [file, digits] = StringRef(procedure->privateAt).rsplit(':');
+    auto isIt = [file = file](StringRef source) { return sys::path::filename(source) == file; };
+    unsigned line = 0;
+    if (count_if(sources, isIt) != 1 || !to_integer(digits, line))
+      return createStringError("a baseline cannot reach the PRIVATE procedure '" + procedure->name +
+                               "' in " + file +
+                               ", which is included or has a namesake; make it public");
+    places[*find_if(sources, isIt)][line] = position;
+  }
+  std::map<std::string, std::string> copies;
+  for (const auto &[source, lines] : places) {
+    auto file = MemoryBuffer::getFile(source);
+    if (!file)
+      return createFileError(source, file.getError());
+    std::string &text = copies[source] = (*file)->getBuffer().str();
+    for (auto [line, position] : lines) {
+      size_t start = 0;
+      for (unsigned passed = 1; passed < line; ++passed)
+        start = text.find('\n', start) + 1;
+      text.insert(start, writePrivateAccess(signature, position));
+    }
+  }
+  return copies;
+}
+
 Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &workshop,
                                                          const Signature &signature) const {
   std::vector<std::string> compiler = command;
@@ -110,15 +146,33 @@ Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &worksho
     flags.push_back("-D" + define);
   for (const std::string &folder : includeDirs)
     flags.push_back("-I" + absolute(folder));
-  for (const std::string &source : sources)
-    if (Error error = compileOne(absolute(source), flags))
+  auto copies = openPrivate(sources, signature);
+  if (!copies)
+    return copies.takeError();
+  // Fortran 2008 has no address for a procedure that C cannot call.
+  if (!copies->empty())
+    erase_if(compiler, [](StringRef word) { return word.starts_with("-std=f20"); });
+  for (const std::string &source : sources) {
+    std::string path = absolute(source);
+    std::vector<std::string> own = flags;
+    if (auto copy = copies->find(source); copy != copies->end()) {
+      own.insert(own.begin(), "-I" + sys::path::parent_path(path).str());
+      path = "private-" + sys::path::filename(path).str();
+      if (Error error = workshop.write(path, copy->second))
+        return error;
+    }
+    if (Error error = compileOne(path, own))
       return error;
+  }
 
   // The user's flags on the form or the standard of the sources do not apply to the wrapper.
   erase_if(compiler, [](StringRef word) {
     return word.starts_with("-std=") || word.starts_with("-ffixed-") || word.starts_with("-W");
   });
-  if (Error error = workshop.write("wrapper.f90", writeBaselineWrapper(signature)))
+  Expected<std::string> wrapper = writeBaselineWrapper(signature);
+  if (!wrapper)
+    return wrapper.takeError();
+  if (Error error = workshop.write("wrapper.f90", *wrapper))
     return error;
   if (Error error = compileOne("wrapper.f90", {}))
     return error;

@@ -22,7 +22,8 @@ static constexpr const char *kComponents = R"(    logical :: has_queue = .false.
     integer :: queue = 0
 )";
 
-// {0} NAME, {1} cuda or hip.
+// {0} NAME, {1} cuda or hip. NVIDIA's runtime takes the queue as a long, and libgomp as an int.
+// Both find a 64-bit value right in its register, also if it is negative.
 static constexpr const char *kInterfaces =
     R"(    function @c_wait@(@handle@) bind(c, name="{0}_graupel_wait")
       import
@@ -42,7 +43,7 @@ static constexpr const char *kInterfaces =
     end function
     function @c_queue_stream@(@queue@) bind(c, name="acc_get_{1}_stream")
       import
-      integer(@c_int32_t@), value :: @queue@
+      integer(@c_int64_t@), value :: @queue@
       type(@c_ptr@) :: @c_queue_stream@
     end function
 )";
@@ -85,7 +86,7 @@ static constexpr const char *kProcedures = R"(
     integer, intent(in) :: @form@
     integer :: @status@
     logical :: @with_openacc@
-    integer(@c_int32_t@) :: @queue@
+    integer(@c_int64_t@) :: @queue@
     type(@c_ptr@) :: @stream@
     @with_openacc@ = .false.
     @stream@ = @c_null_ptr@
@@ -108,6 +109,27 @@ static constexpr const char *kProcedures = R"(
   end function
 )";
 
+// A PURE procedure can hold no OpenACC directive, nor ask for a queue's stream.
+static constexpr const char *kImpureMacros = R"(#ifdef _OPENACC
+#define PURE
+#define ELEMENTAL impure elemental
+#define @c_call_pure@ @call_impure@
+#endif
+)";
+
+// {0} NAME.
+static constexpr const char *kImpureCall = R"(
+  recursive subroutine @call_impure@(@values@, @number@, @expected@, @status@)
+    type(@graupel_value@), intent(in) :: @values@(*)
+    integer(@c_int32_t@), intent(in) :: @number@
+    integer(@c_int64_t@), intent(in) :: @expected@
+    integer(@c_int32_t@), intent(out) :: @status@
+    type(@{0}_context@) :: @context@
+    @status@ = @c_match@(@context@%handle, @expected@)
+    if (@status@ == 0) @status@ = @submit@(@context@, @values@, @number@, @form_call@)
+  end subroutine
+)";
+
 FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
   if (!signature.gpu)
     return;
@@ -116,13 +138,18 @@ FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
   interfaces =
       formatv(kInterfaces, signature.library, signature.gpu == GRAUPEL_HIP ? "hip" : "cuda");
   procedures = formatv(kProcedures, signature.library);
+  if (signature.source.entry.pure) {
+    beforeEntry = kImpureMacros;
+    procedures += formatv(kImpureCall, signature.library);
+  }
 
   // Compilers do not agree on scalars and components here, so those must be addressable as they
   // are.
   FortranArguments arguments(signature, text);
   SmallVector<StringRef> arrays;
   for (auto [index, dummy] : enumerate(signature.dummies))
-    if (dummy.onDevice && dummy.rank > 0 && arguments.spell(index, false) == text.dummy(index))
+    if (dummy.onDevice && dummy.rank > 0 &&
+        arguments.spell(index, signature.source.entry) == text.dummy(index))
       arrays.push_back(text.dummy(index));
   if (arrays.empty())
     return;

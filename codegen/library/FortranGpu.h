@@ -13,6 +13,7 @@ struct FortranGpu {
   std::string declarations; ///< In the module's specification part.
   std::string components;   ///< Of the context's type.
   std::string interfaces;
+  std::string beforeEntry;
   /// These come last. `@submit@(context, values, number, form)` makes every call, where the form
   /// is `@form_EXPORT@`.
   std::string procedures;

@@ -2,6 +2,7 @@
 #include "codegen/library/Bindings.h"
 #include "codegen/library/FortranArguments.h"
 #include "codegen/library/FortranGpu.h"
+#include "codegen/library/FortranResults.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,10 +13,9 @@ using namespace mlir;
 using namespace graupel;
 using llvm::formatv;
 
-// {0} the mark, {1} NAME, {2} the entry, {3} the USE of C's kinds, {4} the type of a value,
-// {5} the signature, {6} the arguments, {7} their declarations, {8} kRunInterface, {9} kRun,
-// {10} kDescribe, {11} kBody, {12} further declarations, {13} further components,
-// {14} the statements that report the source's errors.
+// {0} the mark, {1} NAME, {2} the entry, {3} the USE statements, {4} the type of a value,
+// {5} the signature, {6} further declarations, {7} further components, {8} further interfaces,
+// {9} kEntry or kPureEntry, {10} kRun, {11} further procedures.
 static constexpr const char *kModule = R"(! {0} for lib{1}.so. Do not edit.
 module {1}_mod
   {3}
@@ -23,13 +23,13 @@ module {1}_mod
   private
   public :: {2}, @{2}_ctx@, @{2}_reserve@
   public :: @{1}_context@, @{1}_create@, @{1}_destroy@, @{1}_release@, @{1}_error@
-{12}
+{6}
   ! Owns scratch memory and the last error. Until it is created, and after it is destroyed, it
   ! stands for the calling thread's default context.
   type :: @{1}_context@
     private
     type(@c_ptr@) :: handle = @c_null_ptr@
-{13}  end type
+{7}  end type
 
   {4}
 
@@ -64,14 +64,9 @@ module {1}_mod
 contains
 
   ! Uses the calling thread's default context, and stops the program if it fails.
-  recursive subroutine {2}({6})
-{7}    type(@{1}_context@) :: @context@
-    integer :: @status@
-{11}{14}    if (@status@ /= 0) call @fail@(@context@)
-  end subroutine
-
-  ! The status is 0, or a graupel_status of {1}.h.
 {9}
+  ! The status is 0, or a graupel_status of {1}.h.
+{10}
   recursive subroutine @{1}_create@(@context@, @status@)
     type(@{1}_context@), intent(out) :: @context@
     integer, intent(out), optional :: @status@
@@ -129,7 +124,38 @@ contains
     flush (@error_unit@)
     error stop 1
   end subroutine
-{10}end module
+{11}end module
+)";
+
+// {0} NAME, {1} the prefix, {2} the entry, {3} the arguments, {4} their declarations, {5} kBody,
+// {6} the statements that report the source's errors.
+static constexpr const char *kEntry = R"(  {1} subroutine {2}({3})
+{4}    type(@{0}_context@) :: @context@
+    integer :: @status@
+{5}{6}    if (@status@ /= 0) call @fail@(@context@)
+  end subroutine
+)";
+
+// As kEntry, without {0}.
+static constexpr const char *kPureEntry = R"(  {0} subroutine {1}({2})
+{3}    integer(@c_int32_t@) :: @status@
+{4}{5}    if (@status@ /= 0) call @c_stop@(@!char@(0))
+  end subroutine
+)";
+
+// {0} NAME.
+static constexpr const char *kPureInterfaces =
+    R"(    pure subroutine @c_call_pure@(@values@, @number@, @expected@, @status@) bind(c, name="{0}_graupel_call_pure")
+      import
+      type(@graupel_value@), intent(in) :: @values@(*)
+      integer(@c_int32_t@), value :: @number@
+      integer(@c_int64_t@), value :: @expected@
+      integer(@c_int32_t@), intent(out) :: @status@
+    end subroutine
+    pure subroutine @c_stop@(@reason@) bind(c, name="{0}_graupel_stop")
+      use, intrinsic :: iso_c_binding, only: @=c_char@
+      character(kind=@c_char@), intent(in) :: @reason@(*)
+    end subroutine
 )";
 
 // {0} NAME, {1} an export that takes the arguments.
@@ -153,35 +179,37 @@ static constexpr const char *kRun = R"(  recursive subroutine @{1}@({2}@context@
 // {0} the number of arguments, {1} the calls that describe them, {2} the call. The entry has
 // its own copy, because passing the arrays on would cost as much as all the library's checks.
 static constexpr const char *kBody = R"(    type(@graupel_value@) :: @values@({0})
-{1}    @status@ = @c_match@(@context@%handle, @signature@)
-    if (@status@ == 0) @status@ = {2}
-)";
+{1}{2})";
 
-// {0} the procedure, {1} the type, {2} the shape, {3} the intrinsics, {4} the statements.
+// {0} the procedure, {1} the type, {2} the shape, {3} the intrinsics, {4} the statements,
+// {5} the prefix.
 static constexpr const char *kDescribe = R"(
-  recursive subroutine {0}(@value@, @x@)
+  {5} subroutine {0}(@value@, @x@)
     use, intrinsic :: iso_c_binding, only: @=c_loc@
 {3}    type(@graupel_value@), intent(out) :: @value@
     {1}, target :: @x@{2}
 {4}  end subroutine
 )";
 
-// {0} the initialiser, {1} the variables that keep its arguments.
-static constexpr const char *kState = R"(  public :: {0}
-  logical, save :: @initialized@ = .false.
-{1})";
-
 // {0} the initialiser, {1} its arguments, {2} their declarations, {3} the statements.
 static constexpr const char *kInit = R"(
   ! Keeps its arguments for the calls to come. Call it once, outside parallel regions.
   subroutine {0}({1})
-{2}{3}    @initialized@ = .true.
+{2}{3}    @initialized|{0}@ = .true.
+  end subroutine
+)";
+
+// {0} the initialiser, {1} its arguments, {2} a USE statement, {3} declarations. Only in a
+// procedure of another name can the original have its own.
+static constexpr const char *kOriginal = R"(
+  subroutine @original|{0}@({1})
+{2}{3}    call {0}({1})
   end subroutine
 )";
 
 // {0} NAME, {1} the message, {2} the statements.
 static constexpr const char *kReport = R"(    if (@status@ == 4) then
-      if (index(@{0}_error@(@context@), {1}) == 1) then
+      if (@!index@(@{0}_error@(@context@), {1}) == 1) then
 {2}        return
       end if
     end if
@@ -193,7 +221,7 @@ class ModuleWriter {
 public:
   explicit ModuleWriter(const Signature &signature)
       : signature(signature), text(signature, {signature.library + "_mod"}),
-        arguments(signature, text), gpu(signature, text) {}
+        arguments(signature, text), gpu(signature, text), results(signature, arguments) {}
 
   llvm::Expected<std::string> write();
 
@@ -207,14 +235,17 @@ private:
   std::string state();
   std::string initializer(const sdf::SourceProcedure &init);
   std::string reports();
+  std::string describeArguments(std::string &locals);
   std::string body(StringRef action);
+  std::string entryProcedure();
   std::string run(StringRef suffix, StringRef action);
 
   const Signature &signature;
   FortranText text;
   FortranArguments arguments;
   FortranGpu gpu;
-  bool inInit = false; ///< Which procedure's dummies are in scope.
+  FortranResults results;
+  const sdf::SourceProcedure *scope = nullptr; ///< Whose dummies can be named.
   bool inexpressible = false;
   std::string culprit; ///< The first argument with an inexpressible shape.
 };
@@ -223,14 +254,13 @@ private:
 
 /// The arguments of an intrinsic must agree in kind, which adding a zero brings about.
 std::string ModuleWriter::intrinsic(StringRef name, ValueRange operands) {
-  inexpressible |= text.hides(name);
   bool mixed =
       llvm::any_of(signature.dummies, [](const Dummy &d) { return d.type == GRAUPEL_I64; });
   auto parts = llvm::map_to_vector(operands, [&](Value operand) {
     return expression(operand) +
            (mixed && !operand.getType().isInteger(1) ? " + 0_@c_int64_t@" : "");
   });
-  return formatv("{0}({1})", name, llvm::join(parts, ", "));
+  return formatv("@!{0}@({1})", name, llvm::join(parts, ", "));
 }
 
 std::string ModuleWriter::operation(Operation *op) {
@@ -258,8 +288,7 @@ std::string ModuleWriter::operation(Operation *op) {
         return infix(kSigns[predicate % kSigns.size()]);
       })
       .Case([&](sdf::ExtentOp extent) -> std::string {
-        inexpressible |= text.hides("size");
-        return formatv("size({0}, {1})", expression(extent.getContainer()),
+        return formatv("@!size@({0}, {1})", expression(extent.getContainer()),
                        extent.getDimension() + 1);
       })
       .Default([&](Operation *) {
@@ -274,7 +303,7 @@ std::string ModuleWriter::expression(OpFoldResult extent) {
                    llvm::isInt<32>(*constant) ? "" : "_@c_int64_t@");
   Value value = stripCasts(cast<Value>(extent));
   if (auto argument = dyn_cast<BlockArgument>(value))
-    return arguments.spell(argument.getArgNumber(), inInit);
+    return arguments.spell(argument.getArgNumber(), *scope);
   return value == cast<Value>(extent) ? operation(value.getDefiningOp()) : expression(value);
 }
 
@@ -297,13 +326,13 @@ std::string ModuleWriter::shape(size_t index) {
 
 /// Explicit shapes come last, after all that they may depend on. A reservation writes nothing.
 std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bool reserving) {
-  inInit = &procedure != &signature.source.entry;
+  scope = &procedure;
   std::array<std::string, 2> lines;
-  for (const sdf::SourceDummy &dummy : procedure.dummies) {
+  for (const sdf::SourceDummy &dummy : procedure.arguments()) {
     std::optional<size_t> whole = arguments.findWhole(dummy);
     StringRef holder = whole ? dummy.parts.front().holder : StringRef();
     std::string attributes = arguments.type(dummy);
-    if (reserving || (whole && holder.empty()))
+    if (reserving || (whole && holder.empty() && !procedure.runsOnHost))
       attributes +=
           ", " +
           FortranText::intent(reserving ? GRAUPEL_IN : signature.dummies[*whole].intent).str();
@@ -312,9 +341,8 @@ std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bo
     attributes += holder.empty() ? "" : ", " + holder.str();
     attributes += holder == "pointer" ? "" : ", target";
     attributes += dummy.optional ? ", optional" : "";
-    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] +=
-        formatv("    {0} :: {1}{2}\n", attributes, arguments.name(dummy, inInit),
-                whole ? shape(*whole) : "");
+    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] += formatv(
+        "    {0} :: {1}{2}\n", attributes, arguments.name(dummy), whole ? shape(*whole) : "");
   }
   return lines[0] + lines[1];
 }
@@ -338,7 +366,13 @@ std::string ModuleWriter::state() {
       variables += formatv("  {0}{1}, target, save :: {2}{3}\n", FortranText::type(dummy.type),
                            dummy.rank > 0 ? ", allocatable" : "", arguments.saved(index),
                            FortranText::assumedShape(dummy.rank));
-  return signature.source.init ? formatv(kState, signature.source.init->name, variables).str() : "";
+  for (const sdf::SourceProcedure &init : signature.source.inits) {
+    if (!init.onlyOnHost || !init.module.empty())
+      variables += formatv("  public :: {0}\n", init.name);
+    if (!init.onlyOnHost)
+      variables += formatv("  logical, save :: @initialized|{0}@ = .false.\n", init.name);
+  }
+  return variables;
 }
 
 std::string ModuleWriter::initializer(const sdf::SourceProcedure &init) {
@@ -353,18 +387,28 @@ std::string ModuleWriter::initializer(const sdf::SourceProcedure &init) {
         continue;
       }
       declared += declareStandIn(dummy, part);
-      statements += arguments.ifExists(dummy, part, saved + " = " + arguments.spell(index, true),
+      statements += arguments.ifExists(dummy, part, saved + " = " + arguments.spell(index, init),
                                        signature.dummies[index].rank == 0
                                            ? "continue"
                                            : saved + " = @local_" + part.argument + "@");
     }
-  return formatv(kInit, init.name, arguments.list(init), declared,
-                 statements + arguments.setResults(init));
+  std::string list = arguments.list(init);
+  if (!init.runsOnHost)
+    return formatv(kInit, init.name, list, declared, statements + arguments.setResults(init));
+  bool isExternal = init.module.empty();
+  statements += formatv("    call @original|{0}@({1})\n", init.name, list);
+  return formatv(kInit, init.name, list, declared, statements).str() +
+         formatv(kOriginal, init.name, list,
+                 isExternal ? "" : "    use " + init.module + ", only: " + init.name + "\n",
+                 declarations(init) + (isExternal ? arguments.interface(init, init.name) : ""))
+             .str();
 }
 
 /// The entry reports the source's own errors as the source does, and does not stop. One message may
 /// begin with another, so the longest is tested first.
 std::string ModuleWriter::reports() {
+  if (!signature.source.results.empty())
+    return "    if (@status@ == 4 .and. @reply@(1) /= 0) return\n";
   std::multimap<size_t, std::string, std::greater<>> tests;
   for (const sdf::SourceError &error : signature.source.errors) {
     std::string statements =
@@ -385,7 +429,7 @@ static std::string describerName(graupel_type type, unsigned rank) {
 }
 
 /// Fortran 2008 cannot ask for a stride, but can subtract the addresses of neighbours.
-static std::string describer(graupel_type type, unsigned rank) {
+static std::string describer(graupel_type type, unsigned rank, bool isPure) {
   auto address = [&](unsigned stepped) {
     SmallVector<StringRef> subscripts(rank, "1");
     if (stepped < rank)
@@ -408,18 +452,17 @@ static std::string describer(graupel_type type, unsigned rank) {
                       "(transfer({1}, @first@) - @first@) / {2}\n",
                       d + 1, address(d), type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4);
   }
-  return formatv(kDescribe, describerName(type, rank), FortranText::type(type),
+  return formatv(kDescribe, describerName(type, rank),
+                 FortranText::type(type) + (isPure ? ", intent(in)" : ""),
                  FortranText::assumedShape(rank),
-                 rank > 0 ? "    intrinsic :: size, transfer\n" : "", body);
+                 rank > 0 ? "    intrinsic :: size, transfer\n" : "", body,
+                 isPure ? "recursive pure" : "recursive");
 }
 
-std::string ModuleWriter::body(StringRef action) {
-  std::string locals;
-  std::string calls = action != "reserve" ? arguments.setResults(signature.source.entry) : "";
-  if (signature.source.init)
-    calls +=
-        formatv("    if (.not. @initialized@) error stop &\n        \"{0} has not been called\"\n",
-                signature.source.init->name);
+/// The statements that fill in `@values@`.
+std::string ModuleWriter::describeArguments(std::string &locals) {
+  scope = &signature.source.entry;
+  std::string calls;
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
       for (const sdf::Part &part : dummy.parts) {
@@ -436,18 +479,61 @@ std::string ModuleWriter::body(StringRef action) {
         std::string standIn = "@local_" + flat.name + "@";
         locals += declareStandIn(dummy, part);
         if (part.inquiry.empty())
-          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, false)),
+          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, *scope)),
                                       describe(standIn));
         else
           calls += arguments.inquire(dummy, part, standIn) + "    " + describe(standIn) + "\n";
       }
+  return calls;
+}
+
+/// `action` is one of the library's exports.
+std::string ModuleWriter::body(StringRef action) {
+  bool isPure = action == "call_pure";
+  std::string locals;
+  std::string calls = describeArguments(locals);
+  if (action != "call_host")
+    calls = gpu.enterDevice + calls + gpu.leaveDevice;
+  for (const sdf::SourceProcedure &init : llvm::reverse(signature.source.inits))
+    if (!init.onlyOnHost)
+      calls =
+          formatv(isPure
+                      ? "    if (.not. @initialized|{0}@) call @c_stop@(\"{0} has not been "
+                        "called\" // @!char@(0))\n"
+                      : "    if (.not. @initialized|{0}@) error stop \"{0} has not been called\"\n",
+                  init.name)
+              .str() +
+          calls;
+
   std::string passed = formatv("@values@, {0}_@c_int32_t@", signature.dummies.size());
   std::string call = formatv("@c_{0}@(@context@%handle, {1})", action, passed);
   if (signature.gpu)
     call = formatv("@submit@(@context@, {0}, @form_{1}@)", passed, action);
-  if (action != "call_host")
-    calls = gpu.enterDevice + calls + gpu.leaveDevice;
+  call = isPure ? "    call @c_call_pure@(" + passed + ", @signature@, @status@)\n"
+                : "    @status@ = @c_match@(@context@%handle, @signature@)\n"
+                  "    if (@status@ == 0) @status@ = " +
+                      call + "\n";
+  if (action != "reserve") {
+    locals += results.locals;
+    if (!results.interfaces.empty())
+      call += formatv("    call @c_reply@({0}, @reply@)\n",
+                      isPure ? "@c_null_ptr@" : "@context@%handle");
+    call += results.statements;
+  }
   return locals + formatv(kBody, signature.dummies.size(), calls, call).str();
+}
+
+/// The capitals let FortranGpu's macros change these prefixes alone.
+std::string ModuleWriter::entryProcedure() {
+  const sdf::SourceProcedure &entry = signature.source.entry;
+  std::string declared = declarations(entry);
+  if (entry.pure)
+    return gpu.beforeEntry + formatv(kPureEntry, entry.elemental ? "ELEMENTAL" : "recursive PURE",
+                                     signature.entry, arguments.list(entry), declared,
+                                     body("call_pure"), reports())
+                                 .str();
+  return formatv(kEntry, signature.library, entry.elemental ? "impure elemental" : "recursive",
+                 signature.entry, arguments.list(entry), declared, body("call"), reports());
 }
 
 std::string ModuleWriter::run(StringRef suffix, StringRef action) {
@@ -458,12 +544,13 @@ std::string ModuleWriter::run(StringRef suffix, StringRef action) {
 }
 
 llvm::Expected<std::string> ModuleWriter::write() {
+  const sdf::SourceProcedure &entry = signature.source.entry;
   std::set<std::pair<graupel_type, unsigned>> kinds;
   for (const Dummy &dummy : signature.dummies)
     kinds.emplace(dummy.type, dummy.rank);
   std::string describers;
   for (auto [type, rank] : kinds)
-    describers += describer(type, rank);
+    describers += describer(type, rank, entry.pure);
 
   std::string interfaces;
   for (StringRef action : {"call", "reserve"})
@@ -479,21 +566,36 @@ llvm::Expected<std::string> ModuleWriter::write() {
             run("_launch", "launch") + "\n  ! Takes arrays in the host's memory.\n" +
             run("_host", "call_host");
   }
-  if (signature.source.init)
-    runs += initializer(*signature.source.init);
+  if (entry.pure)
+    interfaces += formatv(kPureInterfaces, signature.library);
+  std::string uses =
+      FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"}) +
+      "\n" + arguments.uses();
+  SmallVector<StringRef> modules;
+  for (const sdf::SourceProcedure *procedure : signature.procedures())
+    for (const sdf::SourceDummy &dummy : procedure->dummies)
+      modules.append({dummy.module, dummy.owner});
+  for (const sdf::SourceProcedure &init : signature.source.inits) {
+    if (init.runsOnHost)
+      modules.push_back(init.module);
+    if (!init.onlyOnHost)
+      runs += initializer(init);
+    else if (!init.module.empty())
+      uses += formatv("  use {0}, only: {1}\n", init.module, init.name);
+  }
+  if (llvm::is_contained(modules, StringRef(signature.library).lower() + "_mod"))
+    return llvm::createStringError(
+        "the generated module " + signature.library +
+        "_mod would use the source's module of the same name; rename the library");
   if (inexpressible)
     return llvm::createStringError("the extents of '" + culprit +
                                    "' cannot be declared in the Fortran module; give it an "
                                    "assumed shape, or pass its extents as arguments");
-  std::string uses =
-      FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"}) +
-      "\n" + arguments.useTypes();
-  const sdf::SourceProcedure &entry = signature.source.entry;
   return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry,
                              StringRef(uses).rtrim(), FortranText::valueType(), signature.hash(),
-                             arguments.list(entry), declarations(entry),
-                             interfaces + gpu.interfaces, runs, describers + gpu.procedures,
-                             body("call"), state() + gpu.declarations, gpu.components, reports())
+                             state() + gpu.declarations, gpu.components,
+                             interfaces + results.interfaces + gpu.interfaces, entryProcedure(),
+                             runs, describers + results.procedures + gpu.procedures)
                          .str());
 }
 

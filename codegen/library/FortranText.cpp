@@ -2,10 +2,13 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace graupel;
 
-FortranText::FortranText(const Signature &signature, ArrayRef<StringRef> taken) {
+FortranText::FortranText(const Signature &signature, ArrayRef<StringRef> taken)
+    : library(signature.library) {
   for (StringRef name : taken)
     used.insert(name.lower());
   used.insert(StringRef(signature.entry).lower());
@@ -15,13 +18,15 @@ FortranText::FortranText(const Signature &signature, ArrayRef<StringRef> taken) 
     if (name.empty())
       name = claim(dummy.name);
   for (const sdf::SourceProcedure *procedure : signature.procedures()) {
-    used.insert(procedure->name);
+    used.insert(StringRef(procedure->name).lower());
     used.insert(procedure->module);
     for (const sdf::SourceDummy &dummy : procedure->dummies) {
       used.insert(dummy.name);
       used.insert(dummy.module);
+      used.insert(dummy.owner);
     }
   }
+  theirs = used;
 }
 
 std::string FortranText::claim(StringRef wanted) {
@@ -64,39 +69,63 @@ std::string FortranText::valueType() {
                  GRAUPEL_MAX_RANK);
 }
 
-/// Breaks at spaces, which no long line has inside a character constant.
+/// Breaks after a comma or else at a blank, outside character constants. Where there is neither,
+/// it breaks anywhere, which free form allows if the next line starts with an ampersand.
 static void appendContinued(std::string &out, StringRef line) {
   constexpr size_t kWidth = 98;
   std::string continued(line.size() - line.ltrim().size() + 4, ' ');
-  StringRef indent;
-  while (indent.size() + line.size() > kWidth && !line.ltrim().starts_with("!")) {
-    StringRef fitting = line.take_front(kWidth - indent.size());
-    size_t space = fitting.contains(", ") ? fitting.rfind(", ") + 1 : fitting.rfind(' ');
-    if (space == StringRef::npos || fitting.take_front(space).trim().empty())
-      break;
-    out += (indent + line.take_front(space) + " &\n").str();
-    line = line.drop_front(space + 1);
-    indent = continued;
+  std::string indent;
+  bool isFixed = line.ltrim().starts_with("!") || line.starts_with("#");
+  bool isQuoted = false;
+  while (indent.size() + line.size() > kWidth && !isFixed) {
+    size_t room = kWidth - indent.size() - 2;
+    size_t blank = 0, comma = 0;
+    for (size_t at = line.find_first_not_of(' '); at < room; ++at) {
+      isQuoted ^= line[at] == '"';
+      if (!isQuoted && line[at] == ' ' && line.drop_front(at) != " &")
+        (line[at - 1] == ',' ? comma : blank) = at;
+    }
+    size_t end = comma > 0 ? comma : blank;
+    out += indent + line.take_front(end > 0 ? end : room).str() + (end > 0 ? " &\n" : "&\n");
+    line = line.drop_front(end > 0 ? end + 1 : room);
+    indent = end > 0 ? continued : continued + "&";
+    isQuoted &= end == 0;
   }
   out += (indent + line + "\n").str();
 }
 
 std::string FortranText::finish(StringRef text) {
   std::string resolved;
+  std::set<std::string> hidden;
   bool isName = true;
   for (StringRef part : split(text, '@')) {
     isName = !isName;
-    if (!isName) {
-      resolved += part;
+    StringRef wanted = part;
+    bool isIntrinsic = isName && wanted.consume_front("!");
+    if (!isName || (isIntrinsic && !theirs.contains(wanted))) {
+      resolved += wanted;
       continue;
     }
-    StringRef wanted = part;
     bool isImport = wanted.consume_front("=");
-    std::string &name = ours[wanted];
+    std::string &name = ours[isImport ? wanted : part];
     if (name.empty())
-      name = claim(wanted);
+      name = claim(wanted.split('|').first);
+    if (isIntrinsic)
+      hidden.insert(wanted.str());
     resolved += isImport && name != wanted ? (name + " => " + wanted).str() : name;
   }
+
+  // Only a USE statement can rename an intrinsic, so they pass through a module.
+  std::string use;
+  if (!hidden.empty()) {
+    std::string module = claim(library + "_intrinsics");
+    auto renames = map_range(hidden, [&](auto &name) { return ours["!" + name] + " => " + name; });
+    use = formatv("  use {0}, only: {1}\n", module, join(renames, ", "));
+    resolved.insert(
+        resolved.starts_with("!") ? resolved.find('\n') + 1 : 0,
+        formatv("module {0}\n  intrinsic :: {1}\nend module\n\n", module, join(hidden, ", ")));
+  }
+  resolved.replace(resolved.find(kIntrinsics), kIntrinsics.size(), use);
   std::string out;
   for (StringRef line : split(StringRef(resolved).rtrim(), '\n'))
     appendContinued(out, line);

@@ -10,15 +10,17 @@ namespace graupel {
 
 /// Fortran has no reserved words and no private scope for helpers, so any name of ours may be one
 /// of the user's. Text is written with ours as `@name@`, and each is changed until it is free.
+/// `@name|key@` is another name for each key. `@!name@` is an intrinsic procedure, which gets
+/// another name if one of the user's hides it; `kIntrinsics` marks the place of that USE statement.
 class FortranText {
 public:
+  static constexpr llvm::StringLiteral kIntrinsics = "  !intrinsics\n";
+
   /// `taken` are further names to keep clear of.
   FortranText(const Signature &signature, llvm::ArrayRef<llvm::StringRef> taken);
 
   /// The name of an argument, which is its own unless that is also the entry's.
   const std::string &dummy(size_t index) const { return dummies[index]; }
-  /// Whether a user's name hides an intrinsic procedure.
-  bool hides(llvm::StringRef intrinsic) const { return used.contains(intrinsic); }
 
   /// Such as `real(@c_double@)`.
   static std::string type(graupel_type type);
@@ -37,7 +39,9 @@ public:
 private:
   std::string claim(llvm::StringRef wanted);
 
-  llvm::StringSet<> used; ///< In lower case.
+  std::string library;
+  llvm::StringSet<> used;   ///< In lower case.
+  llvm::StringSet<> theirs; ///< Those of them that are the user's.
   llvm::StringMap<std::string> ours;
   std::vector<std::string> dummies;
 };

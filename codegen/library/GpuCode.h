@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_GPUCODE_H
 #define GRAUPEL_CODEGEN_LIBRARY_GPUCODE_H
 
-#include "llvm/IR/Module.h"
+#include "codegen/FailureSite.h"
 
 #include <array>
 
@@ -23,7 +23,12 @@ struct GpuCode {
   /// Cubins, PTX texts or AMD code objects. A library uses the first that the driver accepts.
   std::vector<std::string> images;
   std::vector<GpuKernel> kernels;    ///< As graupel_rt_launch numbers them.
-  std::vector<std::string> failures; ///< The messages that the failure word numbers.
+  std::vector<FailureSite> failures; ///< As the failure word numbers them.
+  unsigned failureValues = 0;        ///< The most that a failure reports, with its iteration.
+  unsigned replyValues = 0;          ///< Of an sdf.reply that runs on the device.
+
+  /// Whether every kernel takes the failure word's address and the launch's number.
+  bool reports() const { return !failures.empty() || replyValues > 0; }
 };
 
 } // namespace graupel

@@ -32,8 +32,9 @@ static constexpr std::array<SystemLibrary, 4> kSystemLibraries = {{
     {"libdl.so.2", "dlopen dlsym"},
     {"libpthread.so.0", "pthread_getspecific pthread_key_create pthread_key_delete pthread_once "
                         "pthread_setspecific"},
-    {"libc.so.6", "calloc close free getauxval getpid memcpy memmove memset open posix_memalign "
-                  "read realloc vsnprintf"},
+    {"libc.so.6",
+     "calloc close dprintf exit free getauxval getpid memcpy memmove memset open posix_memalign "
+     "read realloc vsnprintf"},
 }};
 
 static Error writeStub(const Workshop &workshop, const SystemLibrary &library,

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_LINKER_H
 #define GRAUPEL_CODEGEN_LIBRARY_LINKER_H
 
-#include "codegen/library/Workshop.h"
+#include "ir/support/Workshop.h"
 
 #include "llvm/TargetParser/Triple.h"
 

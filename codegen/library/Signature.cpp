@@ -68,9 +68,9 @@ size_t Signature::indexOf(const sdf::Part &part) const {
 }
 
 SmallVector<const sdf::SourceProcedure *, 2> Signature::procedures() const {
-  if (source.init)
-    return {&*source.init, &source.entry};
-  return {&source.entry};
+  SmallVector<const sdf::SourceProcedure *, 2> all(llvm::make_pointer_range(source.inits));
+  all.push_back(&source.entry);
+  return all;
 }
 
 /// Such as `%grid%dz`, or nothing.
@@ -80,16 +80,38 @@ static bool isComponentPath(StringRef path) {
           llvm::all_of(llvm::split(path, '%'), [](StringRef name) { return isFortranName(name); }));
 }
 
+static bool isText(const Signature &signature, StringRef name) {
+  return llvm::any_of(signature.source.entry.dummies, [&](const sdf::SourceDummy &dummy) {
+    return dummy.name == name && dummy.type == "character";
+  });
+}
+
+static bool isWellFormed(const Signature &signature, const sdf::Phrase &phrase) {
+  StringRef kind = phrase.kind;
+  bool isValid = llvm::is_contained({"", "write", "unknown"}, kind);
+  if (kind == "argument" || kind == "fit")
+    isValid = isText(signature, phrase.text) || (kind == "fit" && phrase.text.empty());
+  if (llvm::is_contained({"integer", "logical", "real"}, kind))
+    isValid = phrase.number >= 0 && phrase.number < sdf::kMostReported;
+  if (llvm::is_contained({"join", "trim", "adjustl", "adjustr", "fit"}, kind))
+    isValid = (isValid || kind != "fit") && !phrase.parts.empty();
+  return isValid && llvm::all_of(phrase.parts, [&](const sdf::Phrase &part) {
+           return isWellFormed(signature, part);
+         });
+}
+
 /// All that goes into Fortran text must be a name, and each argument must be exactly one part.
 static bool adoptInterface(Signature &signature) {
   auto isOptionalName = [](StringRef name) { return name.empty() || isFortranName(name); };
   bool valid = true;
   std::vector<unsigned> uses(signature.dummies.size() + 1);
   for (const sdf::SourceProcedure *procedure : signature.procedures()) {
-    valid &= isFortranName(procedure->name) && isOptionalName(procedure->module);
+    valid &= isFortranName(procedure->name) && isOptionalName(procedure->module) &&
+             llvm::all_of(procedure->label, [](char c) { return isNamePart(c) || c == '$'; });
     for (const sdf::SourceDummy &dummy : procedure->dummies) {
       valid &= isFortranName(dummy.name) && isOptionalName(dummy.intent) &&
-               isOptionalName(dummy.type) && isOptionalName(dummy.module);
+               isOptionalName(dummy.type) && isOptionalName(dummy.module) &&
+               isOptionalName(dummy.owner);
       for (const sdf::Part &part : dummy.parts) {
         size_t index = signature.indexOf(part);
         ++uses[index];
@@ -101,6 +123,15 @@ static bool adoptInterface(Signature &signature) {
       }
     }
   }
+  for (const sdf::SourceResult &result : signature.source.results)
+    valid &=
+        result.dummy.empty()
+            ? signature.indexOf({result.argument, "", "", "", 0}) < signature.dummies.size()
+            : isText(signature, result.dummy) && llvm::all_of(
+                                                     result.phrases,
+                                                     [&](const sdf::NumberedPhrase &entry) {
+                                                       return isWellFormed(signature, entry.phrase);
+                                                     });
   for (const sdf::SourceError &error : signature.source.errors) {
     valid &= isFortranName(error.dummy);
     for (const auto &code : error.codes)

@@ -29,7 +29,7 @@ struct Signature {
 
   /// The position in `dummies` of a part of one of the source's.
   size_t indexOf(const sdf::Part &part) const;
-  /// The initialiser, if any, and the entry.
+  /// The initialisers, and then the entry.
   llvm::SmallVector<const sdf::SourceProcedure *, 2> procedures() const;
 
   std::string library; ///< NAME

@@ -121,10 +121,12 @@ static bool traceWalk(Loop loop, IndexList &list) {
 }
 
 /// Adds the accesses that `value`, which is a constant away from the walk's index, subscripts.
-/// Returns whether it has no other use.
+/// Returns whether it has no other use, except to say where a failure happened.
 static bool addWalkAccesses(Value value, Loop walk, IndexList &list) {
   return llvm::all_of(value.getUses(), [&](OpOperand &use) {
     Operation *user = use.getOwner();
+    if (auto fail = dyn_cast<FailOp>(user))
+      return value == walk.index() && use.getOperandNumber() >= fail.getReply().size();
     if (!isa<ReadOp, WriteOp>(user))
       return user->getNumResults() == 1 && user->getNumRegions() == 0 &&
              constantDifference(user->getResult(0), value) &&

@@ -22,6 +22,9 @@ static void listFields(auto &io, SourceDummy &dummy) {
   io("length", dummy.length);
   io("optional", dummy.optional);
   io("value", dummy.byValue);
+  io("class", dummy.polymorphic);
+  io("owner", dummy.owner);
+  io("protected", dummy.isProtected);
   io("parts", dummy.parts);
   io("text", dummy.text);
   io("number", dummy.number);
@@ -31,6 +34,32 @@ static void listFields(auto &io, SourceProcedure &procedure) {
   io("name", procedure.name);
   io("module", procedure.module);
   io("dummies", procedure.dummies);
+  io("pure", procedure.pure);
+  io("elemental", procedure.elemental);
+  io("label", procedure.label);
+  io("private_at", procedure.privateAt);
+  io("runs_on_host", procedure.runsOnHost);
+  io("only_on_host", procedure.onlyOnHost);
+}
+
+static void listFields(auto &io, Phrase &phrase) {
+  io("kind", phrase.kind);
+  io("text", phrase.text);
+  io("number", phrase.number);
+  io("parts", phrase.parts);
+}
+
+static void listFields(auto &io, NumberedPhrase &entry) {
+  io("number", entry.number);
+  io("phrase", entry.phrase);
+}
+
+static void listFields(auto &io, SourceResult &result) {
+  io("tag", result.tag);
+  io("dummy", result.dummy);
+  io("argument", result.argument);
+  io("code", result.isCode);
+  io("phrases", result.phrases);
 }
 
 static void listFields(auto &io, SourceError &error) {
@@ -40,8 +69,14 @@ static void listFields(auto &io, SourceError &error) {
 }
 
 static void listFields(auto &io, Interface &interface) {
-  io("init", interface.init);
+  // Older files have at most one initialiser, under a key of its own.
+  std::optional<SourceProcedure> only;
+  io("init", only);
+  if (only)
+    interface.inits.push_back(*only);
+  io("inits", interface.inits);
   io("entry", interface.entry);
+  io("results", interface.results);
   io("errors", interface.errors);
 }
 
@@ -152,10 +187,11 @@ std::optional<Interface> Interface::read(ProgramOp program) {
 
 void Interface::attach(ProgramOp program) const {
   auto isPlain = [](const SourceDummy &dummy) {
-    return dummy.type.empty() && !dummy.optional && !dummy.byValue && dummy.parts.size() == 1 &&
-           dummy.parts.front().holder.empty();
+    return dummy.type.empty() && !dummy.optional && !dummy.byValue && dummy.owner.empty() &&
+           dummy.parts.size() == 1 && dummy.parts.front().holder.empty();
   };
-  if (!init && llvm::all_of(entry.dummies, isPlain))
+  if (inits.empty() && !entry.pure && !entry.elemental && entry.label.empty() &&
+      entry.privateAt.empty() && llvm::all_of(entry.dummies, isPlain))
     return;
   Interface copy = *this;
   program->setAttr(kInterfaceAttr, Writer{Builder(program.getContext()), {}}.encode(copy));

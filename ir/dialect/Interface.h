@@ -28,6 +28,10 @@ struct SourceDummy {
   int64_t length = 0; ///< Of a character; 0 if assumed.
   bool optional = false;
   bool byValue = false;
+  bool polymorphic = false; ///< CLASS, and not TYPE.
+  /// Of a module variable that the host owns: its module. It is passed like a dummy argument.
+  std::string owner;
+  bool isProtected = false;
   std::vector<Part> parts;
   /// What every successful call leaves in a character, or in an integer of an initialiser.
   std::optional<std::string> text;
@@ -37,10 +41,58 @@ struct SourceDummy {
 struct SourceProcedure {
   std::string name;
   std::string module;
-  std::vector<SourceDummy> dummies;
+  std::vector<SourceDummy> dummies; ///< Those that have an owner come last.
+  bool pure = false;
+  bool elemental = false;
+  std::string label;     ///< From BIND(C).
+  std::string privateAt; ///< If it is PRIVATE in its module: the file and line of its definition.
+  /// Of an initialiser: the host runs the original, because it owns the public variables.
+  bool runsOnHost = false;
+  /// Of an initialiser: the program needs nothing that it sets, so it has no dummies here.
+  bool onlyOnHost = false;
+
+  /// The real dummy arguments.
+  llvm::ArrayRef<SourceDummy> arguments() const {
+    return llvm::ArrayRef(dummies).take_while([](auto &dummy) { return dummy.owner.empty(); });
+  }
 };
 
-/// A failure that the source reports through its arguments.
+/// A text, as an expression that the generated module can evaluate.
+struct Phrase {
+  /// | kind | its value |
+  /// | empty | `text` |
+  /// | argument | the CHARACTER dummy named `text`, as it came in |
+  /// | integer, logical, real | value `number` of its sort; `text` is the kind, 4 or 8 |
+  /// | join, trim, adjustl, adjustr | what Fortran makes of the `parts` |
+  /// | fit | the part, cut or padded to `number` characters, or to the length of dummy `text` |
+  /// | write | what WRITE makes of the `parts` with the format `text`, or with `*` if empty |
+  /// | unknown | not known exactly: its part if it has one, and else `...` |
+  std::string kind;
+  std::string text;
+  int64_t number = 0;
+  std::vector<Phrase> parts;
+
+  bool operator==(const Phrase &) const = default;
+};
+
+struct NumberedPhrase {
+  int64_t number = 0;
+  Phrase phrase;
+};
+
+/// An output that `sdf.fail` and `sdf.reply` can give. Their operands are a list of fields. That of
+/// an integer is its tag and its value. That of a text is its tag, the number of a phrase, how many
+/// integers and how many reals follow, and those values.
+struct SourceResult {
+  int64_t tag = 0;
+  std::string dummy;    ///< Of a text.
+  std::string argument; ///< Of an integer: the program's argument.
+  bool isCode = false;  ///< An integer that means failure if it is not 0 and comes with a message.
+  std::vector<NumberedPhrase> phrases;
+};
+
+/// A failure that the source reports through its arguments. Only older files have these, in place
+/// of results.
 struct SourceError {
   std::string message;
   std::string dummy;                    ///< Takes the message.
@@ -48,9 +100,10 @@ struct SourceError {
 };
 
 struct Interface {
-  /// Its inputs are further arguments of the program, which starts by running it.
-  std::optional<SourceProcedure> init;
+  /// Their inputs are further arguments of the program, which starts by running them in order.
+  std::vector<SourceProcedure> inits;
   SourceProcedure entry;
+  std::vector<SourceResult> results;
   std::vector<SourceError> errors;
 
   /// Without the attribute, each argument is one dummy. Fails if the attribute is malformed.

@@ -148,3 +148,17 @@ LogicalResult GuardOp::verify() {
     return emitOpError("needs a name made of letters, digits and underscores");
   return success();
 }
+
+static LogicalResult verifyReported(Operation *op) {
+  if (op->getNumOperands() > kMostReported)
+    return op->emitOpError("takes at most ") << kMostReported << " operands";
+  return success();
+}
+
+LogicalResult FailOp::verify() {
+  if (getNumIndices() > getValues().size())
+    return emitOpError("needs an operand for each of its indices");
+  return verifyReported(*this);
+}
+
+LogicalResult ReplyOp::verify() { return verifyReported(*this); }

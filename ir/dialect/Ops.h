@@ -31,6 +31,9 @@ inline constexpr llvm::StringLiteral kMathAttr = "sdf.math";
 inline constexpr llvm::StringLiteral kScheduleAttr = "sdf.schedule";
 inline constexpr int64_t kFormatVersion = 1;
 
+/// The most operands of an `sdf.fail` or `sdf.reply`.
+inline constexpr unsigned kMostReported = 32;
+
 } // namespace graupel::sdf
 
 #include "ir/Dialect.h.inc"

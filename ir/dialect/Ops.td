@@ -302,14 +302,44 @@ def FailOp : Sdf_Op<"fail", [MemoryEffects<[MemWrite]>]> {
   let summary = "ends the call with an error";
   let description = [{
     The library returns a status and this message, and its outputs are then unspecified. Of the
-    iterations of a map that fail, the lowest is reported.
+    iterations of a map that fail, the lowest is reported; the first index is the most significant.
+
+    `place` is the file and line in the source. `indices` names the source's loops around it,
+    outermost first, and the last operands are their values. Both are added to the message. Any
+    operands before those are the call's reply, as in `sdf.reply`.
 
     ```mlir
     sdf.fail "negative density"
+    sdf.fail "negative density"(%k, %i : index, index) {indices = ["k", "i"], place = "air.f90:12"}
     ```
   }];
-  let arguments = (ins StrAttr:$message);
-  let assemblyFormat = "$message attr-dict";
+  let arguments = (ins StrAttr:$message, Variadic<AnyTypeOf<[AnyInteger, Index, AnyFloat]>>:$values,
+                       OptionalAttr<StrAttr>:$place, OptionalAttr<StrArrayAttr>:$indices);
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$message,
+                                 CArg<"::mlir::ValueRange", "{}">:$reply), [{
+    build($_builder, $_state, message, reply, ::mlir::StringAttr(), ::mlir::ArrayAttr());
+  }]>];
+  let assemblyFormat = "$message (`` `(` $values^ `:` type($values) `)`)? attr-dict";
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    unsigned getNumIndices() { return getIndices() ? getIndices()->size() : 0; }
+    ::mlir::OperandRange getReply() { return getValues().drop_back(getNumIndices()); }
+  }];
+}
+
+def ReplyOp : Sdf_Op<"reply", [MemoryEffects<[MemWrite]>, HasParent<"ProgramOp">]> {
+  let summary = "leaves numbers for the caller, outside the arguments";
+  let description = [{
+    The library keeps these numbers in the context, where the generated Fortran module finds them.
+    They tell it which text a CHARACTER argument gets; the program's `sdf.interface` says how.
+
+    ```mlir
+    sdf.reply %text, %steps : i32, i32
+    ```
+  }];
+  let arguments = (ins Variadic<AnyTypeOf<[AnyInteger, Index, AnyFloat]>>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+  let hasVerifier = 1;
 }
 
 #endif

@@ -327,6 +327,26 @@ void Dissolver::rewriteFill(const ListFill &fill, ValueRange point, OpBuilder &b
         redirect(isa<WriteOp>(access) ? OpBuilder(access).clone(*access) : access, point);
 }
 
+/// Makes a failure name the listed point, in place of its position in the list.
+static void renameIndex(FailOp fail, Value position, ArrayRef<Loop> nest) {
+  Values values(fail.getReply());
+  SmallVector<StringRef> names;
+  for (auto [name, value] : llvm::zip(fail.getIndicesAttr().getAsValueRange<StringAttr>(),
+                                      fail.getValues().take_back(fail.getNumIndices()))) {
+    if (value != position) {
+      values.push_back(value);
+      names.push_back(name);
+      continue;
+    }
+    for (Loop loop : nest) {
+      values.push_back(loop.index());
+      names.push_back(loop.label().split('.').first);
+    }
+  }
+  fail.getValuesMutable().assign(values);
+  fail.setIndicesAttr(Builder(fail).getStrArrayAttr(names));
+}
+
 void Dissolver::rewriteWalk(Loop walk) {
   OpBuilder builder(*walk);
   Location place = walk->getLoc();
@@ -363,6 +383,9 @@ void Dissolver::rewriteWalk(Loop walk) {
     }
   }
 
+  for (Operation *user : llvm::to_vector(walk.index().getUsers()))
+    if (auto fail = dyn_cast<FailOp>(user))
+      renameIndex(fail, walk.index(), nest);
   // What is left of the position is unused.
   walk.index().replaceAllUsesWith(nest.back().index());
   for (auto [original, copy] : llvm::zip(walk.carried(), carried))

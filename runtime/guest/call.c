@@ -1,8 +1,48 @@
 /* The course of a call: check, allocate, run and report. */
 #include "runtime/guest/guest.h"
 
-void graupel_rt_fail(graupel_worker *worker, const char *message, int64_t iteration) {
-  worker->failed = (failure){GRAUPEL_KERNEL_FAILED, message, iteration};
+void graupel_rt_fail(graupel_worker *worker, const graupel_failure_site *site, int64_t iteration,
+                     const int64_t *values) {
+  worker->failed = (failure){.status = GRAUPEL_KERNEL_FAILED, .site = site, .number = iteration};
+  for (int32_t i = 0; i < site->reply_count + site->index_count; ++i)
+    worker->failed.values[i] = values[i];
+}
+
+void graupel_rt_fail_with_text(graupel_worker *worker, const char *text, int32_t length) {
+  graupel_refuse(worker->context, GRAUPEL_KERNEL_FAILED, "%.*s", length, text);
+}
+
+void graupel_rt_reply(graupel_worker *worker, const int64_t *values, int32_t count) {
+  __builtin_memcpy(worker->context->reply, values, (size_t)count * sizeof *values);
+  worker->context->reply[count] = 0;
+}
+
+/* Adds to the context's error, as far as there is room. */
+__attribute__((format(printf, 2, 3))) static void append(graupel_context *context,
+                                                         const char *format, ...) {
+  size_t used = 0;
+  while (used + 1 < sizeof context->error && context->error[used])
+    ++used;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(context->error + used, sizeof context->error - used, format, arguments);
+  va_end(arguments);
+}
+
+/* Returns false if the call has an error already. */
+static bool describe(graupel_context *context, const failure *failed, int64_t first_column) {
+  const graupel_failure_site *site = failed->site;
+  if (context->status != GRAUPEL_OK)
+    return false;
+  graupel_rt_reply(context->workers[0], failed->values, site->reply_count);
+  graupel_refuse(context, failed->status, "%.450s", site->message);
+  if (*site->place)
+    append(context, " at %s", site->place);
+  for (int32_t i = 0; i < site->index_count; ++i)
+    append(context, ", %s = %lld", site->indices[i],
+           (long long)failed->values[site->reply_count + i] +
+               (i == site->column ? first_column - 1 : 0));
+  return true;
 }
 
 bool graupel_report(graupel_context *context, failure failed) {
@@ -10,10 +50,16 @@ bool graupel_report(graupel_context *context, failure failed) {
   if (failed.status == GRAUPEL_OUT_OF_MEMORY)
     return graupel_refuse(context, failed.status, "out of memory for %lld bytes of scratch",
                           number);
-  if (number == INT64_MIN)
-    return graupel_refuse(context, failed.status, "%s", failed.message);
-  return graupel_refuse(context, failed.status, "%.450s (at iteration %lld)", failed.message,
-                        number);
+  if (describe(context, &failed, 1) && number != INT64_MIN)
+    append(context, " (at iteration %lld)", number);
+  return false;
+}
+
+bool graupel_report_in_columns(graupel_context *context, failure failed, int64_t first,
+                               int64_t last) {
+  if (describe(context, &failed, first))
+    append(context, " (in columns %lld..%lld)", (long long)first, (long long)last);
+  return false;
 }
 
 graupel_context *graupel_begin(graupel_context *context) {
@@ -22,6 +68,7 @@ graupel_context *graupel_begin(graupel_context *context) {
     return NULL;
   context->status = GRAUPEL_OK;
   context->error[0] = '\0';
+  context->reply[0] = 0;
   return context;
 }
 

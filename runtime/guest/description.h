@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_RUNTIME_GUEST_DESCRIPTION_H
 #define GRAUPEL_RUNTIME_GUEST_DESCRIPTION_H
 
-#include "runtime/graupel_abi.h"
+#include "runtime/guest/kernel.h"
 
 /* The words in which a processor reports its features. */
 enum graupel_feature_word {
@@ -43,11 +43,13 @@ typedef struct graupel_image {
 } graupel_image;
 
 typedef struct graupel_gpu_code {
-  const graupel_image *images; /* in order of preference, up to a null one */
-  const char *const *failures; /* the messages that the failure word numbers */
+  const graupel_image *images;                 /* in order of preference, up to a null one */
+  const graupel_failure_site *const *failures; /* as the failure word numbers them */
   /* One for each parameter, or null where columns depend on each other. */
   const graupel_cut *cuts;
-  int32_t last; /* the argument whose value, or else whose extent, is the last column */
+  int32_t last;           /* the argument whose value, or else whose extent, is the last column */
+  int32_t failure_values; /* that each failing thread leaves, with its iteration */
+  int32_t reply_values;   /* that the last kernel leaves */
 } graupel_gpu_code;
 
 typedef struct graupel_needs {

@@ -20,9 +20,10 @@ typedef struct buffer {
 } buffer;
 
 typedef struct failure {
-  int32_t status;      /* GRAUPEL_OK where there is none */
-  const char *message; /* of a kernel's failure */
-  int64_t number;      /* its iteration, or the bytes that could not be allocated */
+  int32_t status;                   /* GRAUPEL_OK where there is none */
+  const graupel_failure_site *site; /* of a kernel's failure */
+  int64_t number;                   /* its iteration, or the bytes that could not be allocated */
+  int64_t values[GRAUPEL_FAILURE_VALUES];
 } failure;
 
 struct graupel_worker {
@@ -73,6 +74,7 @@ struct graupel_context {
   int32_t *order; /* of the spans */
 
   char error[512];
+  int64_t reply[GRAUPEL_REPLY_VALUES]; /* ends with a 0 */
 };
 
 static inline const graupel_parameter *parameter(int32_t index) {
@@ -105,10 +107,19 @@ graupel_context *graupel_begin(graupel_context *context);
 int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, int32_t count,
                       void (*act)(graupel_context *));
 bool graupel_report(graupel_context *context, failure failed);
+/* Reports a kernel's failure in the chunk of columns first..last, which counted them from 1. */
+bool graupel_report_in_columns(graupel_context *context, failure failed, int64_t first,
+                               int64_t last);
 int32_t graupel_guest_call(graupel_context *context, const graupel_value *arguments, int32_t count);
 int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arguments,
                               int32_t count);
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
+
+/* module.c. What only the generated Fortran module calls. */
+void graupel_guest_reply(graupel_context *context, int64_t *values);
+void graupel_guest_call_pure(const graupel_value *arguments, int32_t count, uint64_t signature,
+                             int32_t *status);
+void graupel_guest_stop(const char *reason);
 
 /* openmp.c. `host` is the floating-point mode that the call has replaced.
  * The first gives the size of a team: 1 inside a parallel region, or without a runtime. The others

@@ -11,6 +11,18 @@ typedef struct graupel_worker graupel_worker;
 /* Runs the work items begin..end-1 of a threaded map. */
 typedef void graupel_task(graupel_worker *worker, const void *closure, int64_t begin, int64_t end);
 
+/* One sdf.fail. Its values are the reply, and then the indices of the source's loops. */
+typedef struct graupel_failure_site {
+  const char *message;
+  const char *place;          /* the file and line, or "" */
+  const char *const *indices; /* their names */
+  int32_t reply_count, index_count;
+  int32_t column; /* which index is the column, where a call is cut into chunks; else -1 */
+} graupel_failure_site;
+
+/* A value is an integer, or the bits of a double. A baseline's reply may hold whole texts. */
+enum { GRAUPEL_FAILURE_VALUES = 32, GRAUPEL_REPLY_VALUES = 256 };
+
 /* ---- Generated for each kernel. ---- */
 
 /* The number of scratch slots, which are numbered from 0. */
@@ -46,7 +58,14 @@ int32_t graupel_rt_parallel(graupel_worker *worker, graupel_task *task, const vo
 
 /* Records that the kernel failed, after which the caller must return. `iteration` is the index of
  * the outermost map around the failure, or INT64_MIN where there is none. */
-void graupel_rt_fail(graupel_worker *worker, const char *message, int64_t iteration);
+void graupel_rt_fail(graupel_worker *worker, const graupel_failure_site *site, int64_t iteration,
+                     const int64_t *values);
+
+/* The same for a baseline, whose message is known only at run time. */
+void graupel_rt_fail_with_text(graupel_worker *worker, const char *text, int32_t length);
+
+/* Keeps fewer than GRAUPEL_REPLY_VALUES values for the generated Fortran module. */
+void graupel_rt_reply(graupel_worker *worker, const int64_t *values, int32_t count);
 
 /* In a profiling build, stands before (0) and after (1) each threaded map or launch. */
 void graupel_rt_mark(graupel_worker *worker, int32_t kernel, int32_t ends);

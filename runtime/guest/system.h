@@ -13,6 +13,8 @@ void *realloc(void *memory, size_t size);
 int posix_memalign(void **memory, size_t alignment, size_t size);
 void free(void *memory);
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
+int dprintf(int file, const char *format, ...);
+_Noreturn void exit(int status);
 unsigned long getauxval(unsigned long type);
 int getpid(void);
 

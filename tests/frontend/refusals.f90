@@ -64,26 +64,20 @@ contains
     a(5) = real(z)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: CHARACTER data may serve only as messages
     if (label == "fast") a(6) = 0
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: this FORALL may read elements of 'a' that it also assigns
-    forall (i = 2:n) a(i) = a(i - 1)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: CSHIFT is not supported
     b = cshift(a, 1)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the intrinsic or C function 'randomnumber' is not supported
     call random_number(b)
   end subroutine
 
-  subroutine interfaces(open, cells, grown, note, x)
+  subroutine interfaces(open, cells, grown, x)
     ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: the size of the argument 'open' is not known
     real(8) :: open(*)
     ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: 'cells' cannot be passed to a library
     type(holder) :: cells(:)
     real(8), allocatable :: grown(:)
-    ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: what 'note' returns is known only at run time
-    character(len=*), intent(out) :: note
     real(8) :: x
 
-    note = ""
-    if (x > 0) note = "a warning, after which the work goes on"
     x = open(1)
     ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: the argument 'grown' would get other storage
     allocate (grown(3))

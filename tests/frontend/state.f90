@@ -1,7 +1,7 @@
-! What an initialiser may leave to others, and which texts are errors.
+! What an initialiser may leave to others.
 ! RUN: %same %s n=5 gain=0.5 --common='--init setup --entry named' -- --schedule=none
 ! RUN: %opt %s --init setup --entry named | FileCheck %s --implicit-check-not=sdf.fail
-! CHECK: name = "label", text = "relaxation"
+! CHECK: sdf.reply
 ! RUN: not %opt %s --init borrow --entry unset 2>&1 | FileCheck %s --check-prefix=UNSET
 module state
   implicit none

@@ -12,7 +12,7 @@ import stencils
 from cases import assert_same, atmosphere, each_array, matrices, refusal
 from catalogue import CUT, DOUBLE, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
-from library import BAD_ARGUMENT, DEVICE_FAILED, KERNEL_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
+from library import BAD_ARGUMENT, DEVICE_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
 from programs import BIN, build_host, llvm_tool, run
 from tensors import Tensor
 
@@ -30,7 +30,6 @@ class Settings(c.Structure):
             "reaches",
             "refused",
             "launch_error",
-            "failure",
             "launch_device",
             "live",
         )
@@ -175,16 +174,6 @@ def test_a_drivers_error(gpu, settings):
     settings.launch_error = 719
     message = refusal(DEVICE_FAILED, library, **gpu.upload(atmosphere(70)))
     assert message == f"{VENDOR.upper()} failed while launching a kernel: pretended (error 719)"
-
-
-def test_a_kernels_failure_is_reported_once(gpu, settings):
-    library, resident = GpuLibrary(get("libchecked.so")), gpu.upload(matrices(70, 3))
-    settings.failure = (2**31 + 41) << 12
-    library.launch(**resident)
-    assert re.fullmatch(
-        r".*b is negative.* \(at iteration 41\)", refusal(KERNEL_FAILED, library.wait)
-    )
-    library.wait()
 
 
 @pytest.mark.parametrize("name", [*CUT, *UNCUT])

@@ -229,14 +229,14 @@ bool graupel_grow_on_device(graupel_context *context, buffer *memory, int64_t by
 bool graupel_prepare_word(graupel_context *context, lane *owner) {
   if (owner->word.data)
     return true;
-  if (!graupel_grow_on_device(context, &owner->word, sizeof(uint64_t)))
+  if (!graupel_grow_on_device(context, &owner->word, (int64_t)report_bytes()))
     return false;
   const graupel_driver *driver = context->device->driver;
   const int mode = set_capture_mode(driver, DRIVER_RELAXED_CAPTURE);
   void *stream = NULL;
   int code = driver->create_stream(&stream, DRIVER_NON_BLOCKING);
   if (code == 0) {
-    code = driver->fill(owner->word.data, UINT8_MAX, sizeof(uint64_t), stream);
+    code = driver->fill(owner->word.data, UINT8_MAX, report_bytes(), stream);
     if (code == 0)
       code = driver->finish_stream(stream);
     driver->destroy_stream(stream);

@@ -255,13 +255,16 @@ static bool collect(const job *work, int64_t chunk) {
   failure failed = {0};
   if (on->word.data && !graupel_finish_lane(work->context, on, &failed))
     return false;
+  /* An error that the source returns may come after all the work, whose results then count. */
+  if ((failed.status == GRAUPEL_OK || failed.site->reply_count > 0) &&
+      !move_arrays(work, chunk, true))
+    return false;
   if (failed.status == GRAUPEL_OK)
-    return move_arrays(work, chunk, true);
+    return true;
   if (work->first == 0 && chunk == 0)
     return graupel_report(work->context, failed);
-  const long long first = work->first + (chunk * work->width) + 1;
-  return graupel_refuse(work->context, failed.status, "%.450s (in columns %lld..%lld)",
-                        failed.message, first, first + width_of(work, chunk) - 1);
+  const int64_t first = work->first + (chunk * work->width) + 1;
+  return graupel_report_in_columns(work->context, failed, first, first + width_of(work, chunk) - 1);
 }
 
 void graupel_run_in_chunks(graupel_context *context) {

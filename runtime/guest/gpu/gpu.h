@@ -58,6 +58,12 @@ static inline bool is_on_device(int32_t index) {
   return parameter(index)->flags & GRAUPEL_ON_DEVICE;
 }
 
+/* The size of the failure word and all that follows it. */
+static inline size_t report_bytes(void) {
+  const graupel_gpu_code *code = graupel_kernel_needs.gpu;
+  return (size_t)(1 + (2 * code->failure_values) + code->reply_values) * sizeof(uint64_t);
+}
+
 /* attachment.c. Finds the calling thread's device, and loads the kernels there. */
 bool graupel_attach(graupel_context *context, const void *hint);
 /* Whether the driver's code is a success. `doing` completes "failed while". */

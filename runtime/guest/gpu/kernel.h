@@ -36,11 +36,16 @@ enum { GRAUPEL_MOST_BLOCKS_X = 0x7fffffff, GRAUPEL_MOST_BLOCKS_YZ = 0xffff };
 /* The device address of a word that has all bits set until a kernel fails. A thread fails by
  * lowering it, with an atomic unsigned minimum, to
  *
- *     launch << 44 | (iteration + 2^31) << 12 | message
+ *     launch << 44 | rank << 12 | site
  *
- * `launch` counts the call's launches, up to 2^20 - 2, so that the earliest failure is kept.
- * `iteration` has 32 bits, and is -2^31 outside any map. `message` numbers the library's failures.
- * Later launches still run: they can tell from the word that an earlier one failed.
+ * `launch` counts the call's launches, up to 2^20 - 2. Later launches still run: they can tell from
+ * the word that another has failed, and then do nothing. `rank` is the number of the iteration in
+ * the kernel's grid, up to 2^32 - 1. `site` numbers the library's failures.
+ *
+ * Two words follow for each of `failure_values`: the iteration, and then the site's values. They
+ * are lowered to `rank << 32 | half`, the low half first, so the thread of the lowest rank wins
+ * them all without a lock. After those come the `reply_values` of a call that succeeds.
+ *
  * Out of memory it returns null, and the caller must return. */
 uint64_t *graupel_rt_failure_word(graupel_worker *worker);
 

@@ -76,23 +76,34 @@ uint64_t *graupel_rt_send_parameters(graupel_worker *worker, int32_t writer, uin
   return memory->data;
 }
 
+static int64_t join_halves(const uint64_t *halves) {
+  return (int64_t)((halves[1] << 32) | (uint32_t)halves[0]);
+}
+
 bool graupel_finish_lane(graupel_context *context, lane *on, failure *failed) {
   const graupel_driver *driver = context->device->driver;
-  uint64_t word = UINT64_MAX;
+  const graupel_gpu_code *gpu = graupel_kernel_needs.gpu;
+  uint64_t words[3 + (3 * GRAUPEL_FAILURE_VALUES)];
   int code = 0;
   if (on->word.data)
-    code = graupel_copy(driver, &word, on->word.data, sizeof word, on->stream);
+    code = graupel_copy(driver, words, on->word.data, report_bytes(), on->stream);
   if (code == 0)
     code = driver->finish_stream(on->stream);
-  *failed = (failure){0};
-  if (code == 0 && word != UINT64_MAX) {
-    const int64_t iteration = (uint32_t)(word >> GRAUPEL_FAILURE_MESSAGE_BITS);
-    const uint64_t message = word & ((1U << GRAUPEL_FAILURE_MESSAGE_BITS) - 1);
-    *failed = (failure){GRAUPEL_KERNEL_FAILED, graupel_kernel_needs.gpu->failures[message],
-                        iteration == 0 ? INT64_MIN : iteration + INT32_MIN};
-    code = driver->fill(on->word.data, UINT8_MAX, sizeof word, on->stream);
+  failed->status = GRAUPEL_OK;
+  if (code == 0 && on->word.data && words[0] != UINT64_MAX) {
+    failed->status = GRAUPEL_KERNEL_FAILED;
+    failed->site = gpu->failures[words[0] & ((1U << GRAUPEL_FAILURE_MESSAGE_BITS) - 1)];
+    failed->number = join_halves(&words[1]);
+    for (int32_t i = 1; i < gpu->failure_values; ++i)
+      failed->values[i - 1] = join_halves(&words[1 + (2 * i)]);
+    code = driver->fill(on->word.data, UINT8_MAX, report_bytes(), on->stream);
     if (code == 0)
       code = driver->finish_stream(on->stream);
+  } else if (code == 0 && on->word.data && gpu->reply_values > 0 && context->status == GRAUPEL_OK) {
+    /* A lane that has only been rehearsed has no reply. */
+    const uint64_t *reply = &words[1 + (2 * gpu->failure_values)];
+    if (reply[0] != UINT64_MAX && context->reply[0] == 0)
+      graupel_rt_reply(context->workers[0], (const int64_t *)reply, gpu->reply_values);
   }
   return graupel_succeeded(context, code, "waiting for the stream");
 }

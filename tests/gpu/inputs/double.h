@@ -37,7 +37,6 @@ struct Settings {
   int64_t devices = 1, memory = int64_t{1} << 28, reachesAllMemory = 0;
   int64_t refusedImages = 0; ///< So many more are not for this device.
   int64_t launchError = 0;
-  int64_t failure = -1;      ///< What a generated kernel leaves in the failure word.
   int64_t launchDevice = -1; ///< Where the last launch went.
   int64_t live = 0;          ///< Allocations, modules, streams and events.
 };
@@ -264,11 +263,7 @@ inline int launch(int device, void *function, unsigned x, unsigned y, unsigned z
       threads > 1024)
     return settings.launchError ? static_cast<int>(settings.launchError) : Invalid;
   if (function == &settings)
-    return queue(stream, [failure = settings.failure] {
-      for (auto [start, bytes] : allocations)
-        if (bytes == sizeof failure && failure != -1)
-          std::memcpy(start, &failure, bytes);
-    });
+    return queue(stream, [] {});
   if (emulation)
     return emulate(*static_cast<std::string *>(function), x, threads, stream, parameters);
   return queue(stream, [=, arguments = *static_cast<call *>(parameters[0])] {

@@ -1,4 +1,4 @@
-#include "codegen/library/Workshop.h"
+#include "ir/support/Workshop.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,16 +13,30 @@
 using namespace llvm;
 using namespace graupel;
 
-Workshop::~Workshop() {
-  if (!folder.empty())
-    std::ignore = sys::fs::remove_directories(folder);
+void Workshop::close() {
+  if (!isOpen())
+    return;
+  std::ignore = sys::fs::remove_directories(std::exchange(folder, ""));
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 Error Workshop::open() {
+  sigemptyset(&held);
+  for (int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action = {};
+    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&held, number);
+  }
+  pthread_sigmask(SIG_BLOCK, &held, &before);
   SmallString<128> created;
-  if (std::error_code code = sys::fs::createUniqueDirectory("graupel", created))
+  std::error_code code = sys::fs::createUniqueDirectory("graupel", created);
+  if (!code)
+    code = sys::fs::make_absolute(created);
+  if (code) {
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return createStringError("cannot create a temporary folder: " + code.message() +
                              "; check TMPDIR");
+  }
   folder = created.str();
   return Error::success();
 }
@@ -46,6 +60,21 @@ Expected<std::string> Workshop::read(StringRef name) const {
   return (*file)->getBuffer().str();
 }
 
+/// Waits for the child, and passes on to it any signal of `held`. Returns that signal, or 0.
+static int await(pid_t child, sigset_t held, int &status) {
+  // SIGCHLD ends the wait at once. The time limit is for when another thread takes it.
+  constexpr timespec kPatience = {0, 20'000'000};
+  sigset_t before;
+  sigaddset(&held, SIGCHLD);
+  pthread_sigmask(SIG_BLOCK, &held, &before);
+  int interruption = 0;
+  while (waitpid(child, &status, WNOHANG) == 0)
+    if (int number = sigtimedwait(&held, nullptr, &kPatience); number > 0 && number != SIGCHLD)
+      kill(child, interruption = number);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return interruption;
+}
+
 // LLVM's own ExecuteAndWait cannot set the working folder.
 Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
   std::vector<std::string> words = command.vec();
@@ -62,16 +91,28 @@ Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC,
                                    S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  int failure =
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0)
     return createStringError("cannot run " + command.front() + ": " + sys::StrError(failure));
 
-  int status = 0;
-  bool ended = sys::RetryAfterSignal(-1, waitpid, child, &status, 0) == child;
+  int status = -1;
+  if (int interruption = await(child, held, status)) {
+    // It stays pending until the caller has given up, and the folder is gone.
+    raise(interruption);
+    return createStringError(command.front() + " was interrupted");
+  }
   Expected<std::string> log = read("log");
-  if (log && (!ended || status != 0))
+  if (log && status != 0)
     return createStringError(command.front() + " failed:\n" + StringRef(*log).rtrim());
   return log;
 }

@@ -1,22 +1,28 @@
-// A temporary folder in which other programs make a library.
-#ifndef GRAUPEL_CODEGEN_LIBRARY_WORKSHOP_H
-#define GRAUPEL_CODEGEN_LIBRARY_WORKSHOP_H
+// A temporary folder in which other programs run: Flang, compilers and linkers.
+#ifndef GRAUPEL_IR_SUPPORT_WORKSHOP_H
+#define GRAUPEL_IR_SUPPORT_WORKSHOP_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
+
+#include <csignal>
 
 namespace graupel {
 
 /// Programs run inside the folder and are given relative names, so its path reaches no output, and
 /// no stale module file of the user's is found first.
+///
+/// While the folder exists, the thread holds back SIGINT, SIGTERM and SIGHUP. One that arrives ends
+/// the running program, and takes effect once the folder is gone.
 class Workshop {
 public:
   Workshop() = default;
   Workshop(const Workshop &) = delete;
   Workshop &operator=(const Workshop &) = delete;
-  ~Workshop();
+  ~Workshop() { close(); }
 
   llvm::Error open();
+  bool isOpen() const { return !folder.empty(); }
   std::string path(llvm::StringRef name) const { return folder + "/" + name.str(); }
   llvm::Error write(llvm::StringRef name, llvm::StringRef contents) const;
   llvm::Expected<std::string> read(llvm::StringRef name) const;
@@ -25,7 +31,11 @@ public:
   llvm::Expected<std::string> run(llvm::ArrayRef<std::string> command) const;
 
 private:
+  void close();
+
   std::string folder;
+  sigset_t held;   ///< The signals that end the process, other than those that it ignores.
+  sigset_t before; ///< The thread's mask without them.
 };
 
 } // namespace graupel
