@@ -1,5 +1,7 @@
 #include "ir/analysis/ColumnAxis.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 
@@ -144,10 +146,28 @@ static void merge(ColumnUses::Use &use, const ColumnUses::Use &other) {
   use.stranger = use.stranger ? use.stranger : other.stranger;
 }
 
+/// Column by column, another failure may come first than in the source's order. That will do for a
+/// STOP, but an error that the entry returns must have the source's text and code.
+static std::string explainReordering(ArrayRef<FailOp> failures) {
+  const FailOp *returned =
+      llvm::find_if(failures, [](FailOp op) { return !op.getReply().empty(); });
+  if (returned == failures.end())
+    return "";
+  auto isSameConstant = [](Value left, Value right) {
+    return getConstantIntValue(left) && getConstantIntValue(left) == getConstantIntValue(right);
+  };
+  for (FailOp other : failures)
+    if (!llvm::equal(other.getReply(), FailOp(*returned).getReply(), isSameConstant))
+      return "the error" + atLine(other) + " must be the one that the source finds first";
+  return "";
+}
+
 ColumnUses::ColumnUses(const ColumnAxis &axis, Operation *statement) {
   visit(axis, statement, Loop());
   for (const auto &[container, use] : containers)
     refuse(explainConflict(container, use));
+  if (columnsFail && !axis.isColumnLoop(statement))
+    refuse(explainReordering(failures));
 }
 
 void ColumnUses::refuse(const Twine &reason) {
@@ -164,6 +184,10 @@ void ColumnUses::visit(const ColumnAxis &axis, Operation *op, Loop column) {
     } else if (!axis.isCrossing(loop)) {
       refuse("each column would repeat the loop" + atLine(op));
     }
+  }
+  if (auto fail = dyn_cast<FailOp>(op)) {
+    failures.push_back(fail);
+    columnsFail |= static_cast<bool>(column);
   }
   if (op->getNumRegions() == 0)
     for (const Access &access : getAccesses(op))
@@ -211,10 +235,14 @@ std::string ColumnUses::findObstacle(const ColumnUses &later) const {
     if (std::string reason = explainConflict(container, use); !reason.empty())
       return reason;
   }
-  return "";
+  if (!columnsFail || later.failures.empty())
+    return "";
+  return explainReordering(llvm::to_vector(llvm::concat<const FailOp>(failures, later.failures)));
 }
 
 void ColumnUses::add(const ColumnUses &later) {
+  failures.append(later.failures);
+  columnsFail |= later.columnsFail;
   columnLoops.append(later.columnLoops);
   for (const auto &[container, use] : later.containers)
     merge(containers[container], use);

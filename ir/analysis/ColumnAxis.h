@@ -92,6 +92,8 @@ private:
   void refuse(const llvm::Twine &reason);
 
   std::string obstacle;
+  llvm::SmallVector<FailOp> failures;
+  bool columnsFail = false; ///< One of them is in a column loop.
 };
 
 } // namespace graupel::sdf
