@@ -1,6 +1,7 @@
 #include "frontend/ModuleVariables.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace graupel;

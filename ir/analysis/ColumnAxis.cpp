@@ -166,7 +166,7 @@ ColumnUses::ColumnUses(const ColumnAxis &axis, Operation *statement) {
   visit(axis, statement, Loop());
   for (const auto &[container, use] : containers)
     refuse(explainConflict(container, use));
-  if (columnsFail && !axis.isColumnLoop(statement))
+  if (failsInColumns && !axis.isColumnLoop(statement))
     refuse(explainReordering(failures));
 }
 
@@ -187,7 +187,7 @@ void ColumnUses::visit(const ColumnAxis &axis, Operation *op, Loop column) {
   }
   if (auto fail = dyn_cast<FailOp>(op)) {
     failures.push_back(fail);
-    columnsFail |= static_cast<bool>(column);
+    failsInColumns |= static_cast<bool>(column);
   }
   if (op->getNumRegions() == 0)
     for (const Access &access : getAccesses(op))
@@ -235,14 +235,14 @@ std::string ColumnUses::findObstacle(const ColumnUses &later) const {
     if (std::string reason = explainConflict(container, use); !reason.empty())
       return reason;
   }
-  if (!columnsFail || later.failures.empty())
+  if (!failsInColumns || later.failures.empty())
     return "";
   return explainReordering(llvm::to_vector(llvm::concat<const FailOp>(failures, later.failures)));
 }
 
 void ColumnUses::add(const ColumnUses &later) {
   failures.append(later.failures);
-  columnsFail |= later.columnsFail;
+  failsInColumns |= later.failsInColumns;
   columnLoops.append(later.columnLoops);
   for (const auto &[container, use] : later.containers)
     merge(containers[container], use);

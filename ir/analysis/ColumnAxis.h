@@ -93,7 +93,7 @@ private:
 
   std::string obstacle;
   llvm::SmallVector<FailOp> failures;
-  bool columnsFail = false; ///< One of them is in a column loop.
+  bool failsInColumns = false; ///< One of them is in a column loop.
 };
 
 } // namespace graupel::sdf
