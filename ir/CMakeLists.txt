@@ -30,6 +30,7 @@ graupel_compiler_library(graupel_ir
   analysis/Slice.cpp
   analysis/Streams.cpp
   analysis/ValueNumbers.cpp
+  analysis/Votes.cpp
   dialect/Dialect.cpp
   dialect/Interface.cpp
   dialect/Loop.cpp

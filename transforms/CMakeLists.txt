@@ -60,8 +60,10 @@ graupel_compiler_library(graupel_transforms
   support/ColumnMap.cpp
   support/Dimensions.cpp
   support/Fusion.cpp
+  support/IdleColumn.cpp
   support/Logarithms.cpp
   support/Motion.cpp
   support/Partials.cpp
-  support/Speculation.cpp)
+  support/Speculation.cpp
+  support/SplitVotes.cpp)
 target_link_libraries(graupel_transforms PUBLIC graupel_ir)

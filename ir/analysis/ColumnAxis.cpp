@@ -162,8 +162,10 @@ static std::string explainReordering(ArrayRef<FailOp> failures) {
   return "";
 }
 
-ColumnUses::ColumnUses(const ColumnAxis &axis, Operation *statement) {
+ColumnUses::ColumnUses(const ColumnAxis &axis, Operation *statement, ValueRange owned) {
   visit(axis, statement, Loop());
+  for (Value container : owned)
+    containers.erase(container);
   for (const auto &[container, use] : containers)
     refuse(explainConflict(container, use));
   if (failsInColumns && !axis.isColumnLoop(statement))

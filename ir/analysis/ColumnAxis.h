@@ -75,7 +75,8 @@ public:
   };
 
   ColumnUses() = default;
-  ColumnUses(const ColumnAxis &axis, mlir::Operation *statement);
+  /// Each column is to have its own copy of the `owned` scalars, which are left out.
+  ColumnUses(const ColumnAxis &axis, mlir::Operation *statement, mlir::ValueRange owned = {});
 
   /// Why one column cannot go through the statements without the others, or "".
   const std::string &getObstacle() const { return obstacle; }

@@ -5,6 +5,7 @@
 // - A sum or an extremum becomes a reducing write.
 // - Anything else that they all write, and that is used afterwards, is refused.
 #include "ir/analysis/Joins.h"
+#include "ir/analysis/Votes.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/AssumedScalars.h"
 
@@ -332,6 +333,11 @@ struct AssumeParallel : impl::AssumeParallelPassBase<AssumeParallel> {
         replaceWithMap(scan);
     if (!isRefused)
       normalize(module);
+    module.walk([&](WriteOp write) {
+      if (write.getReduction() && write.getIndices().empty() &&
+          llvm::any_of(getEnclosingLoops(write), [&](Loop loop) { return isNamed(loop); }))
+        write->setAttr(kVouchedAttr, UnitAttr::get(&getContext()));
+    });
     return failure(isRefused);
   }
 

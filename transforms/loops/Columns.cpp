@@ -14,6 +14,7 @@
 #include "transforms/support/Apply.h"
 #include "transforms/support/ColumnMap.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/SplitVotes.h"
 
 using namespace mlir;
 namespace graupel::sdf {
@@ -205,6 +206,11 @@ struct Columns : impl::ColumnsPassBase<Columns> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     nestMaps(module);
+    bool hadVotes = false;
+    for (ProgramOp program : module.getOps<ProgramOp>())
+      hadVotes |= splitVotes(program);
+    if (hadVotes)
+      normalize(module);
     DenseSet<Operation *> finished;
     SmallVector<ColumnAxis::Range> tried;
     while (Loop model = chooseModel(module, tried, finished)) {
@@ -217,7 +223,7 @@ struct Columns : impl::ColumnsPassBase<Columns> {
       for (ProgramOp program : module.getOps<ProgramOp>())
         finder.visit(*program.getBody());
     }
-    finishPass(module, !finished.empty(), getArgument(),
+    finishPass(module, hadVotes || !finished.empty(), getArgument(),
                "no loops over columns stand in or around a sweep");
   }
 };

@@ -20,6 +20,7 @@ from . import (
     storage,
     subscripts,
     tables,
+    votes,
 )
 from .module_state import ModuleState
 from .variables import SIZES
@@ -32,6 +33,7 @@ TOPIC_FORMS = {
     "messages": messages.form,
     "subscripts": subscripts.form,
     "tables": tables.form,
+    "votes": votes.form,
 }
 TOPICS = (*TOPIC_FORMS, "calls", "module state", "records")
 
