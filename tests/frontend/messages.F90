@@ -3,6 +3,7 @@
 ! RUN: %hosted %s messages -DWORK=converges -- --entry converges
 ! RUN: %hosted %s messages -DWORK=composes -- --entry composes \
 ! RUN:   | FileCheck %s --check-prefix=TEXT
+! RUN: %hosted %s messages -DWORK=sweeps --builds strict -- --entry sweeps
 ! RUN: %opt %s --entry converges | FileCheck %s --check-prefix=NO-ERROR
 ! RUN: %opt %s --entry counts | FileCheck %s --check-prefix=NO-ERROR
 ! RUN: %opt %s --entry labels | FileCheck %s --check-prefix=NO-ERROR
@@ -105,6 +106,23 @@ contains
         minval(x), negative > 1
     end if
     x = abs(x)
+  end subroutine
+
+  ! The reply stays outside the map that takes in the sweep.
+  subroutine sweeps(x, name, text, passes)
+    real(8), intent(inout) :: x(:)
+    character(*), intent(in) :: name
+    character(*), intent(out) :: text
+    integer, intent(out) :: passes
+    real(8) :: levels(size(x), 40)
+    integer :: k
+    passes = 1
+    levels(:,1) = x
+    do k = 2, 40
+      levels(:,k) = levels(:,k-1)/2 + x
+    end do
+    x = levels(:,40)
+    write (text, '(a,f8.2)') name, x(2)
   end subroutine
 
   ! INEXACT: messages.F90:[[@LINE+3]]:{{.*}} warning: a text that 'text' may return is not known exactly

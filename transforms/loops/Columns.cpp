@@ -44,7 +44,8 @@ struct Run {
 class RunFinder {
 public:
   /// `finished` holds the maps that have been built, along any axis.
-  RunFinder(ColumnAxis &axis, DenseSet<Operation *> &finished) : axis(axis), finished(finished), explains(finished.empty()) {}
+  RunFinder(ColumnAxis &axis, DenseSet<Operation *> &finished)
+      : axis(axis), finished(finished), explains(finished.empty()) {}
 
   void visit(Block &block) {
     for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
@@ -93,7 +94,7 @@ private:
     Operation *first = run.statements.front();
     for (Operation &op : llvm::make_early_inc_range(
              llvm::make_range(std::next(first->getIterator()), first->getBlock()->end()))) {
-      if (op.hasTrait<OpTrait::IsTerminator>() || finished.contains(&op))
+      if (op.hasTrait<OpTrait::IsTerminator>() || isa<ReplyOp>(op) || finished.contains(&op))
         return;
       ColumnUses uses(axis, &op);
       Footprint footprint(&op);

@@ -317,6 +317,9 @@ struct Version : impl::VersionPassBase<Version> {
       return signalPassFailure();
     if (!llvm::all_of(module.getOps<func::FuncOp>(), isFallback))
       return finishPass(module, /*changed=*/false, getArgument(), "inline first");
+    if (!program->getOps<ReplyOp>().empty())
+      return finishPass(module, /*changed=*/false, getArgument(),
+                        "the entry returns a text that is known only at run time");
     // What the normal form can remove needs no fallback.
     if (dropUnobservedCarries(module))
       normalize(module);
