@@ -64,7 +64,8 @@ std::optional<bool> Continuation::decide(Value condition) {
                                      ? getConstant(comparison.getRhs())
                                      : std::nullopt;
   for (bool holds : {true, false}) {
-    if (conditions.implies(conditions.path(start->getBlock()), conditions.of({condition, holds})))
+    if (conditions.implies(conditions.path(start->getBlock()),
+                           conditions.of(sdf::Literal{condition, holds})))
       return holds;
     if (limit && excludes(start,
                           holds ? arith::invertPredicate(comparison.getPredicate())

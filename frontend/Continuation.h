@@ -3,7 +3,7 @@
 #define GRAUPEL_FRONTEND_CONTINUATION_H
 
 #include "frontend/Emitter.h"
-#include "ir/analysis/Conditions.h"
+#include "ir/analysis/Predicates.h"
 
 namespace graupel::frontend {
 
@@ -17,7 +17,7 @@ public:
 
   /// `known` holds at `start`.
   Continuation(mlir::Operation *start, Memory known)
-      : start(start), builder(start), initial(std::move(known)) {}
+      : start(start), builder(start), initial(std::move(known)), conditions(start) {}
 
   /// Runs on to `end`, which is in the program's body. Fails if the call may fail on the way.
   mlir::LogicalResult runTo(mlir::Operation *end);
@@ -48,7 +48,7 @@ private:
   llvm::DenseMap<mlir::Value, mlir::Value> values;
   llvm::SetVector<mlir::Operation *> own; ///< Made here, and no part of the program.
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
-  sdf::Conditions conditions;
+  sdf::Predicates conditions;
   bool works = false;
   bool mayFail = false;
 };

@@ -42,6 +42,7 @@ graupel_compiler_library(graupel_ir
   normal/DissolveLists.cpp
   normal/Fingerprint.cpp
   normal/Forward.cpp
+  normal/Inline.cpp
   normal/Normalize.cpp
   normal/Privatize.cpp
   normal/Promote.cpp

@@ -61,6 +61,7 @@ graupel_compiler_library(graupel_transforms
   support/Dimensions.cpp
   support/Fusion.cpp
   support/IdleColumn.cpp
+  support/Latches.cpp
   support/Logarithms.cpp
   support/Motion.cpp
   support/Partials.cpp

@@ -180,6 +180,8 @@ void Emitter::emitWrite(sdf::WriteOp op) {
   std::optional<sdf::Reduction> reduction = op.getReduction();
   if (!reduction)
     return place.store(value);
+  if (containers.at(op.getContainer()).isContended)
+    return place.reduceAtomically(*reduction, value);
   auto reduce = [&](Access target, llvm::Value *operand) {
     target.store(combine(b, *reduction, target.load(), operand, kernel.fastMath));
   };

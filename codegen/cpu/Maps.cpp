@@ -138,30 +138,25 @@ void Emitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
 }
 
 /// Runs one thread's share of the work items. It reduces into scalars of its own, and combines each
-/// with the shared one at its end.
+/// with the shared one at its end. Shared elements of arrays are updated as it goes.
 void Emitter::emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
-  using Atomic = llvm::AtomicRMWInst;
-  SmallVector<std::tuple<Atomic::BinOp, llvm::Value *, Value>> parts;
-  for (const auto &[scalar, sites] : lowering::findAccumulations(op)) {
-    std::optional<sdf::Reduction> reduction = getSharedReduction(scalar, sites);
+  SmallVector<std::tuple<Value, Container, sdf::Reduction>, 0> scalarTotals;
+  for (const auto &[total, sites] : lowering::findAccumulations(op)) {
+    std::optional<sdf::Reduction> reduction = getSharedReduction(op, total, sites);
     if (!reduction)
       continue;
-    Container &own = containers[scalar];
-    unsigned bits = own.stored->getIntegerBitWidth();
-    auto [kind, identity] =
-        reduction == sdf::Reduction::Add   ? std::pair(Atomic::Add, APInt::getZero(bits))
-        : reduction == sdf::Reduction::Min ? std::pair(Atomic::Min, APInt::getSignedMaxValue(bits))
-                                           : std::pair(Atomic::Max, APInt::getSignedMinValue(bits));
-    parts.emplace_back(kind, own.base, scalar);
+    Container &own = containers[total];
+    own.isContended = !own.extents.empty();
+    if (own.isContended)
+      continue;
+    scalarTotals.emplace_back(total, own, *reduction);
     own.base = b.allocate(own.stored, "part", llvm::Align(8));
-    b.CreateStore(b.getInt(identity), own.base);
+    b.CreateStore(getIdentity(*reduction, own.stored), own.base);
   }
   emitItems(op, begin, end);
-  for (auto [kind, shared, scalar] : parts) {
-    const Container &own = containers[scalar];
-    b.CreateAtomicRMW(kind, shared, b.CreateLoad(own.stored, own.base), llvm::MaybeAlign(),
-                      llvm::AtomicOrdering::Monotonic);
-  }
+  for (const auto &[total, shared, reduction] : scalarTotals)
+    Access(b, shared, {}, nullptr)
+        .reduceAtomically(reduction, b.CreateLoad(shared.stored, containers[total].base));
 }
 
 /// A graupel_task that passes the fields of its closure on to `body`, after its own arguments.

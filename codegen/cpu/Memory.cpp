@@ -47,6 +47,34 @@ Access Access::ofLane(Value *number) const {
   return one;
 }
 
+Constant *getIdentity(sdf::Reduction reduction, Type *type) {
+  unsigned bits = type->getScalarSizeInBits();
+  return ConstantInt::get(type, reduction == sdf::Reduction::Add ? APInt::getZero(bits)
+                                : reduction == sdf::Reduction::Min
+                                    ? APInt::getSignedMaxValue(bits)
+                                    : APInt::getSignedMinValue(bits));
+}
+
+void Access::reduceAtomically(sdf::Reduction reduction, Value *value) {
+  bool isSum = reduction == sdf::Reduction::Add, isMax = reduction == sdf::Reduction::Max;
+  auto update = [&](Value *element, Value *operand) {
+    b.CreateAtomicRMW(isSum   ? AtomicRMWInst::Add
+                      : isMax ? AtomicRMWInst::Max
+                              : AtomicRMWInst::Min,
+                      element, operand, alignment(), AtomicOrdering::Monotonic);
+  };
+  if (!mask)
+    return update(address, value);
+  value = b.spread(value, countLanes(mask));
+  if (!isUniform())
+    return b.forEachLane(mask,
+                         [&](Value *lane) { update(ofLane(lane).address, b.lane(value, lane)); });
+  value = b.CreateSelect(mask, value, getIdentity(reduction, value->getType()));
+  update(address, isSum   ? b.CreateAddReduce(value)
+                  : isMax ? b.CreateIntMaxReduce(value, /*IsSigned=*/true)
+                          : b.CreateIntMinReduce(value, /*IsSigned=*/true));
+}
+
 void Access::prefetch(unsigned dimension, int64_t step) {
   constexpr uint64_t kLineBytes = 64;
   constexpr unsigned kKeepInL2 = 2;

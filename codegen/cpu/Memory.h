@@ -4,6 +4,7 @@
 
 #include "codegen/cpu/Builder.h"
 #include "codegen/lowering/Layout.h"
+#include "ir/dialect/Ops.h"
 
 namespace graupel::cpu {
 
@@ -26,7 +27,12 @@ struct Container : lowering::Layout<llvm::Value *> {
   bool isTransient = false;
   /// Whether other threads may be using it.
   bool isShared = true;
+  /// Whether other threads may be reducing into the same elements.
+  bool isContended = false;
 };
+
+/// The integer that a reduction leaves any other unchanged with.
+llvm::Constant *getIdentity(sdf::Reduction reduction, llvm::Type *type);
 
 /// One element of a container for each active lane. The mask is null outside a vector, and is
 /// never empty.
@@ -46,6 +52,8 @@ public:
   llvm::Value *load();
   /// If lanes name the same element, the last one wins.
   void store(llvm::Value *value);
+  /// Combines the integers of all active lanes with their elements.
+  void reduceAtomically(sdf::Reduction reduction, llvm::Value *value);
   /// Unless the lanes lie far apart, starts to fetch what lies `step` further in `dimension`.
   void prefetch(unsigned dimension, int64_t step);
 

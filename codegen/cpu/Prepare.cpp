@@ -25,13 +25,15 @@ static bool keepsOrderInLanes(sdf::MapOp map, Value container, ArrayRef<Operatio
          lowering::areSeparatedBy(sites, map, map.getRank() - 1);
 }
 
-std::optional<sdf::Reduction> getSharedReduction(Value container, ArrayRef<Operation *> sites) {
+std::optional<sdf::Reduction> getSharedReduction(sdf::MapOp map, Value container,
+                                                 ArrayRef<Operation *> sites) {
   sdf::ArrayType type = sdf::getArrayType(container);
   auto reduction = [](Operation *site) { return site->getAttr("reduction"); };
   auto write = dyn_cast<sdf::WriteOp>(sites.front());
   bool isWord = type.getElementType().isIndex() || type.getElementType().isInteger(32) ||
                 type.getElementType().isInteger(64);
-  if (!write || type.getRank() != 0 || !isWord ||
+  auto isAtFewPlaces = [&](const sdf::Access &access) { return isAtLoopIndices(access, map); };
+  if (!write || !isWord || !llvm::all_of(sdf::getAccesses(sites), isAtFewPlaces) ||
       !llvm::all_equal(llvm::map_range(sites, reduction)))
     return std::nullopt;
   return write.getReduction();
@@ -51,7 +53,7 @@ static void settleSchedule(sdf::MapOp map) {
                                << ", to keep the order in which its iterations update '"
                                << sdf::getName(entry.first) << "'";
     };
-    if (map.getThreads() && !getSharedReduction(entry.first, entry.second) &&
+    if (map.getThreads() && !getSharedReduction(map, entry.first, entry.second) &&
         !lowering::areSeparated(entry.second, map)) {
       explain("threads");
       map.removeThreadsAttr();

@@ -16,9 +16,9 @@ mlir::LogicalResult prepare(sdf::ProgramOp program, const Target &target);
 sdf::MapOp getVectorMap(mlir::Operation *op);
 sdf::MapOp getThreadedMap(mlir::Operation *op);
 
-/// The reduction, if the sites combine integers into one scalar. Each thread can then build up a
-/// part of its own.
-std::optional<sdf::Reduction> getSharedReduction(mlir::Value container,
+/// The reduction, if all iterations combine integers into the same few elements at these sites.
+/// Threads can then share them through atomic operations.
+std::optional<sdf::Reduction> getSharedReduction(sdf::MapOp map, mlir::Value container,
                                                  llvm::ArrayRef<mlir::Operation *> sites);
 
 } // namespace graupel::cpu

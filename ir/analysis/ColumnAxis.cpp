@@ -222,7 +222,8 @@ void ColumnUses::record(const ColumnAxis &axis, const Access &access, Loop colum
     use = {access.writes ? OwnWrite : OwnRead, std::nullopt, access.writes ? access.op : nullptr};
   } else if (!access.writes) {
     use = {OtherRead, std::nullopt, nullptr, access.op};
-  } else if (access.reads && type.getRank() == 0 && !isa<FloatType>(type.getElementType())) {
+  } else if (access.reads && !isa<FloatType>(type.getElementType()) &&
+             isAtLoopIndices(access, *column)) {
     use = {Reduce, cast<WriteOp>(access.op).getReduction(), access.op, access.op};
   } else {
     refuse(quote(container) + " is written at a place that other columns may use" +

@@ -64,7 +64,7 @@ public:
     OwnRead = 1, ///< In a column loop, at that column.
     OwnWrite = 2,
     OtherRead = 4, ///< In a column loop, at any other place.
-    Reduce = 8,    ///< In a column loop, an integer sum or extremum into a scalar.
+    Reduce = 8,    ///< In a column loop, an integer sum or extremum at a place that is no column's.
     UniformRead = 16,
     UniformWrite = 32,
   };

@@ -91,6 +91,15 @@ bool hasOrderedReduction(ArrayRef<Access> accesses) {
   });
 }
 
+bool isAtLoopIndices(const Access &access, Operation *loop) {
+  return access.indices && llvm::all_of(*access.indices, [&](Value subscript) {
+           return llvm::all_of(Linear::of(subscript).terms, [&](const Linear::Term &term) {
+             Loop owner = Loop::ofIndex(term.first);
+             return !Loop(loop).defines(term.first) || (owner && !owner.isMap());
+           });
+         });
+}
+
 static bool commute(const Access &a, const Access &b) {
   if (!a.writes && !b.writes)
     return true;

@@ -51,6 +51,10 @@ std::optional<Hazard> findHazard(llvm::ArrayRef<Access> first, llvm::ArrayRef<Ac
 /// A hazard that keeps the iterations of `loop` from running at once.
 std::optional<Hazard> findCarriedHazard(Loop loop);
 
+/// Whether the subscripts follow only from values outside `loop`, and from the indices of loops
+/// other than it. All its iterations then update the same few elements.
+bool isAtLoopIndices(const Access &access, mlir::Operation *loop);
+
 /// Whether the accesses include a floating-point sum, whose order must be kept.
 bool hasOrderedReduction(llvm::ArrayRef<Access> accesses);
 

@@ -23,7 +23,7 @@ sdf.program @f(%x: f32 {sdf.name = "x"}, %y: !sdf.array<f32> {sdf.name = "y", sd
 
 //--- recursive.mlir
 func.func private @again(%x: f32) -> f32 {
-  // CHECK: error: cannot compile the recursive call of 'again'
+  // CHECK: error: cannot inline 'again': it is recursive
   %r = func.call @again(%x) : (f32) -> f32
   return %r : f32
 }

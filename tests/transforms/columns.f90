@@ -66,10 +66,10 @@ end subroutine
 ! RUN: %{show} | FileCheck %s --check-prefix=SHIFTED
 ! RUN: %{run}
 ! SHIFTED:      program
-! SHIFTED-NEXT:   map
-! SHIFTED-NOT:    hi
-! SHIFTED:          while
-! SHIFTED-NOT:    hi
+! SHIFTED-NEXT:   map {{.*$}}
+! SHIFTED-NEXT:     while
+! SHIFTED-NEXT:       scan "k.
+! SHIFTED-NOT:    map
 subroutine shifted(lo, hi, m, steps, a)
   integer :: lo, hi, m, steps, done
   real(8) :: a(lo:hi,m), row(lo:hi)

@@ -2,7 +2,7 @@
 ! RUN: %same %s n=37 m=9 --common='--entry skips' -- --schedule=auto
 ! RUN: %same %s n=3 m=9 --common='--entry skips' -- --sdf-reduce-in-place --sdf-columns
 ! RUN: %same %s n=37 m=9 --common='--entry needs' -- --sdf-reduce-in-place --sdf-columns
-! RUN: %opt %s --entry latched --schedule=auto | FileCheck %s --check-prefix=TOTAL
+! RUN: %opt %s --entry latched --schedule=auto --werror | FileCheck %s --check-prefix=TOTAL
 ! RUN: %opt %s --entry latched --assume-parallel=i --schedule=auto | FileCheck %s
 ! RUN: %same %s n=37 m=9 --common='--entry latched' -- --assume-parallel=i --schedule=auto
 

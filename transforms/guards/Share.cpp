@@ -1,5 +1,5 @@
 // sdf-share.
-#include "ir/analysis/Conditions.h"
+#include "ir/analysis/Predicates.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/Motion.h"
 
@@ -106,7 +106,7 @@ static std::optional<Value> buildNeed(ArrayRef<Operation *> copies, Operation *p
     }
     any = builder.createOrFold<arith::OrIOp>(loc, all, any);
   }
-  return Conditions().of(any) == Conditions::kTrue ? Value() : any;
+  return Predicates(point).of(any) == Predicates::kTrue ? Value() : any;
 }
 
 static bool share(ArrayRef<Operation *> copies, Numbering &numbering) {

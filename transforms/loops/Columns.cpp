@@ -13,6 +13,7 @@
 #include "ir/analysis/Footprint.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/ColumnMap.h"
+#include "transforms/support/Latches.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/SplitVotes.h"
 
@@ -207,11 +208,14 @@ struct Columns : impl::ColumnsPassBase<Columns> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     nestMaps(module);
-    bool hadVotes = false;
+    bool hadTotals = false;
+    // A latch may have kept another total in its loop from being split.
     for (ProgramOp program : module.getOps<ProgramOp>())
-      hadVotes |= splitVotes(program);
-    if (hadVotes)
-      normalize(module);
+      for (auto *remove : {splitVotes, precomputeLatches, splitVotes})
+        if (remove(program)) {
+          normalize(module);
+          hadTotals = true;
+        }
     DenseSet<Operation *> finished;
     SmallVector<ColumnAxis::Range> tried;
     while (Loop model = chooseModel(module, tried, finished)) {
@@ -224,7 +228,7 @@ struct Columns : impl::ColumnsPassBase<Columns> {
       for (ProgramOp program : module.getOps<ProgramOp>())
         finder.visit(*program.getBody());
     }
-    finishPass(module, hadVotes || !finished.empty(), getArgument(),
+    finishPass(module, hadTotals || !finished.empty(), getArgument(),
                "no loops over columns stand in or around a sweep");
   }
 };

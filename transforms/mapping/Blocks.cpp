@@ -12,9 +12,6 @@ static constexpr int64_t kUsualBlockSize = 128;
 
 static bool isKernel(Loop loop) { return loop->hasAttr(kBlockSizeAttr); }
 
-/// Whether the map's iterations have an order that a result or a message depends on.
-static bool isOrdered(Loop map) { return mayFail(*map) || hasOrderedReduction(getAccesses(*map)); }
-
 static Attempt checkParallel(Loop loop) {
   if (!loop.isMap())
     return Attempt::illegal(explainSequential(cast<ScanOp>(*loop)));
@@ -28,12 +25,15 @@ static Attempt checkParallel(Loop loop) {
 /// Joins directly nested maps, and makes the index along the first dimension the last, so that
 /// neighbouring threads touch neighbouring elements.
 static Loop flattenNest(Loop map) {
-  if (isOrdered(map))
+  if (hasOrderedReduction(getAccesses(*map)))
     return map;
   Operation *next = map->getNextNode();
   Block *block = map->getBlock();
   while (collapse(map))
     map = next ? next->getPrevNode() : &block->back();
+  // The order of the indices decides which failure is reported.
+  if (mayFail(*map))
+    return map;
   Loop last(*map, map.rank() - 1);
   for (unsigned dimension : llvm::seq(map.rank())) {
     Loop loop(*map, dimension);

@@ -91,7 +91,7 @@ private:
         return false;
       warnSequential(loop, "runs on one thread of the GPU");
     } else if (isGpu && dependsOnData(op)) {
-      warn(op, describe(op) + " runs on one block of the GPU",
+      warn(op, describe(op) + " runs on one " + (mayFail(op) ? "thread" : "block") + " of the GPU",
            "the data decide how long it runs, and " + explainOrder(op, *parallel),
            "let each column decide that for itself");
     } else if (loop && movesThroughArrays(loop) && isLong(loop) && (isGpu || !keepsLoopOrder)) {

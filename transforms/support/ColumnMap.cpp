@@ -33,6 +33,11 @@ static Linear unclamp(const Linear &linear) {
   return maximum && Linear::of(maximum.getRhs()) == 0 ? Linear::of(maximum.getLhs()) : linear;
 }
 
+/// Whether each column builds up a part of its own of this scalar.
+static bool isPartial(Value container, const ColumnUses::Use &use) {
+  return use.kinds == ColumnUses::Reduce && getArrayType(container).getRank() == 0;
+}
+
 namespace {
 class MapBuilder {
 public:
@@ -123,7 +128,7 @@ private:
       Value copy = copies.lookupOrDefault(container);
       if (demoted.contains(container))
         dropColumns(copy.getDefiningOp<TransientOp>(), axis.getDimension(container)->position);
-      else if (use.kinds == ColumnUses::Reduce && !isDeclaredInside(container))
+      else if (isPartial(container, use) && !isDeclaredInside(container))
         reduceOnce(at, copy, container, *use.reduction);
       else if (use.kinds == ColumnUses::UniformWrite && copy == container)
         for (Operation *write : llvm::to_vector(container.getUsers()))
@@ -141,35 +146,19 @@ private:
     bool isChangedAndRead =
         (use.kinds & ColumnUses::UniformWrite) != 0 && use.kinds != ColumnUses::UniformWrite;
     return !isDeclaredInside(container) &&
-           (demoted.contains(container) || isChangedAndRead || use.kinds == ColumnUses::Reduce);
+           (demoted.contains(container) || isChangedAndRead || isPartial(container, use));
   }
 
   /// A column's own container, which starts as the shared one does unless that is undefined.
   Value createCopy(OpBuilder &at, Value container, const ColumnUses::Use &use) {
-    if (isLocal(container) && use.kinds != ColumnUses::Reduce)
+    if (isLocal(container) && !isPartial(container, use))
       return at.clone(*container.getDefiningOp())->getResult(0);
+    if (!isPartial(container, use))
+      return buildCopy(at, loc, container);
     ArrayType type = getArrayType(container);
-    SmallVector<Value> extents, dynamic;
-    for (auto [dimension, size] : llvm::enumerate(type.getShape())) {
-      extents.push_back(ExtentOp::create(at, loc, at.getIndexType(), container, dimension));
-      if (ShapedType::isDynamic(size))
-        dynamic.push_back(extents.back());
-    }
-    Value copy = TransientOp::create(at, loc, type, getName(container), dynamic);
-    if (use.reduction) {
-      Value identity = Combiner::of(*use.reduction).buildIdentity(at, loc, type.getElementType());
-      WriteOp::create(at, loc, identity, copy, ValueRange());
-      return copy;
-    }
-    OpBuilder inside = at;
-    SmallVector<Value> indices;
-    for (Value extent : extents) {
-      Value one = arith::ConstantIndexOp::create(inside, loc, 1);
-      auto map = MapOp::create(inside, loc, (getName(container) + ".copy").str(), one, extent, one);
-      indices.push_back(map.getIndices().front());
-      inside.setInsertionPointToStart(map.getBody());
-    }
-    WriteOp::create(inside, loc, ReadOp::create(inside, loc, container, indices), copy, indices);
+    Value copy = TransientOp::create(at, loc, type, getName(container), ValueRange());
+    Value identity = Combiner::of(*use.reduction).buildIdentity(at, loc, type.getElementType());
+    WriteOp::create(at, loc, identity, copy, ValueRange());
     return copy;
   }
 

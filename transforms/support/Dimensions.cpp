@@ -18,6 +18,27 @@ SmallVector<Subscript> getSubscripts(TransientOp transient, unsigned dimension) 
   return subscripts;
 }
 
+Value buildCopy(OpBuilder &builder, Location loc, Value container) {
+  ArrayType type = getArrayType(container);
+  SmallVector<Value> extents, dynamic;
+  for (auto [dimension, size] : llvm::enumerate(type.getShape())) {
+    extents.push_back(ExtentOp::create(builder, loc, builder.getIndexType(), container, dimension));
+    if (ShapedType::isDynamic(size))
+      dynamic.push_back(extents.back());
+  }
+  Value copy = TransientOp::create(builder, loc, type, getName(container), dynamic);
+  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
+  OpBuilder inside = builder;
+  SmallVector<Value> indices(extents.size());
+  for (auto [index, extent] : llvm::reverse(llvm::zip(indices, extents))) {
+    auto map = MapOp::create(inside, loc, (getName(container) + ".copy").str(), one, extent, one);
+    index = map.getIndices().front();
+    inside.setInsertionPointToStart(map.getBody());
+  }
+  WriteOp::create(inside, loc, ReadOp::create(inside, loc, container, indices), copy, indices);
+  return copy;
+}
+
 TransientOp createSlice(OpBuilder &builder, TransientOp transient, unsigned dimension,
                         const Twine &name) {
   SmallVector<int64_t> shape(transient.getType().getShape());

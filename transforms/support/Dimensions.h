@@ -1,4 +1,4 @@
-// Taking a dimension out of a transient.
+// Copies of containers, and slices that lack one of their dimensions.
 #ifndef GRAUPEL_TRANSFORMS_SUPPORT_DIMENSIONS_H
 #define GRAUPEL_TRANSFORMS_SUPPORT_DIMENSIONS_H
 
@@ -14,6 +14,9 @@ struct Subscript {
 
 /// The subscripts of all accesses, or none if the transient is used in any other way.
 llvm::SmallVector<Subscript> getSubscripts(TransientOp transient, unsigned dimension);
+
+/// Declares a transient like the container, and fills it with the container's values.
+mlir::Value buildCopy(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value container);
 
 /// Declares a transient like this one, without the dimension.
 TransientOp createSlice(mlir::OpBuilder &builder, TransientOp transient, unsigned dimension,
