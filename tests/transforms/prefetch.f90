@@ -4,7 +4,8 @@
 ! RUN:   | FileCheck %s --check-prefix=UNMAPPED
 ! RUN: not %opt %s --sdf-prefetch=distance=0 2>&1 | FileCheck %s --check-prefix=DISTANCE
 
-! CHECK: sdf.read %b[{{.*}}] {prefetch = -3 : i64}
+! The distance counts from the furthest level that an iteration reads.
+! CHECK: sdf.read %b[{{.*}}] {prefetch = -4 : i64}
 ! CHECK: sdf.read %b[{{.*}}] : <
 ! CHECK: sdf.read %w[{{.*}}] : <
 ! UNMAPPED: remark: sdf-prefetch did nothing: no thread of a GPU kernel steps through an argument
