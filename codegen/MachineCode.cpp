@@ -75,6 +75,9 @@ std::string graupel::generateCode(Module &module, TargetMachine &machine, CodeGe
   // hoisting them causes spills and takes quadratic time.
   config->disablePass(&EarlyMachineLICMID);
   bool failed = config->addISelPasses();
+  // FastISel would take the functions that are not optimised. It folds a scalar load into a vector
+  // blend, which then reads past the end of the array.
+  machine.setO0WantsFastISel(false);
   config->addMachinePasses();
   config->setInitialized();
   if (failed || machine.addAsmPrinter(passes, out, nullptr, type, info->getMMI().getContext()))
