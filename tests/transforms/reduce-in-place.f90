@@ -59,3 +59,23 @@ subroutine latest(n, m, t, state)
     if (t(i,m) < -0.9d0) state = 8
   end do
 end subroutine
+
+! The count's loop is a map only while its write reduces. With partial results, the iterations that
+! share one must run in order.
+! REDEFINE: %{entry} = beside_a_sum
+! RUN: %opt %s --entry %{entry} --sdf-reduce-in-place --sdf-reduce --emit=loops 2>&1 \
+! RUN:   | FileCheck %s --check-prefix=PARTS
+! RUN: %{run} -- --sdf-reduce-in-place --sdf-reduce --sdf-thread
+! PARTS:      map "i.1.tile"
+! PARTS-NEXT:   scan "i.1.tile.2"
+! PARTS-NEXT:     map "i.1"
+subroutine beside_a_sum(n, m, t, count, total)
+  real(8) :: t(n,m), total
+  integer :: count
+  do i = 1, n
+    if (t(i,1) > 1) count = count + 1
+  end do
+  do i = 1, n
+    total = total + aint(4*t(i,2))
+  end do
+end subroutine

@@ -147,6 +147,10 @@ public:
   Attempt run() {
     if (accumulators.empty())
       return Attempt::unsuited("it builds up no sum or extremum, or uses the result on the way");
+    for (const Accumulator &one : accumulators)
+      for (Loop loop : one.loops)
+        if (loop.rank() > 1 && !llvm::is_contained(one.selectors, loop))
+          return Attempt::illegal("map '" + loop.label().str() + "' has several dimensions");
     findFreeLoops();
     SmallVector<bool> ordered = findOrderedSums(accumulators, root);
     SmallVector<Accumulator, 0> sums, others;
@@ -177,6 +181,8 @@ public:
     for (auto [one, place] : llvm::zip(accumulators, elements))
       if (SmallVector<Loop> chosen = chooseLoops(one); !chosen.empty())
         split(one, chosen, place, after);
+    for (Operation *op : accumulating)
+      convertLoop(Loop(op), /*toMap=*/false);
     return Attempt::done();
   }
 
@@ -285,12 +291,14 @@ private:
   }
 
   void split(const Accumulator &one, ArrayRef<Loop> chosen, const std::optional<Elements> &elements,
-             OpBuilder &after) const {
+             OpBuilder &after) {
     auto isLane = [&](Loop loop) { return lanes.contains(*loop); };
     SmallVector<Loop> dimensions;
     for (Loop loop : llvm::reverse(one.loops))
       if (llvm::is_contained(chosen, loop) || llvm::is_contained(one.selectors, loop))
         dimensions.push_back(loop);
+      else
+        accumulating.insert(*loop);
     if (auto *lane = llvm::find_if(dimensions, isLane); lane != dimensions.end())
       std::rotate(dimensions.begin(), lane, lane + 1);
     Partials partials(one, dimensions, root);
@@ -320,6 +328,9 @@ private:
   int64_t outer, fanIn;
   /// The loops along the first dimension, and those that only accumulators keep sequential.
   DenseSet<Operation *> lanes, free;
+  /// The loops whose iterations share a partial result. One that was a map, because its writes
+  /// reduced, must become a scan.
+  llvm::SetVector<Operation *> accumulating;
   /// What else keeps the outermost loop sequential.
   std::string obstacle;
 };
