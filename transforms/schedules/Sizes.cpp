@@ -46,7 +46,7 @@ RegisterCaps chooseRegisterCaps(ModuleOp module) {
   for (MapOp map : getOutermostMaps(module)) {
     int64_t live = countLiveRegisters(map);
     // A few more hold addresses. Short spills cost less than a lost block does.
-    constexpr int64_t kAddressRegisters = 8;
+    constexpr int64_t kAddressRegisters = 6;
     int64_t needed = roundUpToOccupancyStep(live + kAddressRegisters);
     int64_t &cap = runsAlongFirstDimension(Loop(map, map.getRank() - 1)) &&
                            Loop(map, map.getRank() - 1).hasUnitStep()
