@@ -143,6 +143,7 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
   lifter.errorExits = &errorExits;
   Arguments arguments(lifter, program);
   ModuleVariables &variables = compilation.variables;
+  // NOLINTNEXTLINE(bugprone-exception-escape): no Symbol is ever without a value.
   struct Call {
     size_t number;
     SmallVector<Symbol, 0> actuals;

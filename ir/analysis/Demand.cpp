@@ -200,6 +200,7 @@ llvm::SmallSetVector<Value, 4> Demand::findOrigins(Value value, Operation *loop,
   };
   for (Value source : getCopied(value))
     reach(source, premise);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < reached.size(); ++next) {
     auto [current, given] = reached[next];
     if (current.getDefiningOp<ub::PoisonOp>())

@@ -31,6 +31,7 @@ static bool mayReach(const Access &write, const Access &read) {
 
 Slice::Slice(Kind kind, ValueRange roots) : kind(kind) {
   values.insert_range(roots);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (unsigned next = 0; next < values.size(); ++next) {
     if (auto result = dyn_cast<OpResult>(values[next]))
       followResult(result);

@@ -111,9 +111,10 @@ void Variable::copy(const Box &box, const Variable &target, const Box &targetBox
   // Each type fits in a word. Strings come as pointers.
   static_assert(sizeof(char *) == sizeof(double));
   std::vector<char *> words(count);
-  file->check(nc_get_vara(file->id, id, box.start.data(), box.count.data(), words.data()), name);
+  auto *bytes = static_cast<void *>(words.data());
+  file->check(nc_get_vara(file->id, id, box.start.data(), box.count.data(), bytes), name);
   int status = nc_put_vara(target.file->id, target.id, targetBox.start.data(),
-                           targetBox.count.data(), words.data());
+                           targetBox.count.data(), bytes);
   if (type == NC_STRING)
     nc_free_string(count, words.data());
   target.file->check(status, target.name);

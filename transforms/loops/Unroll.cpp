@@ -51,8 +51,9 @@ struct Unroll : impl::UnrollPassBase<Unroll> {
       if (*count > kMostCopies)
         return Attempt::unsuited("it has more than " + Twine(kMostCopies) + " iterations");
       // A loop that ignores its index would only grow.
-      if (label.empty() && *count > 1 && (*count > most || loop.index().use_empty() ||
-                            *count * countOperations(*loop) > kMostOperations))
+      if (label.empty() && *count > 1 &&
+          (*count > most || loop.index().use_empty() ||
+           *count * countOperations(*loop) > kMostOperations))
         return Attempt::unsuited("");
       unroll(loop, *count, *step);
       return Attempt::done();
