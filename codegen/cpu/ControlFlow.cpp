@@ -110,8 +110,8 @@ void Emitter::emitWhile(scf::WhileOp op) {
 
   Values last = b.repeat(start, [&](Values &state) {
     llvm::Value *active = diverges ? state.pop_back_val() : mask;
-    Values arguments(ArrayRef(state).take_front(count));
-    Values earlier(ArrayRef(state).drop_front(count));
+    Values arguments(state.begin(), state.begin() + count);
+    Values earlier(state.begin() + count, state.end());
     bind(op.getBeforeArguments(), arguments);
     Values passed = emitBlock(*op.getBeforeBody(), active);
     llvm::Value *again = passed.front();
