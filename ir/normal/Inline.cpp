@@ -36,7 +36,7 @@ static LogicalResult flatten(Operation *caller, SymbolTable &symbols, bool withF
       return emitError(call.getLoc())
              << "cannot inline '" << call.getCallee() << "': it is recursive; write it as a loop";
     if (!callee || !callee.getBody().hasOneBlock())
-      return emitError(call.getLoc()) << "cannot inline '" << call.getCallee()
+      return emitError(call.getLoc()) << "cannot compile the call of '" << call.getCallee()
                                       << "': it needs a body with structured control flow";
     if (failed(flatten(callee, symbols, withFallbacks, stack)))
       return WalkResult::interrupt();
