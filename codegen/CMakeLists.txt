@@ -59,9 +59,11 @@ graupel_compiler_library(graupel_codegen
   library/Embedded.cpp
   library/FortranArguments.cpp
   library/FortranBuild.cpp
+  library/FortranDescribers.cpp
   library/FortranGpu.cpp
   library/FortranModule.cpp
   library/FortranResults.cpp
+  library/FortranShapes.cpp
   library/FortranText.cpp
   library/Library.cpp
   library/Linker.cpp

@@ -1,13 +1,12 @@
 // NAME_mod.f90: a module in standard Fortran 2008 that stands in for the entry's own.
 #include "codegen/library/Bindings.h"
 #include "codegen/library/FortranArguments.h"
+#include "codegen/library/FortranDescribers.h"
 #include "codegen/library/FortranGpu.h"
 #include "codegen/library/FortranResults.h"
+#include "codegen/library/FortranShapes.h"
 
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <set>
 
 using namespace mlir;
 using namespace graupel;
@@ -181,16 +180,6 @@ static constexpr const char *kRun = R"(  recursive subroutine @{1}@({2}@context@
 static constexpr const char *kBody = R"(    type(@graupel_value@) :: @values@({0})
 {1}{2})";
 
-// {0} the procedure, {1} the type, {2} the shape, {3} the intrinsics, {4} the statements,
-// {5} the prefix.
-static constexpr const char *kDescribe = R"(
-  {5} subroutine {0}(@value@, @x@)
-    use, intrinsic :: iso_c_binding, only: @=c_loc@
-{3}    type(@graupel_value@), intent(out) :: @value@
-    {1}, target :: @x@{2}
-{4}  end subroutine
-)";
-
 // {0} the initialiser, {1} its arguments, {2} their declarations, {3} the statements.
 static constexpr const char *kInit = R"(
   ! Keeps its arguments for the calls to come. Call it once, outside parallel regions.
@@ -221,17 +210,15 @@ class ModuleWriter {
 public:
   explicit ModuleWriter(const Signature &signature)
       : signature(signature), text(signature, {signature.library + "_mod"}),
-        arguments(signature, text), gpu(signature, text), results(signature, arguments) {}
+        arguments(signature, text), gpu(signature, text), results(signature, arguments),
+        shapes(signature, arguments) {}
 
   llvm::Expected<std::string> write();
 
 private:
-  std::string expression(OpFoldResult extent);
-  std::string operation(Operation *op);
-  std::string intrinsic(StringRef name, ValueRange operands);
-  std::string shape(size_t index);
   std::string declarations(const sdf::SourceProcedure &procedure, bool reserving = false);
-  std::string declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part);
+  std::string declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part,
+                             const sdf::SourceProcedure &scope);
   std::string state();
   std::string initializer(const sdf::SourceProcedure &init);
   std::string reports();
@@ -245,88 +232,13 @@ private:
   FortranArguments arguments;
   FortranGpu gpu;
   FortranResults results;
-  const sdf::SourceProcedure *scope = nullptr; ///< Whose dummies can be named.
-  bool inexpressible = false;
-  std::string culprit; ///< The first argument with an inexpressible shape.
+  FortranShapes shapes;
 };
 
 } // namespace
 
-/// The arguments of an intrinsic must agree in kind, which adding a zero brings about.
-std::string ModuleWriter::intrinsic(StringRef name, ValueRange operands) {
-  bool mixed =
-      llvm::any_of(signature.dummies, [](const Dummy &d) { return d.type == GRAUPEL_I64; });
-  auto parts = llvm::map_to_vector(operands, [&](Value operand) {
-    return expression(operand) +
-           (mixed && !operand.getType().isInteger(1) ? " + 0_@c_int64_t@" : "");
-  });
-  return formatv("@!{0}@({1})", name, llvm::join(parts, ", "));
-}
-
-std::string ModuleWriter::operation(Operation *op) {
-  auto infix = [&](StringRef sign) -> std::string {
-    return formatv("({0} {1} {2})", expression(op->getOperand(0)), sign,
-                   expression(op->getOperand(1)));
-  };
-  return llvm::TypeSwitch<Operation *, std::string>(op)
-      .Case([&](arith::AddIOp) { return infix("+"); })
-      .Case([&](arith::SubIOp) { return infix("-"); })
-      .Case([&](arith::MulIOp) { return infix("*"); })
-      .Case([&](arith::DivSIOp) { return infix("/"); })
-      .Case([&](arith::RemSIOp) { return intrinsic("mod", op->getOperands()); })
-      .Case([&](arith::MaxSIOp) { return intrinsic("max", op->getOperands()); })
-      .Case([&](arith::MinSIOp) { return intrinsic("min", op->getOperands()); })
-      .Case([&](math::AbsIOp) { return intrinsic("abs", op->getOperands()); })
-      .Case([&](arith::SelectOp select) {
-        return intrinsic("merge",
-                         {select.getTrueValue(), select.getFalseValue(), select.getCondition()});
-      })
-      .Case([&](arith::CmpIOp compare) {
-        static constexpr std::array kSigns = {"==", "/=", "<", "<=", ">", ">="};
-        auto predicate = static_cast<size_t>(compare.getPredicate());
-        inexpressible |= predicate >= kSigns.size();
-        return infix(kSigns[predicate % kSigns.size()]);
-      })
-      .Case([&](sdf::ExtentOp extent) -> std::string {
-        return formatv("@!size@({0}, {1})", expression(extent.getContainer()),
-                       extent.getDimension() + 1);
-      })
-      .Default([&](Operation *) {
-        inexpressible = true;
-        return "";
-      });
-}
-
-std::string ModuleWriter::expression(OpFoldResult extent) {
-  if (std::optional<int64_t> constant = getConstantIntValue(extent))
-    return formatv(*constant < 0 ? "({0}{1})" : "{0}{1}", *constant,
-                   llvm::isInt<32>(*constant) ? "" : "_@c_int64_t@");
-  Value value = stripCasts(cast<Value>(extent));
-  if (auto argument = dyn_cast<BlockArgument>(value))
-    return arguments.spell(argument.getArgNumber(), *scope);
-  return value == cast<Value>(extent) ? operation(value.getDefiningOp()) : expression(value);
-}
-
-std::string ModuleWriter::shape(size_t index) {
-  const Dummy &dummy = signature.dummies[index];
-  auto extents = llvm::map_to_vector(dummy.extents, [&](OpFoldResult extent) {
-    auto value = dyn_cast<Value>(extent);
-    // An array that is absent is passed with no elements.
-    auto select = value ? value.getDefiningOp<arith::SelectOp>() : nullptr;
-    auto test = select ? dyn_cast<BlockArgument>(select.getCondition()) : nullptr;
-    if (test && (signature.dummies[test.getArgNumber()].flags & GRAUPEL_INQUIRY))
-      value = select.getTrueValue();
-    return expression(value ? stripClamp(value) : extent);
-  });
-  if (inexpressible && culprit.empty())
-    culprit = dummy.name;
-  return extents.empty() ? FortranText::assumedShape(dummy.rank)
-                         : "(" + llvm::join(extents, ", ") + ")";
-}
-
 /// Explicit shapes come last, after all that they may depend on. A reservation writes nothing.
 std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bool reserving) {
-  scope = &procedure;
   std::array<std::string, 2> lines;
   for (const sdf::SourceDummy &dummy : procedure.arguments()) {
     std::optional<size_t> whole = arguments.findWhole(dummy);
@@ -341,14 +253,16 @@ std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bo
     attributes += holder.empty() ? "" : ", " + holder.str();
     attributes += holder == "pointer" ? "" : ", target";
     attributes += dummy.optional ? ", optional" : "";
-    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] += formatv(
-        "    {0} :: {1}{2}\n", attributes, arguments.name(dummy), whole ? shape(*whole) : "");
+    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] +=
+        formatv("    {0} :: {1}{2}\n", attributes, arguments.name(dummy),
+                whole ? shapes.write(*whole, procedure) : "");
   }
   return lines[0] + lines[1];
 }
 
 /// A local variable for the answer to an inquiry, or for a part that may not exist.
-std::string ModuleWriter::declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part) {
+std::string ModuleWriter::declareStandIn(const sdf::SourceDummy &dummy, const sdf::Part &part,
+                                         const sdf::SourceProcedure &scope) {
   size_t index = signature.indexOf(part);
   const Dummy &flat = signature.dummies[index];
   if (!dummy.optional && part.holder.empty())
@@ -356,7 +270,8 @@ std::string ModuleWriter::declareStandIn(const sdf::SourceDummy &dummy, const sd
   std::string extents = FortranText::assumedShape(flat.rank);
   llvm::replace(extents, ':', '0');
   return formatv("    {0}, target :: @local_{1}@{2}\n", FortranText::type(flat.type), flat.name,
-                 !part.path.empty() && !flat.extents.empty() ? shape(index) : extents);
+                 !part.path.empty() && !flat.extents.empty() ? shapes.write(index, scope)
+                                                             : extents);
 }
 
 std::string ModuleWriter::state() {
@@ -386,7 +301,7 @@ std::string ModuleWriter::initializer(const sdf::SourceProcedure &init) {
         statements += arguments.inquire(dummy, part, saved);
         continue;
       }
-      declared += declareStandIn(dummy, part);
+      declared += declareStandIn(dummy, part, init);
       statements += arguments.ifExists(dummy, part, saved + " = " + arguments.spell(index, init),
                                        signature.dummies[index].rank == 0
                                            ? "continue"
@@ -423,45 +338,9 @@ std::string ModuleWriter::reports() {
   return llvm::join(llvm::make_second_range(tests), "");
 }
 
-static std::string describerName(graupel_type type, unsigned rank) {
-  static constexpr std::array kNames = {"f64", "f32", "i32", "i64", "logical"};
-  return formatv("@describe_{0}_{1}@", kNames[type], rank);
-}
-
-/// Fortran 2008 cannot ask for a stride, but can subtract the addresses of neighbours.
-static std::string describer(graupel_type type, unsigned rank, bool isPure) {
-  auto address = [&](unsigned stepped) {
-    SmallVector<StringRef> subscripts(rank, "1");
-    if (stepped < rank)
-      subscripts[stepped] = "2";
-    return "@c_loc@(@x@(" + llvm::join(subscripts, ",") + "))";
-  };
-  std::string body = "    @value@%data = @c_loc@(@x@)\n";
-  if (rank > 0) {
-    body = "    integer(@c_int64_t@) :: @first@\n    @value@%data = @c_null_ptr@\n";
-    for (unsigned d = 1; d <= rank; ++d)
-      body += formatv("    @value@%extent({0}) = size(@x@, {0}, @c_int64_t@)\n"
-                      "    @value@%stride({0}) = 1\n",
-                      d);
-    body += formatv("    if (size(@x@, kind=@c_int64_t@) == 0) return\n"
-                    "    @value@%data = {0}\n"
-                    "    @first@ = transfer(@value@%data, 0_@c_int64_t@)\n",
-                    address(rank));
-    for (unsigned d = 0; d < rank; ++d)
-      body += formatv("    if (@value@%extent({0}) > 1) @value@%stride({0}) = "
-                      "(transfer({1}, @first@) - @first@) / {2}\n",
-                      d + 1, address(d), type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4);
-  }
-  return formatv(kDescribe, describerName(type, rank),
-                 FortranText::type(type) + (isPure ? ", intent(in)" : ""),
-                 FortranText::assumedShape(rank),
-                 rank > 0 ? "    intrinsic :: size, transfer\n" : "", body,
-                 isPure ? "recursive pure" : "recursive");
-}
-
 /// The statements that fill in `@values@`.
 std::string ModuleWriter::describeArguments(std::string &locals) {
-  scope = &signature.source.entry;
+  const sdf::SourceProcedure &entry = signature.source.entry;
   std::string calls;
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
@@ -477,9 +356,9 @@ std::string ModuleWriter::describeArguments(std::string &locals) {
           continue;
         }
         std::string standIn = "@local_" + flat.name + "@";
-        locals += declareStandIn(dummy, part);
+        locals += declareStandIn(dummy, part, entry);
         if (part.inquiry.empty())
-          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, *scope)),
+          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, entry)),
                                       describe(standIn));
         else
           calls += arguments.inquire(dummy, part, standIn) + "    " + describe(standIn) + "\n";
@@ -545,13 +424,6 @@ std::string ModuleWriter::run(StringRef suffix, StringRef action) {
 
 llvm::Expected<std::string> ModuleWriter::write() {
   const sdf::SourceProcedure &entry = signature.source.entry;
-  std::set<std::pair<graupel_type, unsigned>> kinds;
-  for (const Dummy &dummy : signature.dummies)
-    kinds.emplace(dummy.type, dummy.rank);
-  std::string describers;
-  for (auto [type, rank] : kinds)
-    describers += describer(type, rank, entry.pure);
-
   std::string interfaces;
   for (StringRef action : {"call", "reserve"})
     interfaces += formatv(kRunInterface, signature.library, action);
@@ -587,15 +459,15 @@ llvm::Expected<std::string> ModuleWriter::write() {
     return llvm::createStringError(
         "the generated module " + signature.library +
         "_mod would use the source's module of the same name; rename the library");
-  if (inexpressible)
-    return llvm::createStringError("the extents of '" + culprit +
+  if (!shapes.culprit.empty())
+    return llvm::createStringError("the extents of '" + shapes.culprit +
                                    "' cannot be declared in the Fortran module; give it an "
                                    "assumed shape, or pass its extents as arguments");
   return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry,
                              StringRef(uses).rtrim(), FortranText::valueType(), signature.hash(),
                              state() + gpu.declarations, gpu.components,
                              interfaces + results.interfaces + gpu.interfaces, entryProcedure(),
-                             runs, describers + results.procedures + gpu.procedures)
+                             runs, writeDescribers(signature) + results.procedures + gpu.procedures)
                          .str());
 }
 
