@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+from libraries import add_libraries, compiler_of
 from programs import BIN
 from releases import RELEASES
 
@@ -29,5 +30,9 @@ def pytest_runtest_setup(item):
 def release(request, tmp_path, monkeypatch):
     """The copy is also the current folder."""
     copy = shutil.copytree(request.param, tmp_path / "release")
+    if request.node.get_closest_marker("x86"):
+        if not compiler_of(request.param).exists():
+            pytest.skip("the release's compiler is missing; run scripts/build-releases")
+        add_libraries(request.param, copy)
     monkeypatch.chdir(copy)
     return copy

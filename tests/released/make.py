@@ -185,6 +185,8 @@ def main():
     make_tuning()
     make_printouts()
     shutil.rmtree("scratch")
+    for library in Path().rglob("*.so"):  # libraries.py builds them again.
+        library.unlink()
 
 
 if __name__ == "__main__":
