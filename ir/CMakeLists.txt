@@ -39,6 +39,7 @@ graupel_compiler_library(graupel_ir
   dialect/Ops.cpp
   dialect/ProgramOp.cpp
   normal/Carries.cpp
+  normal/Confine.cpp
   normal/DissolveLists.cpp
   normal/Fingerprint.cpp
   normal/Forward.cpp

@@ -14,7 +14,7 @@ llvm::MapVector<Value, SmallVector<Operation *>> findAccumulations(sdf::MapOp ma
       container = write.getContainer();
     else if (auto append = dyn_cast<sdf::AppendOp>(op))
       container = append.getCount();
-    if (container && !isLocalTo(map, container))
+    if (container && !sdf::Loop(map).defines(container))
       sites[container].push_back(op);
   });
   return sites;

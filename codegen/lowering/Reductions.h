@@ -18,11 +18,6 @@ bool areSeparatedBy(llvm::ArrayRef<mlir::Operation *> sites, sdf::MapOp map, uns
 /// Whether no two iterations of the map update the same element at these sites.
 bool areSeparated(llvm::ArrayRef<mlir::Operation *> sites, sdf::MapOp map);
 
-/// Whether `container` is declared inside `loop`, and so belongs to one iteration.
-inline bool isLocalTo(mlir::Operation *loop, mlir::Value container) {
-  return loop->getRegion(0).isAncestor(container.getParentRegion());
-}
-
 } // namespace graupel::lowering
 
 #endif

@@ -8,6 +8,8 @@
 // the demand of `depth` is `hit /= 0` at the start of each iteration, and false before the loop.
 #include "ir/analysis/Demand.h"
 
+#include "ir/analysis/Joins.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 
@@ -30,19 +32,7 @@ static Block::BlockArgListType getCarried(Operation *op) {
 SmallVector<Value, 2> getCopied(Value value) {
   if (std::optional<Choice> choice = matchChoice(value))
     return {choice->ifTrue, choice->ifFalse};
-  auto argument = dyn_cast<BlockArgument>(value);
-  Operation *op = argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
-  unsigned position = argument ? argument.getArgNumber() : cast<OpResult>(value).getResultNumber();
-  if (auto scan = dyn_cast<ScanOp>(op); scan && value != scan.getIndex()) {
-    position -= argument ? 1 : 0;
-    return {scan.getInitial()[position], scan.getYield()->getOperand(position)};
-  }
-  auto loop = dyn_cast<scf::WhileOp>(op);
-  if (!loop)
-    return {};
-  if (argument && argument.getOwner() == loop.getBeforeBody())
-    return {loop.getInits()[position], loop.getYieldOp().getOperand(position)};
-  return {loop.getConditionOp().getArgs()[position]};
+  return llvm::map_to_vector<2>(getIncoming(value), [](OpOperand *in) { return in->get(); });
 }
 
 SmallVector<Value, 2> getSources(Value value) {

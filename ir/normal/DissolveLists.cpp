@@ -14,6 +14,7 @@
 #include "ir/analysis/Constraints.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/analysis/IndexLists.h"
+#include "ir/normal/Confine.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
@@ -88,29 +89,6 @@ static bool isIdleIfEmpty(Block &block, Block *side, const IndexList &list,
   });
 }
 
-/// Makes the read give zero outside the container's bounds.
-static void confine(ReadOp read) {
-  OpBuilder builder(read);
-  Location loc = read.getLoc();
-  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
-  Value inside = arith::ConstantIntOp::create(builder, loc, 1, 1);
-  for (auto [dimension, index] : llvm::enumerate(read.getIndices())) {
-    Value extent = ExtentOp::create(builder, loc, read.getContainer(), dimension);
-    for (auto [low, high] : {std::pair<Value, Value>(one, index), {index, extent}})
-      inside = arith::AndIOp::create(
-          builder, loc, inside,
-          arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sle, low, high));
-  }
-  Value zero = arith::ConstantOp::create(builder, loc, builder.getZeroAttr(read.getType()));
-  auto choice = scf::IfOp::create(builder, loc, read.getType(), inside, /*withElseRegion=*/true);
-  read->replaceAllUsesWith(choice);
-  read->moveBefore(choice.thenBlock(), choice.thenBlock()->end());
-  builder.setInsertionPointToEnd(choice.thenBlock());
-  scf::YieldOp::create(builder, loc, read.getResult());
-  builder.setInsertionPointToEnd(choice.elseBlock());
-  scf::YieldOp::create(builder, loc, zero);
-}
-
 /// Removes each IF that only skips work when the list is empty. It would keep the count alive, and
 /// make every point wait for all the others.
 static void dropEmptinessTests(const IndexList &list) {
@@ -127,7 +105,7 @@ static void dropEmptinessTests(const IndexList &list) {
     }
   }
   for (Operation *read : unsafe)
-    confine(cast<ReadOp>(read));
+    confine(getAccesses(read).front());
   for (Block *side : sides) {
     Operation *branch = side->getParentOp();
     OpBuilder builder(branch);

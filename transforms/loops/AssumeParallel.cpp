@@ -8,6 +8,7 @@
 #include "ir/analysis/Votes.h"
 #include "transforms/support/Apply.h"
 #include "transforms/support/AssumedScalars.h"
+#include "transforms/support/Dimensions.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/MapVector.h"
@@ -33,21 +34,6 @@ static void replaceInside(Loop loop, Value container, Value copy) {
                               [&](OpOperand &use) { return loop->isAncestor(use.getOwner()); });
 }
 
-/// Copies the elements whose last subscripts are given.
-static void buildCopy(OpBuilder builder, Location loc, Value from, Value to,
-                      SmallVector<Value> subscripts = {}) {
-  unsigned rank = getArrayType(from).getRank();
-  if (subscripts.size() == rank) {
-    WriteOp::create(builder, loc, ReadOp::create(builder, loc, from, subscripts), to, subscripts);
-    return;
-  }
-  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
-  Value extent = ExtentOp::create(builder, loc, from, rank - subscripts.size() - 1);
-  Loop loop(MapOp::create(builder, loc, (getName(from) + ".copy").str(), one, extent, one));
-  subscripts.insert(subscripts.begin(), loop.index());
-  buildCopy(OpBuilder::atBlockBegin(loop.body()), loc, from, to, subscripts);
-}
-
 /// Keeps the scalar arguments that the scan assigns in transients, which it will then carry.
 static bool promoteArguments(Loop scan) {
   bool changed = false;
@@ -58,12 +44,11 @@ static bool promoteArguments(Loop scan) {
         llvm::any_of(accesses, [](const Access &each) { return each.reads && each.writes; }))
       continue;
     OpBuilder builder(*scan);
-    Value copy =
-        TransientOp::create(builder, scan->getLoc(), type, getName(container), ValueRange());
+    Location loc = scan->getLoc();
+    Value copy = buildCopy(builder, loc, container);
     replaceInside(scan, container, copy);
-    buildCopy(builder, scan->getLoc(), container, copy);
     builder.setInsertionPointAfter(*scan);
-    buildCopy(builder, scan->getLoc(), copy, container);
+    copyElements(builder, loc, copy, container);
     changed = true;
   }
   return changed;
@@ -229,7 +214,7 @@ static LogicalResult privatizeWorkArray(Value container, ArrayRef<Loop> scans) {
     Value copy = builder.clone(*transient)->getResult(0);
     replaceInside(scan, container, copy);
     if (isSetOutside)
-      buildCopy(builder, scan->getLoc(), container, copy);
+      copyElements(builder, scan->getLoc(), container, copy);
   }
   return success();
 }

@@ -1,10 +1,10 @@
 // sdf-reduce. The order of the operations is written into the IR, so no thread count changes it.
 #include "ir/analysis/Sensitivity.h"
 #include "ir/dialect/Iterations.h"
+#include "ir/normal/Confine.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Partials.h"
-#include "transforms/support/Speculation.h"
 
 using namespace mlir;
 namespace graupel::sdf {

@@ -1,4 +1,5 @@
 // sdf-carry, and the carrying of elements that sdf-flip uses.
+#include "ir/normal/Confine.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
 #include "transforms/support/Speculation.h"

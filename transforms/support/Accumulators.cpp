@@ -67,6 +67,15 @@ void buildReduction(OpBuilder &builder, Location loc, Value value, Value contain
   WriteOp::create(inside, loc, value, container, ValueRange()).setReduction(reduction);
 }
 
+void expandReduction(WriteOp write) {
+  OpBuilder builder(write);
+  Location loc = write.getLoc();
+  Value sofar = ReadOp::create(builder, loc, write.getContainer(), write.getIndices());
+  write.getValueMutable().set(
+      Combiner::of(*write.getReduction()).build(builder, loc, sofar, write.getValue()));
+  write.removeReductionAttr();
+}
+
 Combiner Combiner::of(Reduction reduction) {
   return {reduction == Reduction::Add   ? Combiner::Sum
           : reduction == Reduction::Min ? Combiner::Minimum

@@ -28,6 +28,9 @@ struct Combiner {
 void buildReduction(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
                     mlir::Value container, Reduction reduction);
 
+/// Makes a reducing write read, combine and write. No other iteration may share its element.
+void expandReduction(WriteOp write);
+
 /// All that a scan computes from a value that it carries, if that is an accumulator or a flag.
 struct CarriedChain {
   llvm::SetVector<mlir::Value> values;

@@ -7,6 +7,7 @@
 //  3. The uniform code by itself, which leaves the values and containers that later code expects.
 #include "transforms/support/ColumnMap.h"
 
+#include "ir/analysis/IndexLists.h"
 #include "transforms/support/Accumulators.h"
 #include "transforms/support/Dimensions.h"
 #include "transforms/support/Motion.h"
@@ -15,14 +16,6 @@
 
 using namespace mlir;
 namespace graupel::sdf {
-
-static Linear getExtent(TransientOp transient, unsigned dimension) {
-  ArrayRef<int64_t> shape = transient.getType().getShape();
-  if (ShapedType::isStatic(shape[dimension]))
-    return shape[dimension];
-  return Linear::of(
-      transient.getExtents()[llvm::count(shape.take_front(dimension), ShapedType::kDynamic)]);
-}
 
 /// `x` for `max(x, 0)`, which as an extent or as the end of a loop from 1 means the same.
 static Linear unclamp(const Linear &linear) {
@@ -172,8 +165,7 @@ private:
              if (!demoted.contains(access.container))
                return false;
              const ColumnAxis::Dimension *dimension = axis.getDimension(access.container);
-             Linear extent =
-                 getExtent(access.container.getDefiningOp<TransientOp>(), dimension->position);
+             Linear extent = *getTransientExtent(access.container, dimension->position);
              return !access.reads && own.first + dimension->offset == 1 &&
                     unclamp(own.last + dimension->offset) == unclamp(extent);
            });
@@ -208,16 +200,9 @@ private:
 
   /// The column builds up its own part, and combines that with the shared scalar at its end.
   void reduceOnce(OpBuilder &end, Value own, Value shared, Reduction reduction) const {
-    Combiner combiner = Combiner::of(reduction);
-    for (Operation *user : llvm::to_vector(own.getUsers())) {
-      auto write = cast<WriteOp>(user);
-      if (!write.getReduction())
-        continue;
-      OpBuilder at(write);
-      write.getValueMutable().set(
-          combiner.build(at, loc, ReadOp::create(at, loc, own, ValueRange()), write.getValue()));
-      write.removeReductionAttr();
-    }
+    for (Operation *user : llvm::to_vector(own.getUsers()))
+      if (auto write = cast<WriteOp>(user); write.getReduction())
+        expandReduction(write);
     buildReduction(end, loc, ReadOp::create(end, loc, own, ValueRange()), shared, reduction);
   }
 

@@ -18,24 +18,26 @@ SmallVector<Subscript> getSubscripts(TransientOp transient, unsigned dimension) 
   return subscripts;
 }
 
+void copyElements(OpBuilder builder, Location loc, Value from, Value to) {
+  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
+  SmallVector<Value> indices(getArrayType(from).getRank());
+  for (unsigned dimension : llvm::reverse(llvm::seq<unsigned>(indices.size()))) {
+    Value extent = ExtentOp::create(builder, loc, from, dimension);
+    auto map = MapOp::create(builder, loc, (getName(from) + ".copy").str(), one, extent, one);
+    indices[dimension] = map.getIndices().front();
+    builder.setInsertionPointToStart(map.getBody());
+  }
+  WriteOp::create(builder, loc, ReadOp::create(builder, loc, from, indices), to, indices);
+}
+
 Value buildCopy(OpBuilder &builder, Location loc, Value container) {
   ArrayType type = getArrayType(container);
-  SmallVector<Value> extents, dynamic;
-  for (auto [dimension, size] : llvm::enumerate(type.getShape())) {
-    extents.push_back(ExtentOp::create(builder, loc, builder.getIndexType(), container, dimension));
+  SmallVector<Value> dynamic;
+  for (auto [dimension, size] : llvm::enumerate(type.getShape()))
     if (ShapedType::isDynamic(size))
-      dynamic.push_back(extents.back());
-  }
+      dynamic.push_back(ExtentOp::create(builder, loc, container, dimension));
   Value copy = TransientOp::create(builder, loc, type, getName(container), dynamic);
-  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
-  OpBuilder inside = builder;
-  SmallVector<Value> indices(extents.size());
-  for (auto [index, extent] : llvm::reverse(llvm::zip(indices, extents))) {
-    auto map = MapOp::create(inside, loc, (getName(container) + ".copy").str(), one, extent, one);
-    index = map.getIndices().front();
-    inside.setInsertionPointToStart(map.getBody());
-  }
-  WriteOp::create(inside, loc, ReadOp::create(inside, loc, container, indices), copy, indices);
+  copyElements(builder, loc, container, copy);
   return copy;
 }
 

@@ -15,6 +15,9 @@ struct Subscript {
 /// The subscripts of all accesses, or none if the transient is used in any other way.
 llvm::SmallVector<Subscript> getSubscripts(TransientOp transient, unsigned dimension);
 
+/// The containers have the same extents.
+void copyElements(mlir::OpBuilder builder, mlir::Location loc, mlir::Value from, mlir::Value to);
+
 /// Declares a transient like the container, and fills it with the container's values.
 mlir::Value buildCopy(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value container);
 

@@ -14,10 +14,10 @@
 #include "ir/analysis/ColumnAxis.h"
 #include "ir/analysis/Conditions.h"
 #include "ir/analysis/Slice.h"
+#include "ir/normal/Confine.h"
 #include "transforms/support/Dimensions.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
-#include "transforms/support/Speculation.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -80,24 +80,6 @@ static std::optional<Latch> matchLatch(ScanOp scan, BlockArgument flag) {
   return latch;
 }
 
-/// Makes the access do nothing, or read zero, where its element does not exist.
-static void guardSubscripts(const Access &access) {
-  OpBuilder builder(access.op);
-  Location loc = access.op->getLoc();
-  Value exists = buildIsInBounds(builder, loc, access.container, *access.indices);
-  auto branch = scf::IfOp::create(builder, loc, access.op->getResultTypes(), exists,
-                                  /*withElseRegion=*/!access.writes);
-  access.op->replaceAllUsesWith(branch);
-  access.op->moveBefore(branch.thenBlock(), branch.thenBlock()->begin());
-  if (access.writes)
-    return;
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(builder, loc, access.op->getResults());
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  Value zero = arith::ConstantOp::create(builder, loc, builder.getZeroAttr(branch.getType(0)));
-  scf::YieldOp::create(builder, loc, zero);
-}
-
 /// A copy of the loop before it, with the flag off, whose only lasting effect is on `totals`.
 static ScanOp buildDryRun(Latch &latch, Value totals) {
   OpBuilder builder(latch.scan);
@@ -158,7 +140,7 @@ static void isolate(ScanOp dry, Value totals) {
     Value container = getAccesses(op).front().container;
     op->replaceUsesOfWith(container, copies.lookupOrDefault(container));
     if (container != totals && getArrayType(container).getRank() > 0)
-      guardSubscripts(getAccesses(op).front());
+      confine(getAccesses(op).front());
   }
 }
 

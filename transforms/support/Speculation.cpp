@@ -42,17 +42,4 @@ bool isCheckedAtEntry(const Access &access, Loop loop) {
   });
 }
 
-Value buildIsInBounds(OpBuilder &builder, Location loc, Value container, ValueRange subscripts) {
-  Value all = arith::ConstantOp::create(builder, loc, builder.getBoolAttr(true));
-  auto require = [&](Value low, Value high) {
-    all = builder.createOrFold<arith::AndIOp>(
-        loc, builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::sle, low, high), all);
-  };
-  for (auto [dimension, subscript] : llvm::enumerate(subscripts)) {
-    require(arith::ConstantIndexOp::create(builder, loc, 1), subscript);
-    require(subscript, ExtentOp::create(builder, loc, container, dimension));
-  }
-  return all;
-}
-
 } // namespace graupel::sdf

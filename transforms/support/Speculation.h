@@ -15,10 +15,6 @@ bool canSpeculate(const Access &access, Loop loop);
 /// iteration, whatever the conditions between the loop and the access.
 bool isCheckedAtEntry(const Access &access, Loop loop);
 
-/// Whether the container has an element at these subscripts, as a test at run time.
-mlir::Value buildIsInBounds(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value container,
-                            mlir::ValueRange subscripts);
-
 } // namespace graupel::sdf
 
 #endif

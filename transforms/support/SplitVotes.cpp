@@ -204,16 +204,11 @@ static bool split(ProgramOp program, const Vote &vote, SmallVectorImpl<Transient
                     [&](const Vote &each) { return canSplit(each, axis, statements, *uses); }))
     return false;
 
-  for (const Vote &each : span.votes) {
-    Combiner combiner = Combiner::of(each.getReduction());
+  for (const Vote &each : span.votes)
     for (WriteOp part : each.parts) {
-      OpBuilder at(part);
-      Value sofar = ReadOp::create(at, part.getLoc(), part.getContainer(), ValueRange());
-      part.getValueMutable().set(combiner.build(at, part.getLoc(), sofar, part.getValue()));
-      part.removeReductionAttr();
+      expandReduction(part);
       part->removeAttr(kVouchedAttr);
     }
-  }
   // Other transients may be used after the statements.
   Operation *front = statements.front();
   llvm::erase_if(statements, [&](Operation *op) {
