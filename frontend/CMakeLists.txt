@@ -20,7 +20,6 @@ add_library(graupel_frontend STATIC
   ErrorCodes.cpp
   ErrorExits.cpp
   ErrorPlan.cpp
-  Flang.cpp
   FlowGraph.cpp
   Frontend.cpp
   Globals.cpp
@@ -32,10 +31,10 @@ add_library(graupel_frontend STATIC
   Overlap.cpp
   Runtime.cpp
   Scalars.cpp
-  Sources.cpp
   Texts.cpp
   Variables.cpp
   Views.cpp)
+add_subdirectory(sources)
 target_link_libraries(graupel_frontend PUBLIC graupel_ir PRIVATE ${flang_libraries})
 add_dependencies(graupel_frontend graupel_generated)
 target_precompile_headers(graupel_frontend PRIVATE Hlfir.h <ir/dialect/Ops.h> <mlir/IR/Dominance.h>

@@ -3,7 +3,7 @@
 #define GRAUPEL_FRONTEND_GUARDS_H
 
 #include "frontend/Emitter.h"
-#include "frontend/Sources.h"
+#include "frontend/sources/Sources.h"
 
 #include <deque>
 

@@ -3,7 +3,7 @@
 #define GRAUPEL_FRONTEND_MODULEVARIABLES_H
 
 #include "frontend/Hlfir.h"
-#include "frontend/Sources.h"
+#include "frontend/sources/Sources.h"
 
 namespace graupel::frontend {
 

@@ -1,6 +1,6 @@
 // Flang as a subprocess.
-#ifndef GRAUPEL_FRONTEND_FLANG_H
-#define GRAUPEL_FRONTEND_FLANG_H
+#ifndef GRAUPEL_FRONTEND_SOURCES_FLANG_H
+#define GRAUPEL_FRONTEND_SOURCES_FLANG_H
 
 #include "frontend/Frontend.h"
 #include "ir/support/Workshop.h"

@@ -1,4 +1,4 @@
-#include "frontend/Flang.h"
+#include "frontend/sources/Flang.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"

@@ -1,4 +1,4 @@
-#include "frontend/Sources.h"
+#include "frontend/sources/Sources.h"
 
 #include "frontend/Hlfir.h"
 #include "ir/dialect/Nesting.h"

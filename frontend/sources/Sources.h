@@ -1,8 +1,8 @@
 // Runs Flang on the user's files, and holds the HLFIR that it writes.
-#ifndef GRAUPEL_FRONTEND_SOURCES_H
-#define GRAUPEL_FRONTEND_SOURCES_H
+#ifndef GRAUPEL_FRONTEND_SOURCES_SOURCES_H
+#define GRAUPEL_FRONTEND_SOURCES_SOURCES_H
 
-#include "frontend/Flang.h"
+#include "frontend/sources/Flang.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringSet.h"

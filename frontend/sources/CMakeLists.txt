@@ -1,0 +1,3 @@
+target_sources(graupel_frontend PRIVATE
+  Flang.cpp
+  Sources.cpp)
