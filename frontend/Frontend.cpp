@@ -1,12 +1,11 @@
 // The steps from Fortran files to a normalised program.
 #include "frontend/Frontend.h"
 
-#include "frontend/Arguments.h"
+#include "frontend/state/Arguments.h"
 #include "ir/analysis/Bounds.h"
 #include "ir/normal/DissolveLists.h"
 #include "ir/normal/Normalize.h"
 
-#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -62,36 +61,6 @@ static FailureOr<func::FuncOp> findProcedure(const Sources &sources, StringRef o
                << (subroutines.empty() ? "none" : llvm::join(subroutines, ", "));
 }
 
-/// Removes what the lifter emitted and then did not need: above all the stores of DO variables.
-static void removeUnused(ModuleOp module) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    SmallVector<Operation *> unread;
-    module.walk([&](sdf::TransientOp op) {
-      if (llvm::all_of(op->getUsers(), llvm::IsaPred<sdf::WriteOp>))
-        llvm::append_range(unread, op->getUsers());
-    });
-    for (Operation *write : unread)
-      write->erase();
-    module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-      if (op->use_empty() && (isa<func::CallOp>(op) || wouldOpBeTriviallyDead(op))) {
-        op->erase();
-        changed = true;
-      }
-    });
-  }
-  llvm::StringSet<> called;
-  for (bool changed = true; changed; called.clear()) {
-    changed = false;
-    module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
-    for (auto function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
-      if (!called.contains(function.getName())) {
-        function.erase();
-        changed = true;
-      }
-  }
-}
-
 /// Inlining and unrolling meet a statement more than once.
 static void report(ArrayRef<Refusal> refusals, InFlightDiagnostic (*emit)(Location)) {
   std::map<std::tuple<StringRef, unsigned, std::string>, Location> distinct;
@@ -138,9 +107,8 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
   if (std::string module = demangle(entry.getName()).module; !module.empty())
     program.setFortranModule(module);
 
-  Lifter lifter(compilation, program.getBody(), entry.getLoc());
-  ErrorExits errorExits(lifter, plan);
-  lifter.errorExits = &errorExits;
+  Lifter lifter(compilation, program.getBody(), entry.getLoc(), plan);
+  ErrorExits &errorExits = lifter.errorExits;
   Arguments arguments(lifter, program);
   ModuleVariables &variables = compilation.variables;
   // NOLINTNEXTLINE(bugprone-exception-escape): no Symbol is ever without a value.
@@ -162,18 +130,18 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
 
   auto run = [&](const Call &call) {
     errorExits.begin(arguments.getOutputs(call.number));
-    if (!lifter.isDead())
+    if (!lifter.path.isDead())
       lifter.runProcedure(roots[call.number].procedure, call.actuals);
     errorExits.end();
     arguments.recordResults(call.number);
   };
   if (calls.size() > 1)
-    lifter.createModuleVariables();
+    lifter.globals.createModuleVariables();
   for (Call &call : llvm::drop_begin(calls)) {
     // An initialiser works on copies of the host's variables, as they were when it was called.
     for (auto &[global, variable] : call.hostOwned) {
-      variable = lifter.duplicate(variable, fir::unwrapSequenceType(global.getType()));
-      lifter.bindGlobal(global, variable);
+      variable = lifter.assignments.duplicate(variable, fir::unwrapSequenceType(global.getType()));
+      lifter.globals.bind(global, variable);
     }
     run(call);
     for (auto &[global, copy] : call.hostOwned)
@@ -185,19 +153,17 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
       });
   }
   if (calls.size() > 1)
-    lifter.sealModuleVariables();
+    lifter.globals.sealModuleVariables();
   for (auto &[global, variable] : calls.front().hostOwned)
-    lifter.bindGlobal(global, variable);
+    lifter.globals.bind(global, variable);
   run(calls.front());
 
-  lifted.returns = !lifter.isDead();
+  lifted.returns = !lifter.path.isDead();
   lifted.plan = errorExits.finish(program);
-  lifter.emit.finish();
-  if (lifter.getRefusals().empty()) {
-    removeUnused(compilation.module);
+  lifter.finish();
+  if (lifter.refusals.empty())
     arguments.finish();
-  }
-  lifted.refusals.assign(lifter.getRefusals());
+  lifted.refusals.assign(lifter.refusals.get());
   lifted.warnings = compilation.warnings;
   return lifted;
 }

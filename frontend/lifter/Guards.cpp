@@ -1,0 +1,155 @@
+#include "frontend/lifter/Guards.h"
+
+#include "frontend/Hlfir.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+using namespace graupel;
+using namespace graupel::frontend;
+
+static InFlightDiagnostic error(MLIRContext *context, const Guard &guard) {
+  return emitError(UnknownLoc::get(context)) << "guard " << guard.name << ": ";
+}
+
+Value Guard::wrap(FoldingBuilder &emit, Value condition) const {
+  return sdf::GuardOp::create(emit, emit.loc, emit.getI1Type(), name, condition, negated,
+                              StringAttr());
+}
+
+/// Whether this branch tests a condition that the source spells out. The tests that Flang adds,
+/// of loop counts and descriptors, never pass through a LOGICAL or a named variable.
+static bool isSourceIf(Operation *op) {
+  if (!isa<fir::IfOp, cf::CondBranchOp>(op))
+    return false;
+  auto comparison = op->getOperand(0).getDefiningOp<arith::CmpIOp>();
+  auto load = comparison ? comparison.getLhs().getDefiningOp<fir::LoadOp>() : nullptr;
+  return !load || !load.getMemref().getDefiningOp<fir::AllocaOp>();
+}
+
+/// Flang turns `if (c) cycle` and a forward `if (c) goto` into `if (.not. c)` around what follows,
+/// and leaves no trace of that. The source tells.
+static bool isInverted(Operation *op) {
+  auto branch = dyn_cast<cf::CondBranchOp>(op);
+  auto loc = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  auto file = llvm::MemoryBuffer::getFile(loc.getFilename().strref());
+  if (!op->getOperand(0).getDefiningOp<arith::XOrIOp>() || !file ||
+      (branch && isa<cf::BranchOp>(branch.getTrueDest()->front())))
+    return false;
+  std::string action; // What follows the condition, without blanks and comments.
+  int depth = 0;
+  bool opened = false;
+  unsigned number = 0;
+  for (StringRef line : llvm::split((*file)->getBuffer(), '\n')) {
+    if (++number < loc.getLine() || action.size() > 32)
+      continue;
+    for (char c : line.drop_front(number == loc.getLine()
+                                      ? std::min<size_t>(loc.getColumn() - 1, line.size())
+                                      : 0)
+                      .split('!')
+                      .first) {
+      if (opened && depth == 0 && llvm::isAlpha(c))
+        action += llvm::toLower(c);
+      else if (opened && depth == 0 && (c == '=' || c == '('))
+        action += c;
+      else if (action.empty() && (c == '(' || c == ')'))
+        depth += c == '(' ? 1 : -1;
+      opened |= c == '(';
+    }
+    if (!action.empty())
+      action += ';';
+  }
+  return llvm::Regex("^(then;*)?(cycle|goto)[a-z]*;").match(action);
+}
+
+static LogicalResult findIf(Guard &guard, StringRef file, unsigned line,
+                            ArrayRef<func::FuncOp> procedures) {
+  for (func::FuncOp procedure : procedures)
+    procedure.walk([&](Operation *op) {
+      auto loc = op->getLoc()->findInstanceOf<FileLineColLoc>();
+      if (isSourceIf(op) && loc && loc.getLine() == line &&
+          llvm::sys::path::filename(loc.getFilename()) == llvm::sys::path::filename(file))
+        guard.places.insert(op);
+    });
+  MLIRContext *context = procedures.front()->getContext();
+  if (guard.places.empty())
+    return error(context, guard) << "no IF that the entry reaches starts at " << guard.where
+                                 << "; give the line of the word IF";
+  if (guard.places.size() > 1)
+    return error(context, guard) << guard.where << " holds more than one condition; assign the "
+                                 << "one that is meant to a logical variable, and name that";
+  guard.inverted = isInverted(*guard.places.begin());
+  return success();
+}
+
+static LogicalResult findVariable(Guard &guard, ArrayRef<func::FuncOp> procedures) {
+  std::string wanted = StringRef(guard.where).lower();
+  SetVector<std::string, std::vector<std::string>, llvm::StringSet<>> owners;
+  for (func::FuncOp procedure : procedures)
+    procedure.walk([&](hlfir::DeclareOp declaration) {
+      SourceName variable = demangle(declaration.getUniqName());
+      std::string qualified = (variable.procedure.empty() ? variable.module : variable.procedure) +
+                              "::" + variable.name;
+      if ((variable.name != wanted && qualified != wanted) ||
+          !isa<fir::LogicalType>(hlfir::getFortranElementType(declaration.getBase().getType())))
+        return;
+      guard.places.insert(declaration);
+      owners.insert(qualified);
+    });
+  MLIRContext *context = procedures.front()->getContext();
+  if (owners.empty())
+    return error(context, guard) << "the entry reaches no logical variable '" << guard.where
+                                 << "'; name one, or give the FILE:LINE of an IF";
+  if (owners.size() > 1)
+    return error(context, guard) << "'" << guard.where << "' is ambiguous; write one of "
+                                 << llvm::join(owners, ", ");
+  return success();
+}
+
+LogicalResult Guards::resolve(ArrayRef<std::string> requests, ArrayRef<func::FuncOp> procedures) {
+  MLIRContext *context = procedures.front()->getContext();
+  bool resolved = true;
+  for (StringRef request : requests) {
+    auto [name, where] = request.split('=');
+    Guard guard;
+    guard.name = name;
+    guard.negated = where.consume_front("!");
+    guard.where = where;
+    if (name.empty() || where.empty() ||
+        !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+      return emitError(UnknownLoc::get(context))
+             << "--guard needs NAME=[!]WHERE, with a name of letters, digits and underscores, not '"
+             << request << "'";
+
+    auto [file, digits] = where.rsplit(':');
+    unsigned line = 0;
+    resolved &= succeeded(llvm::to_integer(digits, line, 10) ? findIf(guard, file, line, procedures)
+                                                             : findVariable(guard, procedures));
+    for (const Guard &other : guards) {
+      if (other.name == guard.name)
+        return error(context, guard) << "the name is given twice";
+      if (llvm::any_of(guard.places, [&](Operation *op) { return other.places.contains(op); }))
+        return error(context, guard) << guard.where << " is already guard " << other.name;
+    }
+    guards.push_back(std::move(guard));
+  }
+  return success(resolved);
+}
+
+Guard *Guards::find(Operation *place) {
+  auto found = llvm::find_if(guards, [&](Guard &guard) { return guard.places.contains(place); });
+  return found == guards.end() ? nullptr : &*found;
+}
+
+LogicalResult Guards::checkAllPlaced(ModuleOp module) const {
+  llvm::StringSet<> placed;
+  module.walk([&](sdf::GuardOp op) { placed.insert(op.getName()); });
+  for (const Guard &guard : guards)
+    if (!placed.contains(guard.name))
+      return error(module.getContext(), guard)
+             << guard.where << " has no effect on the entry's results; leave the guard out";
+  return success();
+}

@@ -1,0 +1,168 @@
+// Assignments, and the IF and DO constructs that Flang writes as regions.
+#include "frontend/lifter/Interpreter.h"
+
+using namespace mlir;
+using namespace graupel;
+using namespace graupel::frontend;
+
+void Interpreter::runAssignment(hlfir::AssignOp op) {
+  const Symbol &value = operands.get(op.getRhs());
+  std::optional<Variable> target = operands.getVariable(op.getLhs());
+  if (!target)
+    return;
+  if (op.isAllocatableAssignment() && target->object->kind != Object::Kind::Character)
+    assignments.reallocate(value, *target, !isa<hlfir::ExprType>(op.getRhs().getType()));
+  else
+    assignments.assign(value, *target);
+}
+
+Exits Interpreter::branchOn(Operation *op, ControlFlow::Body whenTrue,
+                            ControlFlow::Body whenFalse) {
+  Location statement = emit.getPlace();
+  if (std::holds_alternative<Opaque>(operands.get(op->getOperand(0)))) {
+    // The condition does not matter if neither side does anything, as with an ignored call.
+    Symbol condition = operands.get(op->getOperand(0));
+    Operation *mark = emit.mark();
+    Exits exits = control.branch(emit.poison(emit.getI1Type()), whenTrue, whenFalse);
+    bool matters = exits.size() != 1;
+    llvm::SetVector<Object *> changedTexts;
+    for (Operation *top = emit.mark(); top != mark; top = top->getPrevNode())
+      top->walk([&](Operation *inner) {
+        auto write = dyn_cast<sdf::WriteOp>(inner);
+        Object *text = write ? texts.findOwner(write.getContainer()) : nullptr;
+        if (!text)
+          matters |= isa<sdf::WriteOp, sdf::FailOp>(inner);
+        else if (!isDefinedIn(write.getContainer(), top))
+          changedTexts.insert(text);
+      });
+    if (matters) {
+      emit.moveTo(statement);
+      refusals.addUse(condition);
+    } else if (!changedTexts.empty()) {
+      Block *target = exits.front().target;
+      path.resume(std::move(exits));
+      for (Object *text : changedTexts)
+        texts.assign(texts.unknown(), viewAll(emit, text, {}));
+      return path.leave(target);
+    }
+    return exits;
+  }
+
+  Value condition = operands.getScalar(op->getOperand(0));
+  if (Guard *guard = compilation.guards.find(op))
+    condition = guard->inverted ? emit.negate(guard->wrap(emit, emit.negate(condition)))
+                                : guard->wrap(emit, condition);
+  return control.branch(condition, whenTrue, whenFalse);
+}
+
+/// Flang passes on an argument that may be absent as `if (present) itself else absent`.
+void Interpreter::selectOptional(fir::IfOp op) {
+  Value condition = operands.getScalar(op.getCondition());
+  Operation *mark = emit.mark();
+  for (Region *region : op.getRegions())
+    runOperations(region->front());
+  bool speculable = true;
+  for (Operation *top = emit.mark(); top != mark; top = top->getPrevNode())
+    speculable &= isPure(top);
+
+  for (OpResult result : op.getResults()) {
+    auto yielded = [&](Region &region) {
+      return operands.get(region.front().getTerminator()->getOperand(result.getResultNumber()));
+    };
+    Symbol symbol = yielded(op.getThenRegion());
+    auto *variable = std::get_if<Variable>(&symbol);
+    if (speculable && variable && std::holds_alternative<Null>(yielded(op.getElseRegion())))
+      variable->present = condition;
+    else
+      symbol = Opaque{"an argument that may be absent cannot be passed in this way; test it with "
+                      "PRESENT, and make two calls"};
+    operands.set(result, symbol);
+  }
+}
+
+void Interpreter::runIf(fir::IfOp op) {
+  const auto *condition = std::get_if<Value>(&operands.get(op.getCondition()));
+  std::optional<int64_t> known = condition ? getConstant(*condition) : std::nullopt;
+  if (known && op.getNumResults() > 0) {
+    Block &taken = op->getRegion(*known ? 0 : 1).front();
+    runOperations(taken);
+    for (auto [result, yielded] : llvm::zip(op.getResults(), taken.getTerminator()->getOperands()))
+      operands.set(result, operands.get(yielded));
+    return;
+  }
+  if (!llvm::all_of(op.getResultTypes(), getScalarType))
+    return selectOptional(op);
+
+  SmallVector<Variable, 1> results;
+  for (Type type : op.getResultTypes())
+    results.push_back(memory.allocate("tmp", type, {}));
+  auto runSide = [&](Region &region) {
+    if (region.empty())
+      return path.leave(nullptr);
+    runOperations(region.front());
+    for (auto [result, yielded] : llvm::zip(results, region.front().getTerminator()->getOperands()))
+      if (!path.isDead())
+        memory.write(operands.getScalar(yielded), result);
+    return path.leave(nullptr);
+  };
+  path.resume(branchOn(
+      op, [&] { return runSide(op.getThenRegion()); },
+      [&] { return runSide(op.getElseRegion()); }));
+  for (auto [result, variable] : llvm::zip(op.getResults(), results))
+    operands.set(result, memory.read(variable));
+}
+
+/// The DO variable is either carried by the loop, or computed from the index and stored.
+void Interpreter::runDo(fir::DoLoopOp op) {
+  Range range{"i", operands.getIndex(op.getLowerBound()), operands.getIndex(op.getUpperBound()),
+              operands.getIndex(op.getStep())};
+  auto stores = op.getBody()->getOps<fir::StoreOp>();
+  const auto *variable = stores.empty()
+                             ? nullptr
+                             : std::get_if<Variable>(&operands.get((*stores.begin()).getMemref()));
+  if (variable)
+    range.name = variable->name;
+  auto carried = op.getRegionIterArgs();
+  if (carried.size() > 1 ||
+      (carried.size() == 1 && (!variable || (*stores.begin()).getValue() != carried.front()))) {
+    refusals.add("this statement is not supported; write it with DO loops and numeric assignments");
+    return;
+  }
+
+  control.loop(range, [&](Value index) {
+    operands.set(op.getInductionVar(), index);
+    for (Value copy : carried)
+      operands.set(copy, emit.convert(index, copy.getType()));
+    std::optional<Failures::DoScope> scope;
+    if (variable)
+      scope.emplace(failures, range.name, index);
+    runOperations(*op.getBody());
+  });
+  for (Value result : op.getResults())
+    operands.set(result, emit.convert(control.getFinalValue(range), result.getType()));
+}
+
+/// Runs the first `dimensions` indices. The first is innermost, as it usually is in subscripts.
+void Interpreter::runConcurrent(fir::DoConcurrentLoopOp op, unsigned dimensions) {
+  Block &body = op.getRegion().front();
+  if (dimensions == 0) {
+    // Run in order, a reduction variable needs no copy. A LOCAL one does.
+    for (auto [copy, original] : llvm::zip(op.getRegionReduceArgs(), op.getReduceVars()))
+      operands.set(copy, operands.get(original));
+    for (Value copy : op.getRegionLocalArgs())
+      operands.set(
+          copy, Opaque{"LOCAL and LOCAL_INIT are not supported; declare the variable in a BLOCK"});
+    return runOperations(body);
+  }
+  unsigned dimension = dimensions - 1;
+  auto variables = llvm::to_vector(op->getBlock()->getOps<hlfir::DeclareOp>());
+  Range range{
+      dimension < variables.size() ? demangle(variables[dimension].getUniqName()).name : "i",
+      operands.getIndex(op.getLowerBound()[dimension]),
+      operands.getIndex(op.getUpperBound()[dimension]), operands.getIndex(op.getStep()[dimension])};
+  control.loop(range, [&](Value index) {
+    operands.set(body.getArgument(dimension), index);
+    Failures::DoScope scope(failures, range.name, index);
+    runConcurrent(op, dimension);
+  });
+}

@@ -1,0 +1,141 @@
+#include "frontend/memory/Assignments.h"
+
+#include "frontend/memory/Overlap.h"
+#include "frontend/messages/Failures.h"
+#include "frontend/messages/Texts.h"
+
+using namespace mlir;
+using namespace graupel;
+using namespace graupel::frontend;
+
+Symbol Assignments::load(const Symbol &address) {
+  const auto *variable = std::get_if<Variable>(&address);
+  if (!variable) {
+    // A FORALL index is a value; an absent argument may be loaded, so long as it is not used.
+    return std::holds_alternative<Null>(address) ? Symbol(Null()) : address;
+  }
+  Object &object = *variable->object;
+  if (object.kind == Object::Kind::Refused)
+    return Opaque{object.objection};
+  if (object.kind == Object::Kind::Numeric && variable->getRank() == 0)
+    return memory.read(*variable);
+  return object.kind == Object::Kind::Descriptor ? descriptors.getTarget(*variable) : address;
+}
+
+void Assignments::store(const Symbol &value, const Symbol &address) {
+  std::optional<Variable> target = memory.getVariable(address);
+  if (!target)
+    return;
+  if (target->object->kind != Object::Kind::Descriptor)
+    assign(value, *target);
+  else
+    descriptors.setTarget(*target, value);
+  target->object->written = true;
+}
+
+void Assignments::assignRecord(const Variable &value, const Variable &target) {
+  for (auto [field, to] : llvm::enumerate(target.object->fields)) {
+    Values own;
+    for (int64_t extent : to->ownShape)
+      own.push_back(emit.index(extent));
+    Variable source = getComponent(emit, value, field, own);
+    Variable destination = getComponent(emit, target, field, own);
+    if (to->kind == Object::Kind::Descriptor) {
+      // Only one that has never had a target is known to need no copying.
+      if (source.object->written || source.object->argument)
+        refusals.add("'" + target.name +
+                     "' holds a pointer or allocatable, and is assigned as a whole; "
+                     "assign its components");
+      descriptors.nullify(destination);
+      continue;
+    }
+    source = broadcast(source, destination);
+    if (to->kind != Object::Kind::Refused)
+      assign(source, destination);
+    else if (to->argument)
+      refusals.add("'" + to->name +
+                   "' has a type that is not supported; assign the other components");
+  }
+}
+
+void Assignments::assign(const Symbol &value, const Variable &target, const Expression *mask) {
+  if (target.isScattered)
+    return assign(value, pinSubscripts(target, mask), mask);
+  Object &object = *target.object;
+  const auto *record = std::get_if<Variable>(&value);
+  if (object.kind == Object::Kind::Record && record && !mask &&
+      record->object->element == object.element) {
+    if (record->object == &object && target.getRank() > 0)
+      refusals.add("records of '" + target.name + "' are assigned to each other; write a DO loop");
+    return assignRecord(*record, target);
+  }
+  if (object.kind == Object::Kind::Character)
+    return texts.assign(texts.get(value), target);
+  if (object.kind != Object::Kind::Numeric)
+    return refusals.addUse(object.kind == Object::Kind::Refused ? Symbol(Opaque{object.objection})
+                           : std::holds_alternative<Opaque>(value) ? value
+                                                                   : Shape());
+  std::optional<Expression> source = memory.getExpression(value);
+  if (!source) {
+    // Later uses of this variable have nothing more to report.
+    path.forget({&object, {}});
+    return;
+  }
+
+  Location statement = emit.getPlace();
+  auto copy = [&](const Expression &from, const Variable &to) {
+    control.forEach(target.name, target.extents, target.origins, [&](ArrayRef<Value> places) {
+      control.when(mask ? mask->at(places) : emit.boolean(true), [&] {
+        Value element = from.at(places);
+        emit.moveTo(statement);
+        memory.write(element, to, places);
+      });
+    });
+  };
+  if (target.getRank() == 0)
+    return copy(*source, target);
+  Path::Checkpoint before = path.save();
+  copy(*source, target);
+  if (emit.mark() == before.mark ||
+      !mayOverlap(emit.getInsertionBlock(), before.mark, object.container))
+    return;
+  path.restore(std::move(before));
+  Variable buffer = memory.allocate("tmp", object.element, target.extents);
+  copy(*source, buffer);
+  if (std::optional<Expression> buffered = memory.getExpression(buffer))
+    copy(*buffered, target);
+}
+
+void Assignments::reallocate(const Symbol &value, const Variable &target, bool keepsBounds) {
+  Symbol current = load(target);
+  std::optional<Expression> source = memory.getExpression(value);
+  if (!source)
+    return;
+  const auto *allocated = std::get_if<Variable>(&current);
+  if (std::holds_alternative<Opaque>(current))
+    return refusals.addUse(current);
+  if (allocated && (source->extents.empty() || allocated->object->argument ||
+                    llvm::equal(source->extents, allocated->extents, areEqual))) {
+    for (auto [needed, had] : llvm::zip(source->extents, allocated->extents))
+      control.when(emit.compare(arith::CmpIPredicate::ne, needed, had), [&] {
+        failures.fail("an assignment would reallocate the argument '" + allocated->name + "'");
+      });
+    return assign(*source, *allocated);
+  }
+  Variable fresh = memory.allocate(target.name, source->element, source->extents);
+  if (const auto *whole = std::get_if<Variable>(&value); whole && keepsBounds)
+    fresh.lowers = whole->lowers;
+  if (allocated) {
+    // It keeps its bounds if the shapes turn out to agree.
+    Value same = emit.boolean(true);
+    for (auto [needed, had] : llvm::zip(source->extents, allocated->extents))
+      same = emit.pure<arith::AndIOp>(same, emit.compare(arith::CmpIPredicate::eq, needed, had));
+    for (auto [lower, old] : llvm::zip(fresh.lowers, allocated->lowers))
+      lower = emit.select(same, old, lower);
+  }
+  assign(*source, fresh);
+  // A pointer stays with the array if the shapes agree, and that is not known here.
+  if (allocated)
+    descriptors.invalidatePointers(*allocated, target.name);
+  store(fresh, target);
+}
