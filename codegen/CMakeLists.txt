@@ -9,7 +9,7 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context module observer openmp overlap packing processor threads
+  foreach(part arguments call context kept module observer openmp overlap packing processor threads
                gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
     string(REPLACE / - object ${part}-${architecture}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})

@@ -36,8 +36,10 @@ enum graupel_intent { GRAUPEL_IN = 0, GRAUPEL_OUT = 1, GRAUPEL_INOUT = 2 };
 
 enum graupel_flag {
   GRAUPEL_ON_DEVICE = 1, /* lies in a GPU's memory: every array there, and every written scalar */
-  GRAUPEL_FROM_INIT = 2, /* an input of the initialiser: give the same value in every call */
-  GRAUPEL_INQUIRY = 4    /* whether another argument is present, or its lower bound: usually 1 */
+  GRAUPEL_FROM_INIT = 2, /* an input of an initialiser, which runs again when the value changes */
+  GRAUPEL_INQUIRY = 4,   /* whether another argument is present, or its lower bound: usually 1 */
+  GRAUPEL_MODULE_VARIABLE = 8, /* like GRAUPEL_FROM_INIT, it may lie in host memory in any call */
+  GRAUPEL_STEADY = 16          /* a module variable that only the initialisers change */
 };
 
 /* One actual argument. `data` is the address of a scalar, or of an array's first element.

@@ -31,6 +31,10 @@ void {1}_graupel_release(graupel_context *context);
 int64_t {1}_graupel_scratch_bytes(const graupel_context *context);
 const char *{1}_graupel_error(const graupel_context *context);
 {6}
+/* Says that arguments with GRAUPEL_FROM_INIT or GRAUPEL_STEADY have changed, and promises to say so
+ * again whenever such an array changes in place. Calls then no longer compare their contents. */
+void {1}_graupel_refresh(void);
+
 /* Returns GRAUPEL_MISMATCH unless the library has this signature. */
 int32_t {1}_graupel_match(graupel_context *context, uint64_t signature);
 

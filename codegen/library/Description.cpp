@@ -142,6 +142,7 @@ private:
     Type *i32 = builder.getInt32Ty();
     Type *i64 = builder.getInt64Ty();
     forward("match", i32, {pointer, i64});
+    forward("refresh", none, {});
     if (!signature.source.results.empty())
       forward("reply", none, {pointer, pointer});
     if (signature.source.entry.pure) {

@@ -115,6 +115,9 @@ int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arg
                               int32_t count);
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
 
+/* kept.c */
+void graupel_guest_refresh(void);
+
 /* module.c. What only the generated Fortran module calls. */
 void graupel_guest_reply(graupel_context *context, int64_t *values);
 void graupel_guest_call_pure(const graupel_value *arguments, int32_t count, uint64_t signature,
