@@ -4,6 +4,7 @@
 #include "ir/analysis/Linear.h"
 #include "ir/dialect/Fallback.h"
 #include "ir/dialect/GpuMapping.h"
+#include "ir/dialect/SetUp.h"
 #include "ir/normal/Normalize.h"
 #include "transforms/support/Motion.h"
 
@@ -194,6 +195,10 @@ private:
 } // namespace
 
 void graupel::printLoops(ProgramOp program, bool explain, raw_ostream &out) {
+  if (getSetUp(cast<ModuleOp>(program->getParentOp()))) {
+    auto kept = program.getArguments().drop_front(getPassedArguments(program).size());
+    out << "set-up, run once: " << llvm::join(llvm::map_range(kept, getName), ", ") << '\n';
+  }
   out << "program " << program.getSymName() << '\n';
   LoopPrinter(explain, out).print(*program.getBody(), 1);
 }

@@ -110,14 +110,19 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
     return failure();
 
   sdf::Processor processor{target.vectorBits(), target.isGpu()};
+  // A schedule that is given as text may name an initialiser's loops, so it comes first.
+  auto separateSetUp = [&] {
+    RemarkFilter filter(module.getContext(), request.remarks);
+    return sdf::separateSetUp(module);
+  };
   if (schedule == "none")
-    return success();
+    return isMachineCode(request.emit) ? separateSetUp() : success();
   if (sdf::isNamedSchedule(schedule)) {
     RemarkFilter filter(module.getContext(), request.remarks);
     if (failed(sdf::applyNamedSchedule(module, schedule, processor)))
       return failure();
   } else if (FailureOr<std::string> pipeline = readSchedule(module, schedule);
-             failed(pipeline) || failed(applyQuietly(*pipeline))) {
+             failed(pipeline) || failed(applyQuietly(*pipeline)) || failed(separateSetUp())) {
     return failure();
   }
   sdf::warnAboutSlowLoops(program, processor, /*keepsLoopOrder=*/schedule == "reference");

@@ -38,6 +38,7 @@ graupel_compiler_library(graupel_ir
   dialect/Nesting.cpp
   dialect/Ops.cpp
   dialect/ProgramOp.cpp
+  dialect/SetUp.cpp
   normal/Carries.cpp
   normal/Confine.cpp
   normal/DissolveLists.cpp

@@ -44,6 +44,7 @@ graupel_compiler_library(graupel_transforms
   preparation/Inline.cpp
   preparation/Normalize.cpp
   preparation/Precision.cpp
+  preparation/SetUp.cpp
   preparation/Specialize.cpp
   preparation/Version.cpp
   schedules/Grids.cpp
@@ -61,6 +62,7 @@ graupel_compiler_library(graupel_transforms
   support/Dimensions.cpp
   support/Fusion.cpp
   support/IdleColumn.cpp
+  support/Invariants.cpp
   support/Latches.cpp
   support/Logarithms.cpp
   support/Motion.cpp

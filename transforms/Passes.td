@@ -44,6 +44,18 @@ def SpecializePass : SdfPass<"specialize"> {
                  Option<"value", "value", "std::string", "", "A number, true or false">];
 }
 
+def SetUpPass : SdfPass<"set-up"> {
+  let summary = "Move the initialisers' work into a program that a library runs once";
+  let description = [{
+    The *set-up* takes the statements that follow only from constants and from the initialisers'
+    inputs. The scalars and arrays that the entry needs from them become its *kept* arguments, which
+    callers do not pass. No later pass but `sdf-precision` changes the set-up.
+
+    Integer arithmetic stays in the entry, and so do small constant arrays and short loops, which
+    fold. So does the filling of an array that the entry writes too. Run `sdf-inline` first.
+  }];
+}
+
 def VersionPass : SdfPass<"version"> {
   let summary = "Keep the source's loops for the switches under which columns share a scalar";
   let description = [{

@@ -8,8 +8,8 @@ if(NOT GRAUPEL_NVCC)
   return()
 endif()
 
-set(guest arguments call context overlap packing processor
-    gpu/attachment gpu/chunks gpu/driver gpu/entries gpu/launch)
+set(guest arguments call context kept overlap packing processor set_up
+    gpu/attachment gpu/chunks gpu/copies gpu/driver gpu/entries gpu/launch gpu/resident)
 list(TRANSFORM guest REPLACE ".+" "${PROJECT_SOURCE_DIR}/runtime/guest/\\0.c")
 add_library(baseline_guest OBJECT EXCLUDE_FROM_ALL ${guest})
 target_compile_options(baseline_guest PUBLIC -ffreestanding)

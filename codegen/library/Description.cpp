@@ -121,19 +121,28 @@ private:
                           probe(profile.phases), probe(profile.work)}));
   }
 
+  Constant *defineSetUp() {
+    Constant *plan = module.getNamedValue("graupel_set_up_plan");
+    if (!plan)
+      return null();
+    return define(record({plan, module.getNamedValue("graupel_set_up_run"),
+                          module.getNamedValue("graupel_set_up_slots")}));
+  }
+
   void defineNeeds() {
+    auto uses = map_to_vector(description.uses, [&](int32_t use) { return number(use); });
     SmallVector<Constant *> features;
     for (const ProcessorFeature &feature : description.target.requirements())
       features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
     define(record({define(record(features)), number(features.size()),
                    number(description.flushSubnormals), number(description.contiguous),
-                   description.gpu ? defineGpuCode() : null()}),
+                   description.gpu ? defineGpuCode() : null(), defineSetUp(), define(record(uses)), number(description.kept.size())}),
            "graupel_kernel_needs");
   }
 
   Constant *defineLibrary() {
     SmallVector<Constant *> parameters;
-    for (const Dummy &dummy : signature.dummies)
+    for (const Dummy &dummy : concat<const Dummy>(signature.dummies, description.kept))
       parameters.push_back(
           record({text(dummy.name), number(dummy.type), number(dummy.intent), number(dummy.rank),
                   number(dummy.flags | (dummy.onDevice ? GRAUPEL_ON_DEVICE : 0))}));
@@ -151,7 +160,7 @@ private:
     }
     return define(record({
                       number(description.profile ? GRAUPEL_ABI_VERSION : kPlainVersion),
-                      number(parameters.size()),
+                      number(signature.dummies.size()),
                       define(record(parameters)),
                       text(signature.library),
                       text(signature.entry),

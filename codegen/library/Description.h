@@ -22,6 +22,8 @@ struct Description {
   const GpuCode *gpu = nullptr; ///< All but its host code.
   Columns columns;
   const Profile *profile = nullptr;
+  std::vector<Dummy> kept;   ///< The arguments that the set-up computes.
+  std::vector<int32_t> uses; ///< Of each of the others: graupel_use, ORed.
 };
 
 /// Defines the data of runtime/guest/description.h and the NAME_graupel_* functions, which run on

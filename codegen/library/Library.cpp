@@ -4,6 +4,8 @@
 #include "codegen/library/Description.h"
 #include "codegen/library/Linker.h"
 #include "codegen/library/Outputs.h"
+#include "codegen/library/SetUp.h"
+#include "ir/dialect/SetUp.h"
 
 #include "llvm/Support/Path.h"
 
@@ -14,13 +16,16 @@ using Link =
     function_ref<llvm::Expected<std::string>(const Workshop &, const LinkJob &, const Signature &)>;
 using Compile = function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext &)>;
 
-static LogicalResult build(sdf::ProgramOp program, const Description &description,
+static LogicalResult build(sdf::ProgramOp program, Description description,
                            const LibraryPlace &place, Compile compile, Link link) {
   auto report = [&](llvm::Error error) -> LogicalResult {
     if (!error)
       return success();
     return emitError(UnknownLoc::get(program.getContext())) << llvm::toString(std::move(error));
   };
+  if (failed(sdf::verifySetUp(program)))
+    return failure();
+  describeSetUp(program, description);
   llvm::Expected<std::string> name = getLibraryName(place.path);
   if (!name)
     return report(name.takeError());
@@ -38,7 +43,7 @@ static LogicalResult build(sdf::ProgramOp program, const Description &descriptio
 
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code = compile(context);
-  if (!code)
+  if (!code || failed(addSetUp(program, description.target, *code)))
     return failure();
   addDescription(*code, *signature, description);
   LinkJob job{description.target.triple, *name, llvm::sys::path::filename(place.path).str(),

@@ -33,8 +33,8 @@ static constexpr std::array<SystemLibrary, 4> kSystemLibraries = {{
     {"libpthread.so.0", "pthread_getspecific pthread_key_create pthread_key_delete pthread_once "
                         "pthread_setspecific"},
     {"libc.so.6",
-     "calloc close dprintf exit free getauxval getpid memcpy memmove memset open posix_memalign "
-     "read realloc vsnprintf"},
+     "calloc close dprintf exit free getauxval getpid memcmp memcpy memmove memset open "
+     "posix_memalign read realloc usleep vsnprintf"},
 }};
 
 static Error writeStub(const Workshop &workshop, const SystemLibrary &library,

@@ -1,5 +1,7 @@
 #include "codegen/library/Signature.h"
 
+#include "ir/dialect/SetUp.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -30,7 +32,7 @@ llvm::Expected<std::string> graupel::getLibraryName(StringRef path) {
   return name;
 }
 
-static std::optional<graupel_type> getAbiType(Type element, bool isLogical) {
+std::optional<graupel_type> graupel::getAbiType(Type element, bool isLogical) {
   if (isLogical || element.isInteger(1))
     return GRAUPEL_LOGICAL;
   if (element.isF64())
@@ -149,7 +151,7 @@ llvm::Expected<Signature> Signature::get(sdf::ProgramOp program, StringRef libra
     return createStringError("the entry '" + signature.entry +
                              "' would share its name with its module; rename the library");
 
-  for (BlockArgument argument : program.getBody()->getArguments()) {
+  for (BlockArgument argument : sdf::getPassedArguments(program)) {
     unsigned index = argument.getArgNumber();
     StringRef name = program.getArgumentName(index);
     auto array = dyn_cast<sdf::ArrayType>(argument.getType());

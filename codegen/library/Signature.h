@@ -42,6 +42,9 @@ struct Signature {
 /// NAME, for the path DIR/libNAME.so. Characters that no identifier may hold become underscores.
 llvm::Expected<std::string> getLibraryName(llvm::StringRef path);
 
+/// Absent for a type that no library takes.
+std::optional<graupel_type> getAbiType(mlir::Type element, bool isLogical);
+
 /// Looks through conversions between integer types.
 mlir::Value stripCasts(mlir::Value value);
 

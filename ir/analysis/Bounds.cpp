@@ -236,13 +236,13 @@ void Declarer::emitLocalCheck() {
   FailOp::create(inside, loc, kLocalMessage);
 }
 
+bool isBoundsCheck(Operation *op) {
+  auto fail = dyn_cast<FailOp>(op);
+  return isa<ExpectOp>(op) || (fail && fail.getMessage() == kLocalMessage);
+}
+
 void declareBounds(ProgramOp program) {
-  auto isCheck = [](Operation *op) {
-    auto fail = dyn_cast<FailOp>(op);
-    return isa<ExpectOp>(op) || (fail && fail.getMessage() == kLocalMessage)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
+  auto isCheck = [](Operation *op) { return WalkResult(failure(isBoundsCheck(op))); };
   Operation *module = program->getParentOp();
   if (module->hasAttr(kNoChecksAttr) || program.walk(isCheck).wasInterrupted())
     return;

@@ -13,6 +13,9 @@ namespace graupel::sdf {
 /// exists.
 void declareBounds(ProgramOp program);
 
+/// Whether `op` is one of those checks.
+bool isBoundsCheck(mlir::Operation *op);
+
 } // namespace graupel::sdf
 
 #endif

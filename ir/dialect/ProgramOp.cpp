@@ -1,5 +1,5 @@
 // sdf.program: its arguments, syntax and verifier.
-#include "ir/dialect/Ops.h"
+#include "ir/dialect/SetUp.h"
 
 #include "mlir/Interfaces/FunctionImplementation.h"
 #include "llvm/ADT/StringSet.h"
@@ -22,7 +22,7 @@ BlockArgument ProgramOp::addArgument(StringRef name, Type type, Intent intent, L
   attributes.append(kNameAttr, builder.getStringAttr(name));
   if (isa<ArrayType>(type))
     attributes.append(kIntentAttr, builder.getStringAttr(kIntents[static_cast<size_t>(intent)]));
-  unsigned index = getNumArguments();
+  unsigned index = getPassedArguments(*this).size();
   (void)insertArgument(index, type, attributes.getDictionary(getContext()), loc);
   return getArgument(index);
 }

@@ -105,7 +105,9 @@ bool graupel_check_arguments(graupel_context *context, int32_t count) {
 void graupel_rt_shape(graupel_worker *worker, int32_t argument, int32_t dimension, int64_t extent) {
   const int64_t actual = worker->context->arguments[argument].extent[dimension];
   const int64_t declared = extent > 0 ? extent : 0;
-  if (actual != declared)
+  if (worker->context->is_setting_up && argument >= graupel_kernel_library.parameter_count)
+    worker->context->bound[argument].extent[dimension] = declared;
+  else if (actual != declared)
     graupel_refuse(worker->context, GRAUPEL_BAD_ARGUMENT,
                    "argument '%s' has extent %lld in dimension %d, but is declared with %lld",
                    parameter(argument)->name, (long long)actual, dimension + 1,

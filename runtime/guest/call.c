@@ -73,11 +73,11 @@ graupel_context *graupel_begin(graupel_context *context) {
 }
 
 int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, int32_t count,
-                      void (*act)(graupel_context *)) {
+                      void (*prepare)(graupel_context *), void (*act)(graupel_context *)) {
   context = graupel_begin(context);
   if (!context)
     return GRAUPEL_OUT_OF_MEMORY;
-  context->arguments = arguments;
+  context->arguments = context->passed = arguments;
   context->team = 0;
   if (!graupel_check_processor(context) || !graupel_check_arguments(context, count) ||
       !graupel_check_overlap(context))
@@ -86,13 +86,20 @@ int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, 
   graupel_worker *worker = context->workers[0];
   worker->failed.status = GRAUPEL_OK;
   context->host_mode = enter_float_mode(graupel_kernel_needs.flush_subnormals);
-  graupel_kernel_plan(worker, arguments);
+  prepare(context);
+  if (context->status == GRAUPEL_OK && worker->failed.status == GRAUPEL_OK)
+    graupel_kernel_plan(worker, context->arguments);
   if (context->status == GRAUPEL_OK && worker->failed.status == GRAUPEL_OK)
     act(context);
   leave_float_mode(context->host_mode);
   if (worker->failed.status != GRAUPEL_OK)
     graupel_report(context, worker->failed);
   return context->status;
+}
+
+static void set_up(graupel_context *context) {
+  if (graupel_kernel_needs.set_up)
+    graupel_bind_kept(context, graupel_fetch_from_host);
 }
 
 static void run(graupel_context *context) {
@@ -110,12 +117,12 @@ static void reserve(graupel_context *context) { graupel_plan_packing(context); }
 
 int32_t graupel_guest_call(graupel_context *context, const graupel_value *arguments,
                            int32_t count) {
-  return graupel_enter(context, arguments, count, run);
+  return graupel_enter(context, arguments, count, set_up, run);
 }
 
 int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arguments,
                               int32_t count) {
-  return graupel_enter(context, arguments, count, reserve);
+  return graupel_enter(context, arguments, count, set_up, reserve);
 }
 
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature) {

@@ -40,7 +40,7 @@ void *graupel_rt_scratch(graupel_worker *worker, int32_t slot, int64_t bytes) {
 }
 
 bool graupel_hire(graupel_context *context, int32_t workers) {
-  const size_t bytes = sizeof(graupel_worker) + ((size_t)graupel_kernel_slots * sizeof(buffer));
+  const size_t bytes = sizeof(graupel_worker) + ((size_t)context->slot_count * sizeof(buffer));
   while (context->worker_count < workers) {
     void *list = realloc((void *)context->workers, (size_t)workers * sizeof(graupel_worker *));
     if (list)
@@ -56,13 +56,18 @@ bool graupel_hire(graupel_context *context, int32_t workers) {
   return true;
 }
 
-graupel_context *graupel_guest_create(void) {
-  const size_t count = (size_t)graupel_kernel_library.parameter_count;
-  const size_t each = sizeof(span) + sizeof(graupel_value) + sizeof(buffer) + sizeof(int32_t);
+graupel_context *graupel_create_with_slots(int32_t slots) {
+  const size_t count = (size_t)count_with_kept() + 1;
+  const size_t each = (2 * sizeof(graupel_value)) + sizeof(kept *) + sizeof(int64_t) +
+                      sizeof(span) + sizeof(buffer) + sizeof(int32_t);
   graupel_context *context = calloc(1, sizeof *context + (count * each));
   if (!context)
     return NULL;
-  context->spans = (span *)(context + 1);
+  context->slot_count = slots;
+  context->bound = (graupel_value *)(context + 1);
+  context->held = (kept **)(context->bound + count);
+  context->key = (int64_t *)(context->held + count);
+  context->spans = (span *)(context->key + count);
   context->packed = (graupel_value *)(context->spans + count);
   context->copies = (buffer *)(context->packed + count);
   context->order = (int32_t *)(context->copies + count);
@@ -72,6 +77,10 @@ graupel_context *graupel_guest_create(void) {
     return context;
   graupel_guest_destroy(context);
   return NULL;
+}
+
+graupel_context *graupel_guest_create(void) {
+  return graupel_create_with_slots(graupel_kernel_slots);
 }
 
 void graupel_guest_destroy(graupel_context *context) {
@@ -91,10 +100,11 @@ void graupel_guest_release(graupel_context *context) {
   if (context->device)
     context->on_device.release(context);
   for (int32_t w = 0; w < context->worker_count; ++w)
-    for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
+    for (int32_t slot = 0; slot < context->slot_count; ++slot)
       empty(&context->workers[w]->slots[slot]);
   for (int32_t i = 0; i < graupel_kernel_library.parameter_count; ++i)
     empty(&context->copies[i]);
+  graupel_release_kept(context);
 }
 
 int64_t graupel_guest_scratch_bytes(const graupel_context *context) {
@@ -103,7 +113,7 @@ int64_t graupel_guest_scratch_bytes(const graupel_context *context) {
     return 0;
   int64_t bytes = context->on_device.bytes;
   for (int32_t w = 0; w < context->worker_count; ++w)
-    for (int32_t slot = 0; slot < graupel_kernel_slots; ++slot)
+    for (int32_t slot = 0; slot < context->slot_count; ++slot)
       bytes += context->workers[w]->slots[slot].bytes;
   for (int32_t i = 0; i < graupel_kernel_library.parameter_count; ++i)
     bytes += context->copies[i].bytes;
@@ -126,14 +136,15 @@ static void destroy_default(void *context) { graupel_guest_destroy(context); }
 static void create_key(void) { have_key = pthread_key_create(&default_key, destroy_default) == 0; }
 
 /* Once the library is unloaded, a thread that ends must not call into it. */
-__attribute__((destructor)) static void delete_key(void) {
-  if (!have_key)
-    return;
-  /* A GPU's driver may have been shut down by now. */
-  if (!graupel_kernel_needs.gpu)
-    graupel_guest_destroy(pthread_getspecific(default_key));
-  have_key = false;
-  pthread_key_delete(default_key);
+__attribute__((destructor)) static void unload(void) {
+  if (have_key) {
+    /* A GPU's driver may have been shut down by now. */
+    if (!graupel_kernel_needs.gpu)
+      graupel_guest_destroy(pthread_getspecific(default_key));
+    have_key = false;
+    pthread_key_delete(default_key);
+  }
+  graupel_free_kept();
 }
 
 graupel_context *graupel_default_context(void) {

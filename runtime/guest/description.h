@@ -52,12 +52,27 @@ typedef struct graupel_gpu_code {
   int32_t reply_values;   /* that the last kernel leaves */
 } graupel_gpu_code;
 
+/* The program that computes the kept arguments, which follow the caller's. It has the two functions
+ * and the slots of a kernel, and runs on the host. It takes the same arguments as the entry, but
+ * writes the kept ones, whose extents its plan declares. */
+typedef struct graupel_set_up {
+  void (*plan)(graupel_worker *worker, const graupel_value *arguments);
+  void (*run)(graupel_worker *worker, const graupel_value *arguments);
+  const int32_t *slots;
+} graupel_set_up;
+
+/* Which programs need an argument's value, beyond its extents. */
+enum graupel_use { GRAUPEL_USED_BY_ENTRY = 1, GRAUPEL_USED_BY_SET_UP = 2 };
+
 typedef struct graupel_needs {
   const graupel_feature *features;
   int32_t feature_count;
   int32_t flush_subnormals;
   int32_t contiguous;          /* in every dimension, where others need it in the first only */
   const graupel_gpu_code *gpu; /* null for a CPU */
+  const graupel_set_up *set_up; /* or null */
+  const int32_t *uses;          /* for each parameter: enum graupel_use, ORed */
+  int32_t kept_count;           /* the library's `parameters` go on for this many */
 } graupel_needs;
 
 extern const graupel_library graupel_kernel_library;

@@ -50,16 +50,33 @@ typedef struct device_memory {
   int64_t bytes, limit;
 } device_memory;
 
+/* What a library keeps from call to call, for all contexts: the contents of one array argument, or
+ * the results of the set-up. All but `next` and `users` is fixed once it is listed. */
+typedef struct kept {
+  struct kept *next;
+  int32_t users;   /* the contexts that hold it */
+  int32_t subject; /* the argument's index, or the number of parameters for the set-up */
+  int64_t serial;  /* that no other has had */
+  char *data;      /* contiguous; in this allocation, or the host's own array */
+  int64_t bytes;
+  uint64_t epoch;         /* of an array that is known by its address; otherwise 0 */
+  int64_t *key;           /* of the set-up: each input's bits, or its array's serial */
+  graupel_value values[]; /* the argument as it was passed, or the kept arguments */
+} kept;
+
 struct graupel_context {
   graupel_worker **workers; /* the first is the calling thread's */
   int32_t worker_count;
+  int32_t slot_count;
+  bool is_setting_up;
 
   struct attachment *device; /* null until a GPU is used */
   device_memory on_device;
   void *stream;
 
   /* These last for one call. */
-  const graupel_value *arguments;
+  const graupel_value *passed;    /* by the caller */
+  const graupel_value *arguments; /* those, or `bound` */
   int32_t status;
   int32_t team;  /* 0 until a threaded map asks */
   bool strided;  /* some array is not contiguous */
@@ -67,7 +84,10 @@ struct graupel_context {
   bool forked;   /* a threaded map is running */
   float_mode host_mode;
 
-  /* These have one element for each parameter. */
+  /* These have one element for each parameter and kept argument, and one more. */
+  graupel_value *bound; /* the arguments, where the library supplies or replaces some */
+  kept **held;          /* by subject */
+  int64_t *key;         /* of this call's set-up */
   span *spans;
   graupel_value *packed;
   buffer *copies;
@@ -81,13 +101,35 @@ static inline const graupel_parameter *parameter(int32_t index) {
   return &graupel_kernel_library.parameters[index];
 }
 
+static inline int32_t count_with_kept(void) {
+  return graupel_kernel_library.parameter_count + graupel_kernel_needs.kept_count;
+}
+
+static inline bool is_steady(int32_t index) {
+  return parameter(index)->flags & (GRAUPEL_FROM_INIT | GRAUPEL_STEADY);
+}
+
 static inline int64_t element_bytes(const graupel_parameter *dummy) {
   return dummy->type == GRAUPEL_F64 || dummy->type == GRAUPEL_I64 ? 8 : 4;
 }
 
 static inline int64_t magnitude(int64_t value) { return value < 0 ? -value : value; }
 
+/* Makes the strides contiguous, and returns the size in bytes. One that no memory holds saturates
+ * at a size that can still be added up. */
+static inline int64_t compact(graupel_value *value, int32_t index) {
+  const int64_t vast = INT64_C(1) << 48;
+  int64_t elements = 1;
+  for (int32_t d = 0; d < parameter(index)->rank; ++d) {
+    value->stride[d] = elements;
+    if (__builtin_mul_overflow(elements, value->extent[d], &elements) || elements > vast)
+      elements = vast;
+  }
+  return elements * element_bytes(parameter(index));
+}
+
 /* context.c. A null context stands for the calling thread's default one. */
+graupel_context *graupel_create_with_slots(int32_t slots);
 graupel_context *graupel_guest_create(void);
 void graupel_guest_destroy(graupel_context *context);
 void graupel_guest_release(graupel_context *context);
@@ -103,9 +145,10 @@ bool graupel_refuse(graupel_context *context, int32_t status, const char *format
 
 /* call.c. The first forgets the last error, and returns null when out of memory. */
 graupel_context *graupel_begin(graupel_context *context);
-/* Checks the processor and the arguments, plans the call, and then lets `act` make it. */
+/* Checks the processor and the arguments, lets `prepare` bind what is kept, plans the call, and
+ * then lets `act` make it. */
 int32_t graupel_enter(graupel_context *context, const graupel_value *arguments, int32_t count,
-                      void (*act)(graupel_context *));
+                      void (*prepare)(graupel_context *), void (*act)(graupel_context *));
 bool graupel_report(graupel_context *context, failure failed);
 /* Reports a kernel's failure in the chunk of columns first..last, which counted them from 1. */
 bool graupel_report_in_columns(graupel_context *context, failure failed, int64_t first,
@@ -117,6 +160,28 @@ int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
 
 /* kept.c */
 void graupel_guest_refresh(void);
+/* One lock covers all that contexts share. A call that changes nothing there does not take it. */
+void graupel_lock(void);
+void graupel_unlock(void);
+/* Makes the context hold an item that `matches`, which `make` supplies if there is none. Both get
+ * `wanted`. Returns null after recording why `make` did. */
+kept *graupel_keep(graupel_context *context, int32_t subject, const void *wanted,
+                   bool (*matches)(const kept *item, const void *wanted),
+                   kept *(*make)(graupel_context *context, const void *wanted));
+/* An item with room for `values`, `key_words` and `bytes`, all zero, or null after recording why.
+ */
+kept *graupel_create_kept(graupel_context *context, int32_t values, int32_t key_words,
+                          int64_t bytes);
+/* Returns an array argument's elements, contiguous and in host memory, or null after recording why.
+ */
+typedef void *graupel_fetch(graupel_context *context, int32_t index);
+kept *graupel_keep_array(graupel_context *context, int32_t index, graupel_fetch *fetch);
+void graupel_release_kept(graupel_context *context);
+/* Frees all that no context holds. */
+void graupel_free_kept(void);
+
+/* set_up.c. Makes `bound` the call's arguments, with the set-up's results in host memory. */
+bool graupel_bind_kept(graupel_context *context, graupel_fetch *fetch);
 
 /* module.c. What only the generated Fortran module calls. */
 void graupel_guest_reply(graupel_context *context, int64_t *values);
@@ -149,6 +214,7 @@ bool graupel_check_overlap(graupel_context *context);
 const graupel_value *graupel_plan_packing(graupel_context *context);
 void graupel_pack(graupel_context *context);
 void graupel_unpack(graupel_context *context);
+graupel_fetch graupel_fetch_from_host;
 
 #pragma GCC visibility pop
 

@@ -4,18 +4,22 @@
  * be working on other parts of the same array. So a written array has a second, pristine copy. */
 #include "runtime/guest/guest.h"
 
-static bool needs_copy(const graupel_context *context, int32_t index) {
+static bool is_strided(const graupel_context *context, int32_t index, bool in_any_dimension) {
   const graupel_value *value = &context->arguments[index];
   const int32_t rank = parameter(index)->rank;
   if (context->spans[index].begin == context->spans[index].end)
     return false;
   int64_t contiguous = 1;
-  for (int32_t d = 0; d < rank && (d == 0 || graupel_kernel_needs.contiguous); ++d) {
+  for (int32_t d = 0; d < rank && (d == 0 || in_any_dimension); ++d) {
     if (value->extent[d] > 1 && value->stride[d] != contiguous)
       return true;
     contiguous *= value->extent[d];
   }
   return false;
+}
+
+static bool needs_copy(const graupel_context *context, int32_t index) {
+  return is_strided(context, index, graupel_kernel_needs.contiguous);
 }
 
 static bool plan_copy(graupel_context *context, int32_t index) {
@@ -42,7 +46,7 @@ const graupel_value *graupel_plan_packing(graupel_context *context) {
     if (!needs_copy(context, index))
       continue;
     if (result != context->packed)
-      __builtin_memcpy(context->packed, result, (size_t)count * sizeof *result);
+      __builtin_memcpy(context->packed, result, (size_t)count_with_kept() * sizeof *result);
     result = context->packed;
     if (!plan_copy(context, index))
       return NULL;
@@ -106,4 +110,14 @@ void graupel_unpack(graupel_context *context) {
   for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index)
     if (parameter(index)->intent != GRAUPEL_IN && needs_copy(context, index))
       move(context, index, true);
+}
+
+void *graupel_fetch_from_host(graupel_context *context, int32_t index) {
+  if (!is_strided(context, index, true))
+    return context->arguments[index].data;
+  context->packed[index] = context->arguments[index];
+  if (!plan_copy(context, index))
+    return NULL;
+  move(context, index, false);
+  return context->packed[index].data;
 }

@@ -17,6 +17,7 @@ int dprintf(int file, const char *format, ...);
 _Noreturn void exit(int status);
 unsigned long getauxval(unsigned long type);
 int getpid(void);
+int usleep(unsigned microseconds);
 
 enum { O_RDONLY = 0, O_CLOEXEC = 0x80000 };
 int open(const char *path, int flags, ...);

@@ -17,6 +17,7 @@ import crowded
 import in_range
 import stencils
 import table_rows
+import tabulated
 from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
 
@@ -141,6 +142,8 @@ def _libraries():
     for entry in ("masked", "reduced", "fewer"):
         yield entry, (in_range.SOURCE, f"--entry={entry}", card, "--math=strict")
         yield f"{entry}_cpu", (in_range.SOURCE, f"--entry={entry}", *processor)
+    yield "tabulated", (*tabulated.LOOK_UP, card)
+    yield "weighed", (*tabulated.WEIGH, card)
     many = Path(_scratch.name, "crowded.f90")
     many.write_text(crowded.SOURCE)
     yield "crowded", (many, card, "--math=strict")

@@ -45,31 +45,26 @@ def settings(gpu):
     c.memmove(c.byref(current), saved, len(saved))
 
 
-def calls(gpu):
-    gpu.driver.double_calls.restype = c.c_char_p
-    return gpu.driver.double_calls().decode().split()
-
-
 @pytest.mark.parametrize("name", ["emulated", "auto_f64"])
 def test_launches_neither_copy_nor_wait(gpu, name):
     library = GpuLibrary(get(f"lib{name}.so"))
     small, large = gpu.upload(atmosphere(100)), gpu.upload(atmosphere(1000))
-    calls(gpu)
+    gpu.calls()
     library.reserve(**small)
-    assert "launch" not in calls(gpu)
+    assert "launch" not in gpu.calls()
     library.launch(**small)
-    assert set(calls(gpu)) == {"launch", "record"}
+    assert set(gpu.calls()) == {"launch", "record"}
     library.launch(**large)
-    assert set(calls(gpu)) <= {"allocate", "order", "launch", "record"}
+    assert set(gpu.calls()) <= {"allocate", "order", "launch", "record"}
     library.wait()
 
 
 def test_a_contiguous_host_array_is_one_copy(gpu):
     library, given = GpuLibrary(get("libburgers_strict.so")), stencils.burgers(4, 4, 4, 2)
     arguments = {each.name: given[each.name] for each in library.parameters}
-    calls(gpu)
+    gpu.calls()
     library.call_host(**arguments)
-    assert 0 < calls(gpu).count("copy") <= 2 * len(arguments)
+    assert 0 < gpu.calls().count("copy") <= 2 * len(arguments)
 
 
 def test_release_frees_everything_on_each_device(gpu, settings):
@@ -81,10 +76,10 @@ def test_release_frees_everything_on_each_device(gpu, settings):
     library.launch(**resident | {"ivend": 10})
     library.launch(**resident)
     library.call_host(**arguments)
-    calls(gpu)
+    gpu.calls()
     gpu.use(1)
     library.launch(**resident)
-    assert {"free", "load"} <= set(calls(gpu))
+    assert {"free", "load"} <= set(gpu.calls())
     gpu.use(0)
     library.release()
     assert (settings.live, library.scratch_bytes()) == (before, 0)
@@ -131,9 +126,9 @@ def test_kernels_load_without_the_librarys_file(gpu, tmp_path, folder):
     library = GpuLibrary(Path(shutil.copy(get("libpointwise.so"), tmp_path / folder)))
     if folder == "deleted":
         shutil.rmtree(tmp_path / folder)
-    calls(gpu)
+    gpu.calls()
     library.call_host(**matrices(70, 3))
-    assert {"load", "launch"} <= set(calls(gpu))
+    assert {"load", "launch"} <= set(gpu.calls())
 
 
 @pytest.mark.skipif(os.environ.get("GRAUPEL_SANITIZED") == "1", reason="needs its own interpreter")

@@ -1,6 +1,7 @@
 #include "transforms/schedules/HideFallbacks.h"
 
 #include "ir/dialect/Fallback.h"
+#include "ir/dialect/SetUp.h"
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -14,6 +15,8 @@ class Hider : public PassInstrumentation {
     auto module = dyn_cast<ModuleOp>(op);
     if (!module || pass->getArgument() == "sdf-precision")
       return;
+    if (pass->getArgument() != "sdf-set-up")
+      setUp.emplace(module);
     for (func::FuncOp function : module.getOps<func::FuncOp>())
       if (isFallback(function))
         hidden.emplace_back(function, std::make_unique<Region>())
@@ -29,11 +32,13 @@ class Hider : public PassInstrumentation {
       if (SymbolTable::symbolKnownUseEmpty(function, op))
         function.erase();
     hidden.clear();
+    setUp.reset();
   }
 
   void runAfterPassFailed(Pass *pass, Operation *op) override { runAfterPass(pass, op); }
 
   SmallVector<std::pair<func::FuncOp, std::unique_ptr<Region>>> hidden;
+  std::optional<HiddenSetUp> setUp;
 };
 } // namespace
 

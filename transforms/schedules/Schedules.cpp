@@ -2,6 +2,7 @@
 #include "transforms/schedules/Schedules.h"
 
 #include "ir/analysis/Resources.h"
+#include "ir/dialect/SetUp.h"
 #include "transforms/schedules/Grids.h"
 #include "transforms/schedules/Sizes.h"
 
@@ -20,6 +21,9 @@ public:
       : module(module), processor(processor), isFast(isFastMath(module)) {}
 
   LogicalResult apply(StringRef name) {
+    // First, so that an initialiser's loops sway no choice.
+    status = separateSetUp(module);
+    HiddenSetUp hidden(module);
     bool isGrid = name == "grid" || (name == "auto" && isGridKernel(module));
     if (name == "reference")
       keepLoopOrder();
@@ -171,6 +175,13 @@ private:
   LogicalResult status = success();
 };
 } // namespace
+
+LogicalResult separateSetUp(ModuleOp module) {
+  auto applied = module->getAttrOfType<StringAttr>(kScheduleAttr);
+  if (!mayNeedSetUp(module) || (applied && applied.getValue().contains("sdf-set-up")))
+    return success();
+  return applySchedule(module, "sdf-inline,sdf-set-up");
+}
 
 bool isNamedSchedule(StringRef name) {
   return llvm::is_contained({"auto", "fused", "split", "grid", "reference"}, name);

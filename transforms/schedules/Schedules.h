@@ -37,6 +37,9 @@ llvm::Expected<std::string> parseSchedule(llvm::StringRef text);
 /// Runs a pipeline, and adds it to the schedule that the module records.
 mlir::LogicalResult applySchedule(mlir::ModuleOp module, llvm::StringRef pipeline);
 
+/// Applies `sdf-set-up`, if the program runs an initialiser and no schedule has done so.
+mlir::LogicalResult separateSetUp(mlir::ModuleOp module);
+
 } // namespace graupel::sdf
 
 #endif

@@ -12,11 +12,10 @@ bool graupel_succeeded(graupel_context *context, int code, const char *doing) {
       code);
 }
 
-/* While a graph is being captured, the driver forbids allocations unless it is told that they are
- * no part of the graph. Returns the mode to put back. */
-static int set_capture_mode(const graupel_driver *driver, int mode) {
-  driver->exchange_capture_mode(&mode);
-  return mode;
+bool graupel_ask_capturing(graupel_context *context, int *capturing) {
+  return graupel_succeeded(context,
+                           context->device->driver->is_capturing(context->stream, capturing),
+                           "examining the stream");
 }
 
 static void empty_on_device(graupel_context *context, buffer *memory) {
@@ -47,6 +46,7 @@ static void free_on_device(graupel_context *context) {
     driver->finish_event(device->done);
   empty_lane(context, &device->own);
   graupel_empty_chunks(context);
+  graupel_drop_claims(context, true);
   for (const retired *old = device->outgrown; old; old = old->next)
     driver->deallocate(old->data);
   for (int32_t i = 0; i < CHUNK_LANES; ++i)
@@ -67,6 +67,7 @@ static void detach(graupel_context *context) {
     free_on_device(context);
     graupel_leave_place(device->driver, previous);
   }
+  graupel_drop_claims(context, false);
   while (device->outgrown) {
     retired *old = device->outgrown;
     device->outgrown = old->next;
@@ -122,7 +123,7 @@ static bool load_kernels(graupel_context *context) {
 }
 
 static attachment *create_attachment(void) {
-  const size_t parameters = (size_t)graupel_kernel_library.parameter_count;
+  const size_t parameters = (size_t)count_with_kept();
   const size_t slots = (size_t)graupel_kernel_slots;
   attachment *device =
       calloc(1, sizeof *device + (parameters * sizeof(graupel_value)) +
@@ -147,7 +148,7 @@ bool graupel_attach(graupel_context *context, const void *hint) {
     return false;
 
   attachment *device = context->device;
-  if (device && (device->place.identity != place.identity || device->place.device != place.device))
+  if (device && !is_same_place(&device->place, &place))
     detach(context);
   if (!context->device) {
     context->device = device = create_attachment();
@@ -225,24 +226,21 @@ bool graupel_grow_on_device(graupel_context *context, buffer *memory, int64_t by
   return true;
 }
 
-/* The word is set on a stream of its own, since the lane's may be busy or capturing. */
 bool graupel_prepare_word(graupel_context *context, lane *owner) {
   if (owner->word.data)
     return true;
   if (!graupel_grow_on_device(context, &owner->word, (int64_t)report_bytes()))
     return false;
   const graupel_driver *driver = context->device->driver;
-  const int mode = set_capture_mode(driver, DRIVER_RELAXED_CAPTURE);
-  void *stream = NULL;
-  int code = driver->create_stream(&stream, DRIVER_NON_BLOCKING);
-  if (code == 0) {
-    code = driver->fill(owner->word.data, UINT8_MAX, report_bytes(), stream);
-    if (code == 0)
-      code = driver->finish_stream(stream);
-    driver->destroy_stream(stream);
-  }
-  if (code != 0)
+  aside work;
+  int code = graupel_begin_aside(driver, &work);
+  if (code == 0)
+    code = driver->fill(owner->word.data, UINT8_MAX, report_bytes(), work.stream);
+  code = graupel_end_aside(driver, work, code);
+  if (code != 0) {
+    const int mode = set_capture_mode(driver, DRIVER_RELAXED_CAPTURE);
     empty_on_device(context, &owner->word);
-  set_capture_mode(driver, mode);
+    set_capture_mode(driver, mode);
+  }
   return graupel_succeeded(context, code, "preparing memory");
 }

@@ -88,24 +88,12 @@ static graupel_value part_of(const job *work, int32_t index, int64_t chunk) {
   return part;
 }
 
-/* Makes the strides contiguous, and returns the size in bytes. One that no memory holds saturates
- * at a size that can still be added up. */
-static int64_t compact(graupel_value *value, int32_t index) {
-  const int64_t vast = INT64_C(1) << 48;
-  int64_t elements = 1;
-  for (int32_t d = 0; d < parameter(index)->rank; ++d) {
-    value->stride[d] = elements;
-    if (__builtin_mul_overflow(elements, value->extent[d], &elements) || elements > vast)
-      elements = vast;
-  }
-  return elements * element_bytes(parameter(index));
-}
+static bool passes_through(int32_t index) { return is_on_device(index) && !is_resident(index); }
 
 /* An array's room is that of a full chunk, so that it stays in its place. */
 static int64_t room_for(const job *work, int32_t index) {
   graupel_value part = part_of(work, index, 0);
-  const int64_t bytes = is_on_device(index) ? compact(&part, index) : 0;
-  return (bytes + DEVICE_ALIGNMENT - 1) & -(int64_t)DEVICE_ALIGNMENT;
+  return passes_through(index) ? align_for_device(compact(&part, index)) : 0;
 }
 
 static int64_t room_for_all(const job *work) {
@@ -122,56 +110,18 @@ static const graupel_value *describe(const job *work, int64_t chunk, numbers *sc
   *scalars = (numbers){1, width_of(work, chunk)};
   for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index) {
     values[index] = part_of(work, index, chunk);
-    if (is_on_device(index)) {
+    if (passes_through(index)) {
       compact(&values[index], index);
       values[index].data = memory;
       memory += room_for(work, index);
-    } else if (role_of(work, index) != GRAUPEL_WHOLE) {
+    } else if (!is_on_device(index) && role_of(work, index) != GRAUPEL_WHOLE) {
       values[index].data =
           role_of(work, index) == GRAUPEL_FIRST ? &scalars->first : &scalars->count;
     }
   }
+  for (int32_t index = graupel_kernel_library.parameter_count; index < count_with_kept(); ++index)
+    values[index] = work->host[index];
   return values;
-}
-
-/* Joins the leading dimensions of a contiguous array, so that it needs few copies. Returns the rank
- * that is left. */
-static int32_t lengthen_rows(graupel_value *part, int32_t rank) {
-  for (; rank > 2 && part->stride[1] == part->extent[0]; --rank) {
-    part->extent[0] *= part->extent[1];
-    for (int32_t d = 1; d + 1 < rank; ++d) {
-      part->extent[d] = part->extent[d + 1];
-      part->stride[d] = part->stride[d + 1];
-    }
-  }
-  return rank;
-}
-
-/* One copy for each plane of the first two dimensions. */
-static int move_array(const job *work, int32_t index, int64_t chunk, char *on_device, bool back) {
-  graupel_value part = part_of(work, index, chunk);
-  const int32_t rank = lengthen_rows(&part, parameter(index)->rank);
-  const int64_t bytes = element_bytes(parameter(index));
-  const int64_t row_bytes = rank > 0 ? part.extent[0] * bytes : bytes;
-  const int64_t rows = rank > 1 ? part.extent[1] : 1;
-  int64_t planes = row_bytes > 0 && rows > 0;
-  for (int32_t d = 2; d < rank; ++d)
-    planes *= part.extent[d];
-
-  int code = 0;
-  for (int64_t plane = 0; plane < planes && code == 0; ++plane) {
-    char *start = part.data;
-    int64_t rest = plane;
-    for (int32_t d = 2; d < rank; ++d) {
-      start += rest % part.extent[d] * part.stride[d] * bytes;
-      rest /= part.extent[d];
-    }
-    const graupel_rows host = {start, rows > 1 ? part.stride[1] * bytes : row_bytes};
-    const graupel_rows device = {on_device + (plane * rows * row_bytes), row_bytes};
-    code = graupel_copy_rows(work->context->device->driver, back ? host : device,
-                             back ? device : host, row_bytes, rows, lane_of(work, chunk)->stream);
-  }
-  return code;
 }
 
 /* `out` arrays go in too, because their unwritten elements must keep their values. */
@@ -180,8 +130,9 @@ static bool move_arrays(const job *work, int64_t chunk, bool back) {
   int code = 0;
   for (int32_t index = 0; index < graupel_kernel_library.parameter_count && code == 0; ++index) {
     const bool is_there = chunk >= CHUNK_LANES && !has_columns(work, index);
-    if (is_on_device(index) && (back ? parameter(index)->intent != GRAUPEL_IN : !is_there))
-      code = move_array(work, index, chunk, memory, back);
+    if (passes_through(index) && (back ? parameter(index)->intent != GRAUPEL_IN : !is_there))
+      code = graupel_move_array(work->context->device->driver, index, part_of(work, index, chunk),
+                                memory, back, lane_of(work, chunk)->stream);
     memory += room_for(work, index);
   }
   return graupel_succeeded(work->context, code, "copying a chunk");

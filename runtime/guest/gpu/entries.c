@@ -1,20 +1,11 @@
 /* The calls that a GPU library exports. */
 #include "runtime/guest/gpu/gpu.h"
 
-static bool has_device_data(const graupel_context *context, int32_t index) {
-  return is_on_device(index) && context->spans[index].begin != context->spans[index].end;
-}
-
 static bool attach_near_arguments(graupel_context *context) {
   for (int32_t index = 0; index < graupel_kernel_library.parameter_count; ++index)
-    if (has_device_data(context, index))
+    if (has_device_data(context, index) && !may_be_on_host(index))
       return graupel_attach(context, context->arguments[index].data);
   return graupel_attach(context, NULL);
-}
-
-/* Whether the driver knows the address, as one that the device or the host can use as it is. */
-static bool is_known_as(const graupel_driver *driver, int attribute, uintptr_t address) {
-  return graupel_pointer_attribute(driver, attribute, address) == address;
 }
 
 static bool reaches_all_memory(const attachment *device) {
@@ -51,11 +42,8 @@ static bool check_device_arrays(graupel_context *context) {
                             "the device cannot address all of argument '%s' at %p; pass device "
                             "memory, or call the entry for host arrays",
                             dummy->name, value->data);
-    if (dummy->rank > 0 && value->extent[0] > 1 && value->stride[0] != 1)
-      return graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
-                            "argument '%s' has stride %lld in its first dimension, where a GPU "
-                            "needs 1; pass a contiguous copy",
-                            dummy->name, (long long)value->stride[0]);
+    if (!graupel_check_first_stride(context, index))
+      return false;
   }
   return true;
 }
@@ -70,15 +58,9 @@ static bool check_host_arrays(graupel_context *context) {
   return true;
 }
 
-static bool ask_capturing(graupel_context *context, int *capturing) {
-  return graupel_succeeded(context,
-                           context->device->driver->is_capturing(context->stream, capturing),
-                           "examining the stream");
-}
-
 static bool check_may_block(graupel_context *context) {
   int capturing = 0;
-  if (!ask_capturing(context, &capturing))
+  if (!graupel_ask_capturing(context, &capturing))
     return false;
   return !capturing || graupel_refuse(context, GRAUPEL_BAD_ARGUMENT,
                                       "the stream is capturing a graph, and cannot be waited for; "
@@ -90,10 +72,11 @@ static bool rehearse(graupel_context *context) {
          graupel_run_host_code(context, &context->device->own, RUN_REHEARSE, context->arguments);
 }
 
-/* Launches that share scratch or a failure word must follow each other, on whatever streams. */
+/* Launches that share scratch or a failure word must follow each other, on whatever streams. So
+ * must those that use kept tables, which are freed after the last. */
 static bool follow_last_launch(graupel_context *context) {
   const attachment *device = context->device;
-  return !device->pending || context->on_device.bytes == 0 ||
+  return !device->pending || (context->on_device.bytes == 0 && !device->claims) ||
          graupel_succeeded(context, device->driver->await_event(context->stream, device->done, 0),
                            "ordering the stream");
 }
@@ -102,6 +85,36 @@ static void finish(graupel_context *context) {
   failure failed;
   if (graupel_finish_lane(context, &context->device->own, &failed) && failed.status != GRAUPEL_OK)
     graupel_report(context, failed);
+}
+
+static bool keeps_anything(void) {
+  bool found = graupel_kernel_needs.set_up;
+  for (int32_t index = 0; index < graupel_kernel_library.parameter_count && !found; ++index)
+    found = may_be_on_host(index);
+  return found;
+}
+
+static void bind(graupel_context *context) {
+  if (keeps_anything() && attach_near_arguments(context))
+    graupel_bind_for_device_arrays(context);
+}
+
+static bool attach_for_host_arrays(graupel_context *context) {
+  return graupel_attach(context, NULL) && check_may_block(context) && check_host_arrays(context) &&
+         graupel_succeeded(context, context->device->driver->finish_stream(context->stream),
+                           "waiting for the stream");
+}
+
+static void bind_host(graupel_context *context) {
+  if (keeps_anything() && attach_for_host_arrays(context))
+    graupel_bind_for_host_arrays(context);
+}
+
+static void queue(graupel_context *context) {
+  if (!graupel_move_written(context, false))
+    return;
+  graupel_run_host_code(context, &context->device->own, RUN_LAUNCH, context->arguments);
+  graupel_move_written(context, true);
 }
 
 static void reserve(graupel_context *context) {
@@ -113,46 +126,44 @@ static void call(graupel_context *context) {
   if (!attach_near_arguments(context) || !check_may_block(context) || !rehearse(context) ||
       !follow_last_launch(context))
     return;
-  graupel_run_host_code(context, &context->device->own, RUN_LAUNCH, context->arguments);
+  queue(context);
   finish(context);
 }
 
 static void launch(graupel_context *context) {
   int capturing = 0;
-  if (!attach_near_arguments(context) || !ask_capturing(context, &capturing) ||
+  if (!attach_near_arguments(context) || !graupel_ask_capturing(context, &capturing) ||
       !rehearse(context) || (!capturing && !follow_last_launch(context)))
     return;
   attachment *device = context->device;
-  graupel_run_host_code(context, &device->own, RUN_LAUNCH, context->arguments);
+  queue(context);
   if (!capturing)
     device->pending = graupel_succeeded(
         context, device->driver->record_event(device->done, context->stream), "recording an event");
 }
 
 static void call_host(graupel_context *context) {
-  if (graupel_attach(context, NULL) && check_may_block(context) && check_host_arrays(context) &&
-      graupel_succeeded(context, context->device->driver->finish_stream(context->stream),
-                        "waiting for the stream"))
+  if (attach_for_host_arrays(context))
     graupel_run_in_chunks(context);
 }
 
 int32_t graupel_gpu_reserve(graupel_context *context, const graupel_value *arguments,
                             int32_t count) {
-  return graupel_enter(context, arguments, count, reserve);
+  return graupel_enter(context, arguments, count, bind, reserve);
 }
 
 int32_t graupel_gpu_call(graupel_context *context, const graupel_value *arguments, int32_t count) {
-  return graupel_enter(context, arguments, count, call);
+  return graupel_enter(context, arguments, count, bind, call);
 }
 
 int32_t graupel_gpu_launch(graupel_context *context, const graupel_value *arguments,
                            int32_t count) {
-  return graupel_enter(context, arguments, count, launch);
+  return graupel_enter(context, arguments, count, bind, launch);
 }
 
 int32_t graupel_gpu_call_host(graupel_context *context, const graupel_value *arguments,
                               int32_t count) {
-  return graupel_enter(context, arguments, count, call_host);
+  return graupel_enter(context, arguments, count, bind_host, call_host);
 }
 
 int32_t graupel_gpu_wait(graupel_context *context) {

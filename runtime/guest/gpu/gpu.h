@@ -33,6 +33,23 @@ typedef struct retired {
   void *data;
 } retired;
 
+/* A kept item in the memory of one place, which the contexts there share. */
+typedef struct device_copy {
+  struct device_copy *next;
+  int64_t serial; /* of the item */
+  graupel_place place;
+  int32_t users;
+  char *data;
+} device_copy;
+
+/* One context's use of a copy. */
+typedef struct claim {
+  struct claim *next;
+  device_copy *copy;
+  int32_t subject; /* or -1, once only a graph needs the copy */
+  bool is_in_graph;
+} claim;
+
 /* All that a context holds on one device. */
 typedef struct attachment {
   const graupel_driver *driver;
@@ -41,6 +58,7 @@ typedef struct attachment {
   void *module;
   void **functions;
   retired *outgrown;
+  claim *claims;
 
   lane own;                 /* on the caller's stream */
   void *done;               /* an event, after the last launch */
@@ -54,8 +72,46 @@ typedef struct attachment {
   run_kind kind;
 } attachment;
 
+static inline int64_t align_for_device(int64_t bytes) {
+  return (bytes + DEVICE_ALIGNMENT - 1) & -(int64_t)DEVICE_ALIGNMENT;
+}
+
+static inline bool is_same_place(const graupel_place *a, const graupel_place *b) {
+  return a->identity == b->identity && a->device == b->device;
+}
+
 static inline bool is_on_device(int32_t index) {
   return parameter(index)->flags & GRAUPEL_ON_DEVICE;
+}
+
+/* Whether a call on device arrays may have this argument in host memory. */
+static inline bool may_be_on_host(int32_t index) {
+  return is_on_device(index) &&
+         (parameter(index)->flags & (GRAUPEL_FROM_INIT | GRAUPEL_MODULE_VARIABLE));
+}
+
+/* Whether the argument has elements that the call has yet to check or to copy. */
+static inline bool has_device_data(const graupel_context *context, int32_t index) {
+  return is_on_device(index) && context->spans[index].begin != context->spans[index].end;
+}
+
+/* Whether a call on host arrays finds this argument on the device, and need not copy its chunks. */
+static inline bool is_resident(int32_t index) {
+  const graupel_cut *cuts = graupel_kernel_needs.gpu->cuts;
+  return may_be_on_host(index) && parameter(index)->intent == GRAUPEL_IN &&
+         (is_steady(index) || !cuts || cuts[index].role == GRAUPEL_WHOLE);
+}
+
+/* Whether the driver knows the address, as one that the device or the host can use as it is. */
+static inline bool is_known_as(const graupel_driver *driver, int attribute, uintptr_t address) {
+  return graupel_pointer_attribute(driver, attribute, address) == address;
+}
+
+/* While a graph is being captured, the driver forbids allocations unless it is told that they are
+ * no part of the graph. Returns the mode to put back. */
+static inline int set_capture_mode(const graupel_driver *driver, int mode) {
+  driver->exchange_capture_mode(&mode);
+  return mode;
 }
 
 /* The size of the failure word and all that follows it. */
@@ -68,11 +124,34 @@ static inline size_t report_bytes(void) {
 bool graupel_attach(graupel_context *context, const void *hint);
 /* Whether the driver's code is a success. `doing` completes "failed while". */
 bool graupel_succeeded(graupel_context *context, int code, const char *doing);
+bool graupel_ask_capturing(graupel_context *context, int *capturing);
 /* Never waits for the device. Growing loses the contents. */
 bool graupel_grow_on_device(graupel_context *context, buffer *memory, int64_t bytes);
 bool graupel_prepare_word(graupel_context *context, lane *owner);
 /* Frees the memory of the lanes for chunks, which must be idle. */
 void graupel_empty_chunks(graupel_context *context);
+
+/* copies.c. An int is the driver's code. */
+bool graupel_check_first_stride(graupel_context *context, int32_t index);
+/* Queues a copy between an array whose first stride is 1 and contiguous memory. */
+int graupel_move_array(const graupel_driver *driver, int32_t index, graupel_value array,
+                       char *contiguous, bool to_array, void *stream);
+/* Work that must not follow the caller's stream, which may be busy or capturing, is queued on the
+ * stream that the first of these gives. The second waits for it, unless `code` is an error. */
+typedef struct aside {
+  void *stream;
+  int capture_mode;
+} aside;
+int graupel_begin_aside(const graupel_driver *driver, aside *work);
+int graupel_end_aside(const graupel_driver *driver, aside work, int code);
+
+/* resident.c. The first two bind the kept arguments, and the device's copies of module variables
+ * and of initialisers' inputs. */
+bool graupel_bind_for_host_arrays(graupel_context *context);
+bool graupel_bind_for_device_arrays(graupel_context *context);
+/* Copies the module variables in host memory that a call on device arrays writes. */
+bool graupel_move_written(graupel_context *context, bool back);
+void graupel_drop_claims(graupel_context *context, bool place_exists);
 
 /* launch.c */
 bool graupel_run_host_code(graupel_context *context, lane *on, run_kind kind,
