@@ -1,5 +1,7 @@
 #include "ir/analysis/DecisionDiagram.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace graupel::sdf {
 
 using Function = DecisionDiagram::Function;
@@ -57,23 +59,39 @@ Function DecisionDiagram::narrow(Function a, Function b) {
 Function
 DecisionDiagram::substitute(Function f,
                             llvm::function_ref<std::optional<Function>(unsigned)> replace) {
+  llvm::SmallSetVector<Function, 16> reached;
+  reached.insert(f);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (next > kMostSteps)
+      return makeUnknown();
+    Node node = nodes[reached[next]];
+    reached.insert(node.ifTrue);
+    reached.insert(node.ifFalse);
+  }
+  // Lowest variable first: `replace` may make new ones, and the size of a diagram depends on
+  // their keeping the order of the old.
+  llvm::SmallVector<Function, 16> parts = reached.takeVector();
+  llvm::sort(parts, [&](Function a, Function b) {
+    return std::pair(nodes[a].variable, a) < std::pair(nodes[b].variable, b);
+  });
+
   llvm::SmallDenseMap<Function, Function, 16> done = {{kFalse, kFalse}, {kTrue, kTrue}};
-  llvm::SmallDenseMap<unsigned, std::optional<Function>, 16> replacements;
-  auto visit = [&](auto &self, Function part) -> Function {
-    if (auto known = done.find(part); known != done.end())
-      return known->second;
+  unsigned variable = 0, steps = 0;
+  std::optional<Function> condition;
+  for (Function part : parts) {
+    if (part == kFalse || part == kTrue)
+      continue;
     Node node = nodes[part];
-    auto [entry, isNew] = replacements.try_emplace(node.variable);
-    if (isNew)
-      entry->second = replace(node.variable);
-    std::optional<Function> condition = entry->second;
-    Function high = self(self, node.ifTrue);
-    if (!condition && high == kTrue)
-      return done[part] = kTrue;
-    Function low = self(self, node.ifFalse);
-    return done[part] = condition ? choose(*condition, high, low) : either(high, low);
-  };
-  return visit(visit, f);
+    if (std::exchange(variable, node.variable) != node.variable)
+      condition = replace(node.variable);
+    Function high = done.lookup(node.ifTrue), low = done.lookup(node.ifFalse);
+    std::optional<Function> result =
+        condition ? tryChoose(*condition, high, low, steps) : tryChoose(high, kTrue, low, steps);
+    if (!result)
+      return makeUnknown();
+    done[part] = *result;
+  }
+  return done.lookup(f);
 }
 
 } // namespace graupel::sdf
