@@ -1,5 +1,7 @@
 #include "ir/analysis/Corners.h"
 
+#include "ir/analysis/Matchers.h"
+
 using namespace mlir;
 namespace graupel::sdf {
 
@@ -25,10 +27,8 @@ static Value getFirstValue(Value value) {
 /// the operands of the equivalent selection.
 static std::optional<SmallVector<Value, 3>> getSources(OpResult result) {
   Operation *op = result.getOwner();
-  if (auto branch = dyn_cast<scf::IfOp>(op))
-    return SmallVector<Value, 3>{branch.getCondition(),
-                                 branch.thenYield().getOperand(result.getResultNumber()),
-                                 branch.elseYield().getOperand(result.getResultNumber())};
+  if (std::optional<Choice> choice = matchChoice(result))
+    return SmallVector<Value, 3>{choice->condition, choice->ifTrue, choice->ifFalse};
   if (op->getNumRegions() != 0 || op->getNumResults() != 1 || !isMemoryEffectFree(op) ||
       isa<ub::PoisonOp, TableOp>(op))
     return std::nullopt;

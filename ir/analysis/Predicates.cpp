@@ -2,8 +2,6 @@
 
 #include "ir/analysis/Constraints.h"
 
-#include "mlir/IR/Matchers.h"
-
 using namespace mlir;
 namespace graupel::sdf {
 
@@ -13,23 +11,6 @@ using Function = Predicates::Function;
 static constexpr unsigned kDeepest = 8;
 /// The most steps in showing that a function is impossible.
 static constexpr unsigned kMostSteps = 2048;
-
-std::optional<Choice> matchChoice(Value value) {
-  if (auto select = value.getDefiningOp<arith::SelectOp>())
-    return Choice{select.getCondition(), select.getTrueValue(), select.getFalseValue()};
-  auto branch = value.getDefiningOp<scf::IfOp>();
-  if (!branch)
-    return std::nullopt;
-  unsigned position = cast<OpResult>(value).getResultNumber();
-  return Choice{branch.getCondition(), branch.thenYield().getOperand(position),
-                branch.elseYield().getOperand(position)};
-}
-
-static std::optional<double> matchReal(Value value) {
-  FloatAttr number;
-  return matchPattern(value, m_Constant(&number)) ? std::optional(number.getValueAsDouble())
-                                                  : std::nullopt;
-}
 
 SmallVector<Value, 2> Predicates::Test::getValues() const {
   SmallVector<Value, 2> all(llvm::make_first_range(sum.terms));

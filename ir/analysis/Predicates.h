@@ -4,16 +4,11 @@
 
 #include "ir/analysis/Conditions.h"
 #include "ir/analysis/DecisionDiagram.h"
+#include "ir/analysis/Matchers.h"
 #include "ir/analysis/ValueNumbers.h"
 #include "ir/dialect/Loop.h"
 
 namespace graupel::sdf {
-
-/// A value that is one of two others: a selection, or the result of a branch.
-struct Choice {
-  mlir::Value condition, ifTrue, ifFalse;
-};
-std::optional<Choice> matchChoice(mlir::Value value);
 
 /// Each variable of the diagram stands for one test, in the current iteration of every loop.
 /// Comparisons of one quantity with constants are related, so `n > 2` implies `n /= 1`. In fast

@@ -12,6 +12,7 @@
 #include "transforms/support/Apply.h"
 #include "transforms/support/Fusion.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/Options.h"
 
 #include <deque>
 
@@ -216,10 +217,8 @@ struct FuseLevels : impl::FuseLevelsPassBase<FuseLevels> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (mostShift < 0) {
-      emitError(UnknownLoc::get(&getContext())) << "'most-shift' must not be negative";
+    if (failed(checkCount(module, getArgument(), mostShift)))
       return signalPassFailure();
-    }
     nestMaps(module);
     changed = false;
     visitInside(*module.getBody(), /*isInColumn=*/false);

@@ -2,18 +2,9 @@
 #ifndef GRAUPEL_TRANSFORMS_SUPPORT_REALS_H
 #define GRAUPEL_TRANSFORMS_SUPPORT_REALS_H
 
-#include "ir/dialect/Ops.h"
-
-#include "mlir/IR/Matchers.h"
+#include "ir/analysis/Matchers.h"
 
 namespace graupel::sdf {
-
-inline std::optional<double> matchReal(mlir::Value value) {
-  mlir::FloatAttr number;
-  if (!matchPattern(value, m_Constant(&number)))
-    return std::nullopt;
-  return number.getValueAsDouble();
-}
 
 /// Whether `number` keeps its full precision in `type`.
 inline bool isNormalIn(double number, mlir::Type type) {
