@@ -66,7 +66,8 @@ def VersionPass : SdfPass<"version"> {
 
     The *fallback* is a function with the source's loops. No later pass but `sdf-precision` changes
     it, and it runs in order on one thread. A remark gives the variable and the condition. Sums,
-    flags, conditions on sizes, and loops that run only under the condition are left alone.
+    flags, conditions on sizes, and loops that run only under the condition are left alone. So is a
+    scalar that is only set under the condition, unless its loop is nearly all of the program.
     Run `sdf-inline` first.
   }];
 }

@@ -84,3 +84,34 @@ subroutine kept(n, m, report, a, b, total)
     b(i,1) = last
   end do
 end subroutine
+
+! The loop is the program, and an option that is off by default leaves a value stale. The search in
+! the list of options is no loop over columns.
+! RUN: %opt %s --entry perturbed --sdf-version --emit=loops 2>&1 | FileCheck %s --check-prefix=MAIN
+! RUN: %same %s n=13 m=4 options=2 spread=0 --common '--entry perturbed' -- --schedule=auto
+! RUN: %same %s n=13 m=4 options=2 spread=1 --common '--entry perturbed' -- --schedule=auto
+! MAIN-NOT: 'gain'
+! MAIN:     remark: 'drawn' passes from one column to another only if spread > 0;
+! MAIN-NOT: 'gain'
+! MAIN:     map "i.1"
+subroutine perturbed(n, m, options, spread, gains, chance, a)
+  integer, intent(in) :: n, m, options, spread
+  real(8), intent(in) :: gains(options), chance(n)
+  real(8) :: a(n, m), gain, drawn, factor
+  integer :: i, j, k
+  gain = 1
+  drawn = 0.5d0
+  do j = 1, options
+    if (gains(j) > 0) gain = gains(j)
+  end do
+  do i = 1, n
+    factor = 1
+    if (spread > 0) then
+      if (chance(i) > 0) drawn = chance(i)
+      factor = gain*drawn
+    end if
+    do k = 2, m
+      a(i,k) = factor*a(i,k-1) + a(i,k)
+    end do
+  end do
+end subroutine

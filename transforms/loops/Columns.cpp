@@ -24,14 +24,6 @@ namespace graupel::sdf {
 
 static bool isSequential(Operation *op) { return isa<ScanOp, scf::WhileOp>(op); }
 
-/// The cost of all executions of the loop.
-static double getWeight(Loop loop) {
-  auto weight = static_cast<double>(estimateCost(*loop));
-  for (Loop outer : getEnclosingLoops(*loop))
-    weight *= static_cast<double>(outer.constantTripCount().value_or(kUsualTripCount));
-  return weight;
-}
-
 namespace {
 /// Statements that become one map.
 struct Run {
@@ -192,7 +184,7 @@ struct Columns : impl::ColumnsPassBase<Columns> {
         });
         if (same == candidates.end())
           same = &candidates.emplace_back(Candidate{range, loop, isContiguous});
-        double weight = getWeight(loop);
+        double weight = estimateTotalCost(loop);
         same->weight += weight;
         if (weight > same->heaviest)
           std::tie(same->model, same->heaviest) = std::pair(loop, weight);

@@ -13,6 +13,7 @@
 #include "ir/analysis/Demand.h"
 #include "ir/dialect/Fallback.h"
 #include "transforms/support/Apply.h"
+#include "transforms/support/Motion.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -157,8 +158,11 @@ public:
     llvm::StringSet<> reported;
     for (Loop loop : getLoops(program)) {
       if (loop->getNumResults() == 0 || !isAlongColumns(loop) ||
-          llvm::any_of(getEnclosingLoops(*loop), isAlongColumns))
+          llvm::any_of(getEnclosingLoops(*loop), isAlongColumns) || isOffTheGrid(loop))
         continue;
+      // The fallback is hardly slower than such a loop would be, so it may be all that the switch
+      // is for.
+      bool isMain = isMostOfTheWork(loop);
       for (unsigned position : llvm::seq(loop->getNumResults())) {
         Function observed = getSwitches(predicates.either(demand.of(loop.carried()[position]),
                                                           demand.of(loop->getResult(position))));
@@ -167,7 +171,7 @@ public:
           return predicates.implies(predicates.path(other.body()), wider);
         };
         if (observed == Predicates::kFalse || isSkipped(loop) || llvm::any_of(gained, isSkipped) ||
-            !isTemporary(loop, position, predicates.negate(wider)))
+            !isTemporary(loop, position, isMain ? Predicates::kTrue : predicates.negate(wider)))
           continue;
         SmallVector<Case> all = findCases(wider);
         if (all.empty())

@@ -71,6 +71,56 @@ int64_t estimateCost(Operation *op) {
   return std::min(isa<scf::WhileOp>(op) ? cost * 4 : cost, kMost);
 }
 
+double estimateTotalCost(Loop loop) {
+  auto cost = static_cast<double>(estimateCost(*loop));
+  for (Loop outer : getEnclosingLoops(*loop))
+    cost *= static_cast<double>(outer.constantTripCount().value_or(kUsualTripCount));
+  return cost;
+}
+
+/// A part of a function's cost below this is small.
+static constexpr double kSmallShare = 1.0 / 16;
+
+/// The part of the cost of the function around `member` that lies in the chosen loops.
+static double getShare(Loop member, function_ref<bool(Loop)> isChosen) {
+  double chosen = 0, all = 0;
+  auto visit = [&](auto &self, Operation *op, double times, bool counts) -> void {
+    if (op->getNumRegions() == 0) {
+      double cost = times * static_cast<double>(estimateCost(op));
+      all += cost;
+      chosen += counts ? cost : 0;
+    } else if (Loop loop = op) {
+      times *= static_cast<double>(loop.constantTripCount().value_or(kUsualTripCount));
+      counts |= isChosen(loop);
+    }
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        self(self, &inner, times, counts);
+  };
+  visit(visit, member->getParentWithTrait<OpTrait::IsIsolatedFromAbove>(), 1, false);
+  return all == 0 ? 1 : chosen / all;
+}
+
+bool isMostOfTheWork(Loop loop) {
+  return getShare(loop, [&](Loop other) { return other == loop; }) > 1 - kSmallShare;
+}
+
+bool isOffTheGrid(Loop loop) {
+  auto getEnd = [](Loop any) {
+    return any.constantStep().value_or(1) > 0 ? any.upper() : any.lower();
+  };
+  auto stepsThroughField = [&](const Access &access) {
+    return access.indices && access.indices->size() > 1 &&
+           llvm::any_of(*access.indices, [&](Value subscript) {
+             return Linear::of(subscript).coefficient(loop.index()) != 0;
+           });
+  };
+  return llvm::none_of(getAccesses(*loop), stepsThroughField) &&
+         getShare(loop, [&](Loop other) {
+           return constantDifference(getEnd(loop), getEnd(other)).has_value();
+         }) < kSmallShare;
+}
+
 bool runsAlongFirstDimension(Loop loop) {
   // A vector has one dimension to run along, so vectors decide only where there is nothing else.
   std::array<int64_t, 2> balance = {0, 0};

@@ -24,6 +24,15 @@ inline constexpr int64_t kUsualTripCount = 32;
 
 /// A rough cost in multiplications, with everything nested and all branches taken.
 int64_t estimateCost(mlir::Operation *op);
+/// The same for all executions of a loop.
+double estimateTotalCost(Loop loop);
+
+/// Whether all but a small part of its function's cost lies in the loop.
+bool isMostOfTheWork(Loop loop);
+
+/// Whether the loop runs over something other than the grid, such as a list of options: it steps
+/// only through vectors, and the loops that end where it does hold a small part of the cost.
+bool isOffTheGrid(Loop loop);
 
 /// Whether at least half of the accesses that the loop's index moves are along a first dimension.
 bool runsAlongFirstDimension(Loop loop);
