@@ -22,6 +22,7 @@ add_library(graupel_frontend STATIC
   intrinsics/InputOutput.cpp
   intrinsics/Reductions.cpp
   intrinsics/RuntimeLibrary.cpp
+  intrinsics/TextIntrinsics.cpp
   lifter/ArrayStatements.cpp
   lifter/Calls.cpp
   lifter/Compilation.cpp
@@ -38,7 +39,9 @@ add_library(graupel_frontend STATIC
   memory/Descriptors.cpp
   memory/Memory.cpp
   memory/Overlap.cpp
+  memory/Targets.cpp
   memory/Views.cpp
+  messages/Comparisons.cpp
   messages/Continuation.cpp
   messages/ErrorCodes.cpp
   messages/ErrorExits.cpp

@@ -1,6 +1,8 @@
 // Conditional code, and what is known after it.
 #include "frontend/control/ControlFlow.h"
 
+#include "frontend/memory/Targets.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -14,8 +16,8 @@ void ControlFlow::forgetInner(Exits &exits, Operation *op, unsigned start) {
         return false;
       const auto *value = std::get_if<Value>(fact.contents.get());
       return value ? isDefinedIn(*value, op)
-                   : std::holds_alternative<Variable>(*fact.contents) ||
-                         std::holds_alternative<Text>(*fact.contents);
+                   : !std::holds_alternative<Null>(*fact.contents) &&
+                         !std::holds_alternative<Opaque>(*fact.contents);
     });
 }
 
@@ -29,6 +31,40 @@ static void keepCommon(Facts &facts, const Facts &others) {
     entry->second.time = std::min(entry->second.time, other->second.time);
     ++entry;
   }
+}
+
+namespace {
+/// The contents of a descriptor on each side of a branch, on the way to one exit.
+struct Divergence {
+  Block *target;
+  Slot slot;
+  std::array<std::shared_ptr<const Symbol>, 2> contents; ///< Null for a side that does not matter.
+};
+} // namespace
+
+/// Finds the descriptors that a branch, begun at time `start`, sets or leaves in different states.
+static std::vector<Divergence> findDivergences(std::array<Exits, 2> &sides, unsigned start) {
+  std::vector<Divergence> found;
+  for (unsigned side : {0, 1})
+    for (const Exit &exit : sides[side]) {
+      const Exit *twin = findExit(sides[1 - side], exit.target);
+      for (const auto &[slot, fact] : exit.facts) {
+        if (slot.first->kind != Object::Kind::Descriptor)
+          continue;
+        Divergence divergence{exit.target, slot, {}};
+        divergence.contents[side] = fact.contents;
+        if (twin && twin->facts.contains(slot)) {
+          const Fact &other = twin->facts.at(slot);
+          divergence.contents[1] = other.contents;
+          if (side == 0 && !fact.agreesWith(other))
+            found.push_back(std::move(divergence));
+        } else if (fact.time >= start && (!twin || slot.first->allocated >= start)) {
+          // A component of what only this side allocates does not exist on the other.
+          found.push_back(std::move(divergence));
+        }
+      }
+    }
+  return found;
 }
 
 /// Ends both sides of an `scf.if`, which is made anew if they yield anything.
@@ -76,6 +112,7 @@ Exits ControlFlow::branch(Value condition, Body whenTrue, Body whenFalse) {
     return std::move(sides[live]);
   }
 
+  std::vector<Divergence> divergences = findDivergences(sides, start);
   Exits joined;
   SmallVector<std::array<Value, 2>> conditions;
   for (unsigned side : {0, 1}) {
@@ -101,7 +138,13 @@ Exits ControlFlow::branch(Value condition, Body whenTrue, Body whenFalse) {
       yielded[1].push_back(ifFalse);
     }
   }
-  ValueRange results = close(emit, op, yielded).getResults();
+  scf::IfOp closed = close(emit, op, yielded);
+  for (const auto &[target, slot, contents] : divergences)
+    findExit(joined, target)->facts[slot] = {
+        std::make_shared<Symbol>(
+            mergeTargets(emit, closed, *slot.first, {contents[0].get(), contents[1].get()})),
+        path.tick()};
+  ValueRange results = closed.getResults();
   for (auto [exit, pair, isInner] : llvm::zip(joined, conditions, inner)) {
     exit.condition = isInner ? results.front() : emit.select(condition, pair[0], pair[1]);
     results = results.drop_front(isInner ? 1 : 0);

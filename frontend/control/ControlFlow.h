@@ -44,7 +44,10 @@ public:
 
 private:
   static void forgetInner(Exits &exits, mlir::Operation *op, unsigned start);
-  std::optional<Exits> findFixpoint(mlir::Block *again, bool canUnroll, Body attempt);
+  std::optional<Exits>
+  findFixpoint(mlir::Block *again, bool canUnroll,
+               llvm::function_ref<Exits(llvm::function_ref<void()> enterBody)> attempt);
+  void carryTargetsOut(Exits &exits, mlir::Block *again, mlir::Operation *loop, unsigned start);
   Exits unroll(const Range &range, mlir::Block *again, IndexedBody body);
   Exits stopAtExits(sdf::ScanOp scan, Exits exits, mlir::Block *again);
 

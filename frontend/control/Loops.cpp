@@ -1,24 +1,54 @@
 // Loops, and the facts that hold in all their iterations.
 #include "frontend/control/ControlFlow.h"
 
+#include "frontend/memory/Targets.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-/// Runs `attempt`, which emits one loop, until it relies on no fact that its body changes. The
-/// facts that hold in every iteration stay on the path. Returns nothing, with nothing emitted,
-/// if the loop must be unrolled.
-std::optional<Exits> ControlFlow::findFixpoint(Block *again, bool canUnroll, Body attempt) {
+/// Makes the targets with which an iteration leaves the loop early valid after it.
+void ControlFlow::carryTargetsOut(Exits &exits, Block *again, Operation *loop, unsigned start) {
+  std::vector<std::tuple<Exit *, Slot, Symbol>> merged;
+  for (Exit &exit : exits)
+    for (const auto &[slot, fact] : exit.facts)
+      if (exit.target != again && slot.first->kind == Object::Kind::Descriptor &&
+          fact.time >= start)
+        merged.emplace_back(&exit, slot,
+                            mergeTargets(emit, loop, *slot.first, fact.contents.get()));
+  forgetInner(exits, loop, start);
+  for (auto &[exit, slot, contents] : merged)
+    exit->facts[slot] = {std::make_shared<Symbol>(std::move(contents)), path.tick()};
+}
+
+/// Runs `attempt`, which emits one loop, until it relies on no fact that its body changes. It calls
+/// `enterBody` at the start of that body. The facts that hold in every iteration stay on the path.
+/// Returns nothing, with nothing emitted, if the loop must be unrolled.
+std::optional<Exits>
+ControlFlow::findFixpoint(Block *again, bool canUnroll,
+                          function_ref<Exits(function_ref<void()> enterBody)> attempt) {
   Operation *mark = emit.mark();
   size_t refused = refusals.size();
   Location statement = emit.getPlace();
-  Facts steady = path.getFacts();
+  const Facts initial = path.getFacts();
+  Facts steady = initial;
+  std::map<Slot, CarriedTargets> carried;
+  auto readCarried = [&] {
+    for (auto &[slot, targets] : carried)
+      path.remember(slot, targets.read());
+  };
   while (true) {
-    LoopAttempt current{path.tick(), canUnroll, false, false, {}};
+    LoopAttempt current{path.tick(), canUnroll, false, false, {}, {}};
+    for (auto &[slot, targets] : carried) {
+      targets.declare(*steady.at(slot).contents);
+      current.kept[slot] = targets.getOwnedObjects();
+    }
     path.enterLoop(current);
-    Exits exits = attempt();
+    Exits exits = attempt(readCarried);
     path.leaveLoop();
     emit.moveTo(statement);
+    Operation *loop = emit.mark();
+    Operation *first = mark ? mark->getNextNode() : &loop->getBlock()->front();
 
     bool misled = current.mustRetry;
     Exit *next = current.mustUnroll ? nullptr : findExit(exits, again);
@@ -27,20 +57,41 @@ std::optional<Exits> ControlFlow::findFixpoint(Block *again, bool canUnroll, Bod
       if (!next)
         break;
       auto after = next->facts.find(slot);
-      if (after == next->facts.end() || !after->second.agreesWith(fact))
+      bool isKnown = after != next->facts.end();
+      if (isKnown && !carried.contains(slot) && after->second.agreesWith(fact))
+        continue;
+      FailureOr<bool> widened = failure();
+      if (isKnown && slot.first->kind == Object::Kind::Descriptor) {
+        auto [entry, isNew] = carried.try_emplace(slot, emit, *slot.first);
+        if (!isNew || succeeded(entry->second.widen(*fact.contents, loop, first)))
+          widened = entry->second.widen(*after->second.contents, loop, first);
+        misled |= isNew || widened.value_or(true);
+      }
+      if (failed(widened))
         changed.push_back(slot);
     }
     for (const Slot &slot : changed) {
-      misled |= current.used.contains(slot);
+      // A branch may have merged a descriptor's contents into others, which counts as no use.
+      misled |= current.used.contains(slot) || slot.first->kind == Object::Kind::Descriptor;
       steady.erase(slot);
+      carried.erase(slot);
       for (Exit &exit : exits)
         exit.facts.erase(slot);
     }
-    path.start(steady);
+    path.start(current.mustUnroll ? initial : steady);
     if (!misled && !current.mustUnroll) {
-      forgetInner(exits, emit.mark(), current.start);
+      if (next) {
+        OpBuilder::InsertionGuard restore(emit);
+        emit.setInsertionPointToEnd(&loop->getRegion(0).front());
+        for (auto &[slot, targets] : carried)
+          targets.write(*next->facts.at(slot).contents);
+      }
+      carryTargetsOut(exits, again, loop, current.start);
+      readCarried();
       return exits;
     }
+    // What has been hoisted stays.
+    mark = first->getPrevNode();
     emit.rollBack(mark);
     refusals.truncate(refused);
     if (current.mustUnroll)
@@ -116,14 +167,16 @@ Exits ControlFlow::runCounted(const Range &range, Block *again, IndexedBody body
     return path.leave(again);
 
   sdf::ScanOp scan;
-  std::optional<Exits> exits = findFixpoint(again, mayUnroll(range), [&] {
-    scan = sdf::ScanOp::create(emit, emit.loc, range.name, range.first, range.last, range.step);
-    scan.getYield()->erase();
-    nameValue(scan.getIndex(), range.name);
-    OpBuilder::InsertionGuard restore(emit);
-    emit.setInsertionPointToEnd(scan.getBody());
-    return body(scan.getIndex());
-  });
+  std::optional<Exits> exits =
+      findFixpoint(again, mayUnroll(range), [&](function_ref<void()> enterBody) {
+        scan = sdf::ScanOp::create(emit, emit.loc, range.name, range.first, range.last, range.step);
+        scan.getYield()->erase();
+        nameValue(scan.getIndex(), range.name);
+        OpBuilder::InsertionGuard restore(emit);
+        emit.setInsertionPointToEnd(scan.getBody());
+        enterBody();
+        return body(scan.getIndex());
+      });
   return exits ? stopAtExits(scan, std::move(*exits), again) : unroll(range, again, body);
 }
 
@@ -155,10 +208,11 @@ static void moveBodyAfterTest(scf::WhileOp loop) {
 
 Exits ControlFlow::runWhile(Block *again, Body body) {
   scf::WhileOp draft;
-  Exits exits = findFixpoint(again, /*canUnroll=*/false, [&] {
+  Exits exits = findFixpoint(again, /*canUnroll=*/false, [&](function_ref<void()> enterBody) {
                   draft = scf::WhileOp::create(emit, emit.loc, TypeRange(), ValueRange());
                   OpBuilder::InsertionGuard restore(emit);
                   emit.createBlock(&draft.getBefore());
+                  enterBody();
                   return body();
                 }).value_or(Exits());
 
@@ -175,6 +229,7 @@ Exits ControlFlow::runWhile(Block *again, Body body) {
     taken = llvm::map_to_vector<4>(exits, [](const Exit &exit) { return exit.condition; });
   auto loop = scf::WhileOp::create(emit, emit.loc, ValueRange(taken).getTypes(), ValueRange());
   loop.getBefore().takeBody(draft.getBefore());
+  loop->moveBefore(draft);
   draft.erase();
   OpBuilder inside = OpBuilder::atBlockEnd(loop.getBeforeBody());
   scf::ConditionOp::create(inside, emit.loc, repeat, taken);

@@ -75,3 +75,11 @@ void Path::requestUnrolling() {
   if (innermost != attempts.rend())
     (*innermost)->mustUnroll = true;
 }
+
+SmallVector<Object *> Path::getKeptObjects(const Slot &slot) const {
+  SmallVector<Object *> objects;
+  for (LoopAttempt *attempt : attempts)
+    if (auto found = attempt->kept.find(slot); found != attempt->kept.end())
+      objects.append(found->second);
+  return objects;
+}

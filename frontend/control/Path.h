@@ -41,6 +41,8 @@ struct LoopAttempt {
   bool mustUnroll = false;
   bool mustRetry = false;
   std::set<Slot> used;
+  /// For each allocatable, the storage that lasts from one iteration to the next.
+  std::map<Slot, llvm::SmallVector<Object *>> kept;
 };
 
 class Path {
@@ -79,6 +81,8 @@ public:
 
   void enterLoop(LoopAttempt &attempt) { attempts.push_back(&attempt); }
   void leaveLoop() { attempts.pop_back(); }
+  /// The storage that the loops around keep for this allocatable.
+  llvm::SmallVector<Object *> getKeptObjects(const Slot &slot) const;
   /// Has each loop lifted again that was begun between these times. Returns whether there is one.
   bool retryLoops(unsigned after, unsigned upTo);
   /// Has the innermost short loop of constant length unrolled, if there is one.

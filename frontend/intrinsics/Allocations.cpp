@@ -37,8 +37,8 @@ Symbol Allocations::call(StringRef name, fir::CallOp op) {
   Shape shape = std::exchange(bounds, {});
   if (shape.extents.size() < rank)
     return refusals.add("the shape of '" + descriptor->name + "' is not known; give its bounds");
-  Variable storage = memory.allocate(descriptor->name, fir::unwrapSequenceType(type),
-                                     Values(ArrayRef(shape.extents).take_back(rank)));
+  Variable storage = memory.allocateOnHeap(descriptor->name, fir::unwrapSequenceType(type),
+                                           Values(ArrayRef(shape.extents).take_back(rank)));
   storage.lowers = Values(ArrayRef(shape.lowers).take_back(rank));
   if (name == "AllocateSource")
     assignments.assign(operands.get(argument(1)), storage);

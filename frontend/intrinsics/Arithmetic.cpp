@@ -87,9 +87,12 @@ Symbol Arithmetic::compute(Operation *op) {
   if (name == "fir.dispatch" || name == "fir.emboxproc")
     return refusals.add(
         "a procedure that is chosen at run time is not supported; call it by its name");
-  if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
-    return refusals.add("this statement is not supported (Flang makes it '" + name +
-                        "'); write it with DO loops and numeric assignments");
+  if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect())) {
+    Opaque unknown{("this statement is not supported (Flang makes it '" + name +
+                    "'); write it with DO loops and numeric assignments")
+                       .str()};
+    return isMemoryEffectFree(op) ? unknown : refusals.add(unknown.objection);
+  }
   Type type = op->getResult(0).getType();
   if (!getScalarType(type))
     return objectToKind();

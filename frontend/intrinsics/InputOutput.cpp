@@ -11,8 +11,8 @@ void InputOutput::endOutput(const Output &output) {
       llvm::map_range(output.items, [&](const Text &item) { return texts.describe(item); }), " ");
   if (!output.unit)
     failures.notePrinted(summary);
-  else if (output.unit->object->kind != Object::Kind::Character)
-    refusals.add("a WRITE to an array of strings is not supported; write to one string");
+  else if (output.unit->object->kind != Object::Kind::Character || output.unit->getRank() > 0)
+    assignments.assign(texts.unknown(), *output.unit);
   else if (!output.format)
     texts.assign(texts.unknown(summary), *output.unit);
   else

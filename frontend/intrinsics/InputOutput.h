@@ -10,7 +10,8 @@ class InputOutput {
 public:
   InputOutput(Lifter &lifter, Operands &operands)
       : compilation(lifter.compilation), emit(lifter.emit), refusals(lifter.refusals),
-        texts(lifter.texts), failures(lifter.failures), operands(operands) {}
+        texts(lifter.texts), failures(lifter.failures), assignments(lifter.assignments),
+        operands(operands) {}
 
   /// `name` is that of the run-time library's function, without its prefix.
   Symbol call(llvm::StringRef name, fir::CallOp op);
@@ -32,6 +33,7 @@ private:
   Refusals &refusals;
   Texts &texts;
   Failures &failures;
+  Assignments &assignments;
   Operands &operands;
   /// By the handle that the calls of one statement share.
   llvm::DenseMap<mlir::Value, Output> statements;

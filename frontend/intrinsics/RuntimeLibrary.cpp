@@ -11,6 +11,14 @@ Symbol RuntimeLibrary::call(fir::CallOp op) {
   bool isFlangs = name.consume_front("_FortranA");
   if (isFlangs && name.consume_front("io"))
     return inputOutput.call(name, op);
+  if (name == "PointerIsAssociatedWith")
+    return descriptors.isAssociated(operands.get(op.getArgs()[0]), operands.get(op.getArgs()[1]));
+  if (name == "MoveAlloc") {
+    std::optional<Variable> to = operands.getVariable(op.getArgs()[0]);
+    if (std::optional<Variable> from = operands.getVariable(op.getArgs()[1]); from && to)
+      descriptors.moveTarget(*from, *to);
+    return emit.number(emit.getI32Type(), 0);
+  }
   if (isFlangs && (name.consume_front("Allocatable") || name.consume_front("Pointer")))
     return allocations.call(name, op);
 
@@ -45,6 +53,17 @@ Symbol RuntimeLibrary::call(fir::CallOp op) {
                       operands.get(op.getArgs()[0]));
     return Null();
   }
-  return refusals.add("the intrinsic or C function '" + name.lower() +
-                      "' is not supported; write it out in Fortran");
+  Opaque unknown{"the intrinsic or C function '" + llvm::convertToSnakeFromCamelCase(name) +
+                 "' is not supported; write it out in Fortran"};
+  if (name == "DateAndTime") {
+    for (Value output : op.getArgs())
+      if (const auto *variable = std::get_if<Variable>(&operands.get(output)))
+        assignments.assign(unknown, *variable);
+    return Null();
+  }
+  // An intrinsic function has no effects, so it matters only if its result does.
+  auto declaration = SymbolTable::lookupNearestSymbolFrom(op, *op.getCallee());
+  bool isFunction = declaration && declaration->hasAttr("fir.runtime") && op.getNumResults() == 1 &&
+                    llvm::all_of(op.getArgs().getTypes(), fir::isa_trivial);
+  return isFunction ? unknown : refusals.add(unknown.objection);
 }

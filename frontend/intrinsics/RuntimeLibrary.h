@@ -15,8 +15,9 @@ public:
                  ArrayIntrinsics &arrayIntrinsics)
       : compilation(lifter.compilation), refusals(lifter.refusals), texts(lifter.texts),
         failures(lifter.failures), assignments(lifter.assignments), constants(lifter.constants),
-        operands(operands), arithmetic(arithmetic), arrayIntrinsics(arrayIntrinsics),
-        allocations(lifter, operands), inputOutput(lifter, operands) {}
+        descriptors(lifter.descriptors), emit(lifter.emit), operands(operands),
+        arithmetic(arithmetic), arrayIntrinsics(arrayIntrinsics), allocations(lifter, operands),
+        inputOutput(lifter, operands) {}
 
   Symbol call(fir::CallOp op);
 
@@ -27,6 +28,8 @@ private:
   Failures &failures;
   Assignments &assignments;
   Constants &constants;
+  Descriptors &descriptors;
+  FoldingBuilder &emit;
   Operands &operands;
   Arithmetic &arithmetic;
   ArrayIntrinsics &arrayIntrinsics;

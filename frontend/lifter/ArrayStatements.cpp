@@ -10,8 +10,10 @@ using namespace graupel::frontend;
 Symbol ArrayStatements::defineElemental(hlfir::ElementalOp op) {
   Expression result;
   result.element = getScalarType(hlfir::getFortranElementType(op.getType()));
-  if (!result.element)
-    return Opaque{"an array expression must be numeric or logical; write a DO loop"};
+  if (!result.element) {
+    Opaque opaque{"an array expression must be numeric or logical; write a DO loop"};
+    return op.isOrdered() ? refusals.add(opaque.objection) : opaque;
+  }
   result.extents = std::get<Shape>(operands.get(op.getShape())).extents;
   result.origins.assign(result.extents.size(), emit.index(1));
   result.at = [this, op, owner = &operands.getFrame(),
@@ -65,13 +67,8 @@ void ArrayStatements::runMaskedAssignment(hlfir::RegionAssignOp op, const Expres
     Symbol left = runYielding(op.getLhsRegion());
     const auto *from = std::get_if<Variable>(&right);
     const auto *to = std::get_if<Variable>(&left);
-    bool mayShare = false;
-    if (from && to)
-      forEachLeaf(*from->object, [&](Object &read) {
-        forEachLeaf(*to->object, [&](Object &written) { mayShare |= &read == &written; });
-      });
     // The right side is passed as if in parentheses.
-    if (mayShare)
+    if (from && to && mayShare(*from->object, *to->object))
       right = assignments.duplicate(
           *from, hlfir::getFortranElementType(op.getUserAssignmentRhs().getType()));
     operands.set(op.getUserAssignmentRhs(), std::holds_alternative<Expression>(right)
@@ -187,16 +184,20 @@ void ArrayStatements::runForall(hlfir::ForallOp op) {
                  "'; write DO loops");
     return;
   }
-  if (!mayOverlap(emit.getInsertionBlock(), before.mark, target->container))
+  if (!mayOverlap(emit.getInsertionBlock(), before.mark, *target))
     return;
 
   // Its bounds, mask, subscripts and values all see the array as it was before.
   path.restore(std::move(before));
-  Value snapshot = assignments.takeSnapshot(*target);
+  SmallVector<std::pair<Value, Value>, 1> snapshots;
+  forEachLeaf(*target, [&](Object &leaf) {
+    snapshots.emplace_back(leaf.container, assignments.takeSnapshot(leaf));
+  });
   Operation *mark = emit.mark();
   runForallLevel(nest, target);
   walkAfter(emit.getInsertionBlock(), mark, [&](Operation *, Operation *inner) {
     if (isa<sdf::ReadOp>(inner))
-      inner->replaceUsesOfWith(target->container, snapshot);
+      for (auto [container, snapshot] : snapshots)
+        inner->replaceUsesOfWith(container, snapshot);
   });
 }

@@ -1,5 +1,6 @@
 #include "frontend/lifter/Calls.h"
 
+#include "frontend/lifter/DeadCode.h"
 #include "frontend/lifter/Interpreter.h"
 
 using namespace mlir;
@@ -135,7 +136,9 @@ static ScalarFunction liftFunction(Compilation &compilation, func::FuncOp proced
   func::ReturnOp::create(emit, emit.loc, results);
   function.setType(emit.getFunctionType(body.getArgumentTypes(), ValueRange(results).getTypes()));
   emit.finish();
-  return lifted;
+  removeDeadCode(function);
+  lifter.refusals.addSurvivors(function);
+  return lifter.refusals.empty() ? lifted : ScalarFunction();
 }
 
 const ScalarFunction &Calls::getScalarFunction(func::FuncOp procedure) {
@@ -177,7 +180,9 @@ std::optional<Symbol> Calls::callFunction(const ScalarFunction &callee, ArrayRef
       return std::nullopt;
     for (const Symbol &actual : actuals) {
       const auto *other = std::get_if<Variable>(&actual);
-      if (other && other != output && other->object == output->object &&
+      if (!other || other == output || !mayShare(*other->object, *output->object))
+        continue;
+      if (other->object != output->object || other->object->targets ||
           llvm::equal(
               locate(emit, other->view, {}), locate(emit, output->view, {}),
               [](Value left, Value right) { return getDifference(left, right).value_or(0) == 0; }))

@@ -6,8 +6,10 @@
 
 namespace graupel::frontend {
 
-/// Above all, those are the stores of DO variables.
-void removeUnused(mlir::ModuleOp module);
+/// Keeps only what a write to an argument, a failure or a function's result depends on.
+void removeDeadCode(mlir::Operation *root);
+
+void removeUncalledFunctions(mlir::ModuleOp module);
 
 } // namespace graupel::frontend
 

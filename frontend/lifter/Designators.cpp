@@ -17,7 +17,11 @@ Symbol Designators::allocateStorage(Operation *op, Type type, ValueRange dynamic
   std::string name;
   if (auto unique = op->getAttrOfType<StringAttr>("uniq_name"))
     name = StringRef(demangle(unique).name).split('.').first;
-  return memory.allocate(name.empty() ? "tmp" : name, fir::unwrapSequenceType(type), extents);
+  if (name.empty())
+    name = "tmp";
+  Type element = fir::unwrapSequenceType(type);
+  return isa<fir::AllocMemOp>(op) ? memory.allocateOnHeap(name, element, extents)
+                                  : memory.allocate(name, element, extents);
 }
 
 Symbol Designators::declare(hlfir::DeclareOp op) {
@@ -45,6 +49,13 @@ Symbol Designators::declare(hlfir::DeclareOp op) {
     sdf::ShapeOp::create(emit, emit.loc, argument->object->container, passed);
   }
   symbol = applyShape(symbol, op.getShape());
+  int64_t length = op.getTypeparams().empty()
+                       ? 0
+                       : std::max<int64_t>(getConstant(op.getTypeparams()[0]).value_or(0), 0);
+  if (const auto *text = std::get_if<Text>(&symbol); text && length > 0)
+    return op.getShape() ? Symbol(Opaque{"a scalar text is passed to the array '" + name +
+                                         "'; pass an array"})
+                         : texts.fit(*text, length);
   auto *variable = std::get_if<Variable>(&symbol);
   if (!variable)
     return symbol;
@@ -56,9 +67,8 @@ Symbol Designators::declare(hlfir::DeclareOp op) {
       object.element != getScalarType(hlfir::getFortranElementType(declared)))
     return refusals.add("'" + name + "' differs in type from its actual argument '" +
                         variable->name + "'; declare both alike");
-  if (object.kind == Object::Kind::Character && !op.getTypeparams().empty())
-    variable->length =
-        std::max(getConstant(op.getTypeparams()[0]).value_or(variable->length), int64_t{0});
+  if (object.kind == Object::Kind::Character && length > 0)
+    variable->length = length;
   if (!name.empty() && !StringRef(name).contains('.'))
     variable->name = name;
   // A local is guarded where it is computed; what comes from outside, where it is used.
@@ -101,19 +111,42 @@ Variable Designators::getSection(const Variable &array, ValueRange subscripts,
   return section;
 }
 
+/// The range of a substring in a text whose own first character is number `start`.
+std::pair<int64_t, int64_t> Designators::getSubstringRange(hlfir::DesignateOp op, int64_t start) {
+  auto bound = [&](unsigned position) {
+    const auto *value = std::get_if<Value>(&operands.get(op.getSubstring()[position]));
+    return value ? getConstant(*value).value_or(0) : 0;
+  };
+  if (op.getSubstring().empty() || start < 1 || bound(0) < 1 || bound(1) < bound(0))
+    return {0, 0};
+  return {start + bound(0) - 1, start + bound(1) - 1};
+}
+
 Symbol Designators::designate(hlfir::DesignateOp op) {
+  Symbol part = designatePart(op);
+  auto *variable = std::get_if<Variable>(&part);
+  if (variable && !op.getSubstring().empty()) {
+    variable->substring =
+        getSubstringRange(op, variable->substring ? variable->substring->first : 1);
+    variable->length = 0;
+  }
+  return part;
+}
+
+/// All of a designator but its substring.
+Symbol Designators::designatePart(hlfir::DesignateOp op) {
   if (std::holds_alternative<Null>(operands.get(op.getMemref())))
     return Null();
+  if (const auto *text = std::get_if<Text>(&operands.get(op.getMemref()));
+      text && op.getIndices().empty())
+    return texts.getSubstring(*text, getSubstringRange(op, 1));
   std::optional<Variable> base = operands.getVariable(op.getMemref());
   if (!base)
     return Opaque();
+  if (base->object->isDiscarded)
+    return applyShape(viewAll(emit, base->object), op.getShape());
   if (base->object->kind == Object::Kind::Refused)
     return Opaque{base->object->objection};
-  if (!op.getSubstring().empty())
-    return Opaque{"a substring of '" + base->name + "' is not supported; use the whole variable"};
-  for (Value subscript : op.getIndices())
-    if (const auto *opaque = std::get_if<Opaque>(&operands.get(subscript)))
-      return *opaque;
 
   Variable result = *base;
   if (std::optional<StringRef> component = op.getComponent()) {
@@ -184,6 +217,8 @@ Symbol Designators::applyShape(const Symbol &base, Value shape) {
   }
 
   Variable result = *variable;
+  if (result.object->isDiscarded && !bounds.extents.empty())
+    result = viewAll(emit, result.object, bounds.extents);
   if (!bounds.extents.empty() && result.getRank() == 0 && !result.parent)
     return Opaque{"the scalar '" + result.name + "' is passed where an array is expected"};
   if (!bounds.extents.empty() && bounds.extents != result.extents)

@@ -11,7 +11,7 @@ public:
   Designators(Lifter &lifter, Operands &operands)
       : compilation(lifter.compilation), emit(lifter.emit), refusals(lifter.refusals),
         control(lifter.control), memory(lifter.memory), failures(lifter.failures),
-        operands(operands) {}
+        texts(lifter.texts), operands(operands) {}
 
   /// `dynamic` holds the extents that `type` leaves open.
   Symbol allocateStorage(mlir::Operation *op, mlir::Type type, mlir::ValueRange dynamic);
@@ -22,6 +22,8 @@ public:
   void describe(fir::BoxDimsOp op);
 
 private:
+  Symbol designatePart(hlfir::DesignateOp op);
+  std::pair<int64_t, int64_t> getSubstringRange(hlfir::DesignateOp op, int64_t start);
   Variable getSection(const Variable &array, mlir::ValueRange subscripts,
                       llvm::ArrayRef<bool> triplets);
 
@@ -31,6 +33,7 @@ private:
   ControlFlow &control;
   Memory &memory;
   Failures &failures;
+  Texts &texts;
   Operands &operands;
 };
 

@@ -12,8 +12,8 @@ Interpreter::Interpreter(Lifter &lifter)
       failures(lifter.failures), assignments(lifter.assignments), errorExits(lifter.errorExits),
       globals(lifter.globals), operands(lifter), designators(lifter, operands),
       arrays(lifter, operands, *this), arithmetic(lifter, operands),
-      arrayIntrinsics(lifter, operands), runtime(lifter, operands, arithmetic, arrayIntrinsics),
-      calls(lifter, operands, *this) {}
+      arrayIntrinsics(lifter, operands), textIntrinsics(lifter, operands),
+      runtime(lifter, operands, arithmetic, arrayIntrinsics), calls(lifter, operands, *this) {}
 
 Symbol Interpreter::runProcedure(func::FuncOp procedure, ArrayRef<Symbol> actuals) {
   if (llvm::is_contained(compilation.callStack, procedure))
@@ -84,11 +84,13 @@ void Interpreter::run(Operation *op) {
       .Case([&](fir::BoxDimsOp query) { designators.describe(query); })
       .Case([&](fir::UnboxCharOp unbox) {
         operands.set(unbox.getResult(0), operands.get(unbox.getOperand()));
-        operands.set(unbox.getResult(1),
-                     Opaque{"the length of a CHARACTER argument is not available"});
+        operands.set(unbox.getResult(1), textIntrinsics.getLength(unbox.getOperand()));
       })
       // Storage ends with its block, and sections are passed in place.
       .Case<hlfir::DestroyOp, hlfir::EndAssociateOp, hlfir::CopyOutOp, fir::FreeMemOp>([](auto) {})
+      // A directive that only tunes.
+      .Case([](fir::PrefetchOp) {})
+      .Case([&](fir::IterWhileOp search) { textIntrinsics.findLastNonBlank(search); })
       .Default([&](Operation *) {
         // Each procedure declares every global that it could see.
         if (auto address = dyn_cast<fir::AddrOfOp>(op); address && isOnlyDeclared(address))
@@ -128,8 +130,13 @@ Symbol Interpreter::evaluate(Operation *op) {
                          hlfir::AssociateOp, hlfir::SetLengthOp>(op);
   for (Value operand : op->getOperands().take_front(takesLength ? 1 : op->getNumOperands()))
     if (const auto *opaque = std::get_if<Opaque>(&operands.get(operand));
-        opaque && !isa<fir::AllocaOp, hlfir::ConcatOp>(op))
+        opaque && !isa<fir::AllocaOp, hlfir::ConcatOp>(op)) {
+      // What is left out must have no effects.
+      if (auto elemental = dyn_cast<hlfir::ElementalOp>(op);
+          elemental ? elemental.isOrdered() : op->getNumRegions() != 0)
+        refusals.addUse(*opaque);
       return *opaque;
+    }
 
   return llvm::TypeSwitch<Operation *, Symbol>(op)
       .Case<fir::AllocaOp, fir::AllocMemOp>([&](auto storage) {
@@ -166,14 +173,7 @@ Symbol Interpreter::evaluate(Operation *op) {
             fir::VolatileCastOp, hlfir::ForallIndexOp>(
           [&](auto) { return operands.get(op->getOperand(0)); })
       .Case([&](hlfir::AsExprOp value) { return takeValue(value); })
-      .Case([&](hlfir::CharTrimOp trim) {
-        return texts.apply("trim", texts.get(operands.get(trim.getChr())));
-      })
-      .Case([&](hlfir::SetLengthOp resize) {
-        Text text = texts.get(operands.get(resize.getString()));
-        std::optional<int64_t> length = getConstant(resize.getLength());
-        return length > 0 ? texts.fit(text, *length) : texts.apply("unknown", text);
-      })
+
       .Case([&](hlfir::AssociateOp association) {
         return assignments.materialize(operands.get(association.getSource()));
       })
@@ -195,18 +195,13 @@ Symbol Interpreter::evaluate(Operation *op) {
         runOperations(evaluation.getBody().front());
         return result;
       })
-      .Case([&](hlfir::ConcatOp concatenation) {
-        return texts.apply("join",
-                           llvm::map_to_vector<0>(concatenation.getStrings(), [&](Value part) {
-                             return texts.get(operands.get(part));
-                           }));
-      })
+
       .Case<fir::AssumedSizeExtentOp>([&](auto) { return emit.poison(emit.getIndexType()); })
-      .Case<fir::BoxEleSizeOp, hlfir::GetLengthOp, hlfir::CmpCharOp, hlfir::IndexOp>([](auto) {
-        return Opaque{"CHARACTER data may serve only as messages; use an INTEGER or LOGICAL"};
-      })
+
       .Default([&](Operation *) {
         std::optional<Symbol> result = arrayIntrinsics.transform(op);
+        if (!result)
+          result = textIntrinsics.evaluate(op);
         return result ? *result : arithmetic.compute(op);
       });
 }

@@ -3,6 +3,7 @@
 #define GRAUPEL_FRONTEND_LIFTER_INTERPRETER_H
 
 #include "frontend/intrinsics/RuntimeLibrary.h"
+#include "frontend/intrinsics/TextIntrinsics.h"
 #include "frontend/lifter/ArrayStatements.h"
 #include "frontend/lifter/Calls.h"
 #include "frontend/lifter/Designators.h"
@@ -28,7 +29,7 @@ private:
   // Statements.cpp
   void runAssignment(hlfir::AssignOp op);
   void runIf(fir::IfOp op);
-  void selectOptional(fir::IfOp op);
+
   void runDo(fir::DoLoopOp op);
   void runConcurrent(fir::DoConcurrentLoopOp op, unsigned dimensions);
 
@@ -50,6 +51,7 @@ private:
   ArrayStatements arrays;
   Arithmetic arithmetic;
   ArrayIntrinsics arrayIntrinsics;
+  TextIntrinsics textIntrinsics;
   RuntimeLibrary runtime;
   Calls calls;
 };

@@ -10,9 +10,9 @@ using namespace graupel::frontend;
 Lifter::Lifter(Compilation &compilation, Block *body, Location loc, const ErrorPlan *plan)
     : compilation(compilation), emit(body, loc), refusals(emit), path(emit),
       control(emit, refusals, path), errorExits(*this, plan),
-      memory(emit, refusals, path, texts, errorExits),
+      memory(emit, refusals, path, control, texts, errorExits),
       texts(compilation.phrases, emit, refusals, path, memory, errorExits),
-      descriptors(emit, refusals, path), failures(emit, path, memory),
+      descriptors(emit, refusals, path, memory), failures(emit, path, memory),
       assignments(emit, refusals, path, control, memory, descriptors, texts, failures),
       constants(compilation, emit, memory, descriptors, texts, assignments),
       globals(compilation, emit, refusals, path, memory, assignments, constants),
@@ -26,6 +26,7 @@ Symbol Lifter::runProcedure(func::FuncOp procedure, ArrayRef<Symbol> actuals) {
 
 void Lifter::finish() {
   emit.finish();
-  if (refusals.empty())
-    removeUnused(compilation.module);
+  removeDeadCode(compilation.module);
+  removeUncalledFunctions(compilation.module);
+  refusals.addSurvivors(compilation.module);
 }

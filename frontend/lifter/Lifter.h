@@ -21,7 +21,8 @@ public:
 
   /// Runs a procedure on these actual arguments, and returns its result.
   Symbol runProcedure(mlir::func::FuncOp procedure, llvm::ArrayRef<Symbol> actuals);
-  /// Ends the lift of a program, and removes the code that no result depends on.
+  /// Ends the lift of a program. Removes the code that no result depends on, and refuses the values
+  /// that could not be lifted and are still needed.
   void finish();
 
   Compilation &compilation;

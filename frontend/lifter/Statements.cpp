@@ -1,6 +1,8 @@
 // Assignments, and the IF and DO constructs that Flang writes as regions.
 #include "frontend/lifter/Interpreter.h"
 
+#include "frontend/memory/Overlap.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -18,66 +20,40 @@ void Interpreter::runAssignment(hlfir::AssignOp op) {
 
 Exits Interpreter::branchOn(Operation *op, ControlFlow::Body whenTrue,
                             ControlFlow::Body whenFalse) {
-  Location statement = emit.getPlace();
+  Value condition = operands.getScalar(op->getOperand(0));
   if (std::holds_alternative<Opaque>(operands.get(op->getOperand(0)))) {
-    // The condition does not matter if neither side does anything, as with an ignored call.
-    Symbol condition = operands.get(op->getOperand(0));
+    // If the sides only choose between texts, those become unknown, and nothing needs the
+    // condition.
     Operation *mark = emit.mark();
-    Exits exits = control.branch(emit.poison(emit.getI1Type()), whenTrue, whenFalse);
-    bool matters = exits.size() != 1;
+    Exits exits = control.branch(condition, whenTrue, whenFalse);
+    SmallVector<sdf::WriteOp> writes;
     llvm::SetVector<Object *> changedTexts;
-    for (Operation *top = emit.mark(); top != mark; top = top->getPrevNode())
-      top->walk([&](Operation *inner) {
-        auto write = dyn_cast<sdf::WriteOp>(inner);
-        Object *text = write ? texts.findOwner(write.getContainer()) : nullptr;
-        if (!text)
-          matters |= isa<sdf::WriteOp, sdf::FailOp>(inner);
-        else if (!isDefinedIn(write.getContainer(), top))
-          changedTexts.insert(text);
-      });
-    if (matters) {
-      emit.moveTo(statement);
-      refusals.addUse(condition);
-    } else if (!changedTexts.empty()) {
-      Block *target = exits.front().target;
-      path.resume(std::move(exits));
-      for (Object *text : changedTexts)
-        texts.assign(texts.unknown(), viewAll(emit, text, {}));
-      return path.leave(target);
-    }
-    return exits;
+    bool matters = exits.size() != 1;
+    walkAfter(emit.getInsertionBlock(), mark, [&](Operation *top, Operation *inner) {
+      auto write = dyn_cast<sdf::WriteOp>(inner);
+      Object *text = write ? texts.findOwner(write.getContainer()) : nullptr;
+      matters |= !text && isa<sdf::WriteOp, sdf::FailOp>(inner);
+      if (text && !isDefinedIn(write.getContainer(), top)) {
+        matters |= !write.getIndices().empty();
+        changedTexts.insert(text);
+        writes.push_back(write);
+      }
+    });
+    if (matters || writes.empty())
+      return exits;
+    for (sdf::WriteOp write : writes)
+      write.erase();
+    Block *target = exits.front().target;
+    path.resume(std::move(exits));
+    for (Object *text : changedTexts)
+      texts.assign(texts.unknown(), viewAll(emit, text));
+    return path.leave(target);
   }
 
-  Value condition = operands.getScalar(op->getOperand(0));
   if (Guard *guard = compilation.guards.find(op))
     condition = guard->inverted ? emit.negate(guard->wrap(emit, emit.negate(condition)))
                                 : guard->wrap(emit, condition);
   return control.branch(condition, whenTrue, whenFalse);
-}
-
-/// Flang passes on an argument that may be absent as `if (present) itself else absent`.
-void Interpreter::selectOptional(fir::IfOp op) {
-  Value condition = operands.getScalar(op.getCondition());
-  Operation *mark = emit.mark();
-  for (Region *region : op.getRegions())
-    runOperations(region->front());
-  bool speculable = true;
-  for (Operation *top = emit.mark(); top != mark; top = top->getPrevNode())
-    speculable &= isPure(top);
-
-  for (OpResult result : op.getResults()) {
-    auto yielded = [&](Region &region) {
-      return operands.get(region.front().getTerminator()->getOperand(result.getResultNumber()));
-    };
-    Symbol symbol = yielded(op.getThenRegion());
-    auto *variable = std::get_if<Variable>(&symbol);
-    if (speculable && variable && std::holds_alternative<Null>(yielded(op.getElseRegion())))
-      variable->present = condition;
-    else
-      symbol = Opaque{"an argument that may be absent cannot be passed in this way; test it with "
-                      "PRESENT, and make two calls"};
-    operands.set(result, symbol);
-  }
 }
 
 void Interpreter::runIf(fir::IfOp op) {
@@ -90,26 +66,28 @@ void Interpreter::runIf(fir::IfOp op) {
       operands.set(result, operands.get(yielded));
     return;
   }
-  if (!llvm::all_of(op.getResultTypes(), getScalarType))
-    return selectOptional(op);
 
+  // Flang passes on an argument that may be absent as `if (present) itself else absent`.
   SmallVector<Variable, 1> results;
   for (Type type : op.getResultTypes())
-    results.push_back(memory.allocate("tmp", type, {}));
+    results.push_back(memory.allocate(
+        "tmp", getScalarType(type) ? type : fir::ReferenceType::get(emit.getNoneType()), {}));
   auto runSide = [&](Region &region) {
     if (region.empty())
       return path.leave(nullptr);
     runOperations(region.front());
     for (auto [result, yielded] : llvm::zip(results, region.front().getTerminator()->getOperands()))
       if (!path.isDead())
-        memory.write(operands.getScalar(yielded), result);
+        assignments.store(operands.get(yielded), result);
     return path.leave(nullptr);
   };
   path.resume(branchOn(
       op, [&] { return runSide(op.getThenRegion()); },
       [&] { return runSide(op.getElseRegion()); }));
-  for (auto [result, variable] : llvm::zip(op.getResults(), results))
-    operands.set(result, memory.read(variable));
+  for (auto [result, variable] : llvm::zip(op.getResults(), results)) {
+    operands.set(result, assignments.load(variable));
+    path.forget({variable.object, {}});
+  }
 }
 
 /// The DO variable is either carried by the loop, or computed from the index and stored.

@@ -58,6 +58,20 @@ void Assignments::assignRecord(const Variable &value, const Variable &target) {
   }
 }
 
+void Assignments::assignText(const Symbol &value, const Variable &target, const Expression *mask) {
+  const auto *array = std::get_if<Variable>(&value);
+  bool isArray = array && array->getRank() > 0;
+  Text scalar = isArray ? texts.unknown() : texts.get(value);
+  control.forEach(target.name, target.extents, target.origins, [&](ArrayRef<Value> places) {
+    control.when(mask ? mask->at(places) : emit.boolean(true), [&] {
+      // Texts that move within one array are not followed.
+      bool isCopied = isArray && array->object != target.object && !places.empty();
+      texts.assign(isCopied ? texts.get(getElement(emit, *array, Values(places))) : scalar,
+                   places.empty() ? target : getElement(emit, target, Values(places)));
+    });
+  });
+}
+
 void Assignments::assign(const Symbol &value, const Variable &target, const Expression *mask) {
   if (target.isScattered)
     return assign(value, pinSubscripts(target, mask), mask);
@@ -65,12 +79,19 @@ void Assignments::assign(const Symbol &value, const Variable &target, const Expr
   const auto *record = std::get_if<Variable>(&value);
   if (object.kind == Object::Kind::Record && record && !mask &&
       record->object->element == object.element) {
-    if (record->object == &object && target.getRank() > 0)
+    if (mayShare(*record->object, object) && target.getRank() > 0)
       refusals.add("records of '" + target.name + "' are assigned to each other; write a DO loop");
     return assignRecord(*record, target);
   }
   if (object.kind == Object::Kind::Character)
-    return texts.assign(texts.get(value), target);
+    return assignText(value, target, mask);
+  if (object.isDiscarded && !object.argument)
+    return;
+  if (const auto *from = std::get_if<Variable>(&value);
+      from && from->object->kind == Object::Kind::Refused)
+    return assign(Opaque{from->object->objection}, target, mask);
+  if (std::holds_alternative<Opaque>(value) && object.kind == Object::Kind::Numeric)
+    return assign(refusals.defer(value, object.element), target, mask);
   if (object.kind != Object::Kind::Numeric)
     return refusals.addUse(object.kind == Object::Kind::Refused ? Symbol(Opaque{object.objection})
                            : std::holds_alternative<Opaque>(value) ? value
@@ -96,8 +117,7 @@ void Assignments::assign(const Symbol &value, const Variable &target, const Expr
     return copy(*source, target);
   Path::Checkpoint before = path.save();
   copy(*source, target);
-  if (emit.mark() == before.mark ||
-      !mayOverlap(emit.getInsertionBlock(), before.mark, object.container))
+  if (emit.mark() == before.mark || !mayOverlap(emit.getInsertionBlock(), before.mark, object))
     return;
   path.restore(std::move(before));
   Variable buffer = memory.allocate("tmp", object.element, target.extents);
@@ -107,11 +127,22 @@ void Assignments::assign(const Symbol &value, const Variable &target, const Expr
 }
 
 void Assignments::reallocate(const Symbol &value, const Variable &target, bool keepsBounds) {
+  if (const auto *from = std::get_if<Variable>(&value);
+      std::holds_alternative<Text>(value) ||
+      (from && from->object->kind == Object::Kind::Character))
+    return store(from && from->getRank() > 0
+                     ? Symbol(Opaque{"'" + target.name +
+                                     "' is an allocatable array of texts; give it a fixed size"})
+                     : texts.get(value),
+                 target);
   Symbol current = load(target);
   std::optional<Expression> source = memory.getExpression(value);
   if (!source)
     return;
   const auto *allocated = std::get_if<Variable>(&current);
+  const auto *whole = std::get_if<Variable>(&value);
+  Values lowers =
+      whole && keepsBounds ? whole->lowers : Values(source->extents.size(), emit.index(1));
   if (std::holds_alternative<Opaque>(current))
     return refusals.addUse(current);
   if (allocated && (source->extents.empty() || allocated->object->argument ||
@@ -120,14 +151,24 @@ void Assignments::reallocate(const Symbol &value, const Variable &target, bool k
       control.when(emit.compare(arith::CmpIPredicate::ne, needed, had), [&] {
         failures.fail("an assignment would reallocate the argument '" + allocated->name + "'");
       });
-    return assign(*source, *allocated);
+    assign(*source, *allocated);
+    if (allocated->present && !allocated->object->argument) {
+      // It is allocated now, if it was not before.
+      Variable kept = *allocated;
+      for (auto [lower, given] : llvm::zip(kept.lowers, lowers))
+        lower = emit.select(kept.present, lower, given);
+      kept.present = nullptr;
+      store(kept, target);
+    }
+    return;
   }
-  Variable fresh = memory.allocate(target.name, source->element, source->extents);
-  if (const auto *whole = std::get_if<Variable>(&value); whole && keepsBounds)
-    fresh.lowers = whole->lowers;
+  Variable fresh = memory.allocateOnHeap(target.name, source->element, source->extents);
+  fresh.lowers = lowers;
   if (allocated) {
+    // The value may be computed from the old storage, which therefore cannot be reused.
+    fresh.object->owner = target.object;
     // It keeps its bounds if the shapes turn out to agree.
-    Value same = emit.boolean(true);
+    Value same = isPresent(emit, current);
     for (auto [needed, had] : llvm::zip(source->extents, allocated->extents))
       same = emit.pure<arith::AndIOp>(same, emit.compare(arith::CmpIPredicate::eq, needed, had));
     for (auto [lower, old] : llvm::zip(fresh.lowers, allocated->lowers))

@@ -33,6 +33,7 @@ public:
   mlir::Value takeSnapshot(Object &object);
 
 private:
+  void assignText(const Symbol &value, const Variable &target, const Expression *mask);
   void assignRecord(const Variable &value, const Variable &target);
   void copyInto(const Variable &copy, const Variable &original, mlir::Type type);
   Variable pinSubscripts(const Variable &target, const Expression *mask);

@@ -84,9 +84,12 @@ Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const
   Variable array = fromElement ? *actual.parent : actual;
   Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
 
-  if (mayAlign(emit, array, start, extents)) {
+  ArrayRef<Value> significant = extents;
+  while (significant.size() > array.getRank() && getConstant(significant.back()) == 1)
+    significant = significant.drop_back();
+  if (mayAlign(emit, array, start, significant)) {
     Value mismatch = emit.boolean(false);
-    for (auto [had, extent] : llvm::zip(array.extents, llvm::drop_end(extents)))
+    for (auto [had, extent] : llvm::zip(array.extents, significant.drop_back()))
       if (!areEqual(had, extent))
         mismatch = emit.pure<arith::OrIOp>(
             mismatch, emit.compare(arith::CmpIPredicate::ne, std::exchange(had, extent), extent));

@@ -13,6 +13,8 @@ static void gatherValues(Value value, ArrayRef<unsigned> path, MutableArrayRef<A
   }
   if (auto conversion = value.getDefiningOp<fir::ConvertOp>())
     value = conversion.getValue();
+  if (auto literal = value.getDefiningOp<fir::StringLitOp>())
+    out.front() = literal.getValue();
   if (Attribute constant; insertions.empty() && matchPattern(value, m_Constant(&constant)))
     out.front() = constant;
 
@@ -81,6 +83,19 @@ Object *Constants::createObject(fir::GlobalOp global, const std::string &name, T
     return memory.newObject(Object::Kind::Descriptor, name);
   Type element = getScalarType(type);
   int64_t count = ShapedType::getNumElements(shape);
+  if (auto text = dyn_cast<fir::CharacterType>(type);
+      text && text.getFKind() == 1 && count > 0 && !global.getRegion().empty()) {
+    SmallVector<Attribute> values(count, emit.getStringAttr(""));
+    gatherValues(global.getBlock().getTerminator()->getOperand(0), path, values);
+    Object *object = memory.newObject(Object::Kind::Character, name);
+    texts.declareConstant(
+        *object, text.getLen(),
+        llvm::map_to_vector(values,
+                            [](Attribute value) { return cast<StringAttr>(value).getValue(); }),
+        shape);
+    object->objection = "the constant '" + name + "' is assigned to; pass a variable";
+    return object;
+  }
   if (!element)
     return memory.newObject(Object::Kind::Refused, name);
   Object *object = memory.newObject(Object::Kind::Numeric, name);
@@ -122,6 +137,8 @@ void Constants::initializeRecord(const Variable &record, fir::RecordType type, O
       // Every record gets the same value.
       if (const auto *values = std::get_if<Variable>(&initial))
         assignments.assign(broadcast(*values, component), component);
+      else if (std::holds_alternative<Text>(initial))
+        assignments.assign(initial, component);
     } else if (inner) {
       initializeRecord(component, inner, user);
     }

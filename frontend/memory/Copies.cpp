@@ -28,6 +28,7 @@ void Assignments::copyInto(const Variable &copy, const Variable &original, Type 
   if (from.kind == Object::Kind::Refused || to.kind != from.kind) {
     to.kind = Object::Kind::Refused;
     to.objection = from.objection;
+    to.isDiscarded = from.isDiscarded;
   } else if (auto record = dyn_cast<fir::RecordType>(type)) {
     for (auto [field, component] : llvm::enumerate(record.getTypeList())) {
       Values own = getStaticExtents(emit, component.second);

@@ -28,11 +28,14 @@ Object *Memory::createObject(const std::string &name, Type type, const Values &e
     object->container = emit.transient(name, scalar, extents);
     return object;
   }
-  if (isa<fir::BoxType>(type) || fir::isa_ref_type(type))
-    return newObject(Object::Kind::Descriptor, name);
-  if (auto text = dyn_cast<fir::CharacterType>(type); text && extents.empty()) {
+  if (isa<fir::BoxType>(type) || fir::isa_ref_type(type)) {
+    Object *object = newObject(Object::Kind::Descriptor, name);
+    object->isAllocatable = fir::isAllocatableType(type);
+    return object;
+  }
+  if (auto text = dyn_cast<fir::CharacterType>(type); text) {
     Object *object = newObject(Object::Kind::Character, name);
-    texts.declare(*object, text.hasConstantLen() ? text.getLen() : 0);
+    texts.declare(*object, text.hasConstantLen() ? text.getLen() : 0, "", extents);
     return object;
   }
 
@@ -44,8 +47,11 @@ Object *Memory::createObject(const std::string &name, Type type, const Values &e
     for (Type member : tuple.getTypes())
       fields.emplace_back("",
                           isa<fir::BoxCharType>(member) ? fir::ReferenceType::get(type) : member);
-  else
-    return newObject(Object::Kind::Refused, name);
+  if (!isa<fir::RecordType, TupleType>(type)) {
+    Object *object = newObject(Object::Kind::Refused, name);
+    object->isDiscarded = true;
+    return object;
+  }
   Object *object = newObject(Object::Kind::Record, name);
   object->element = type;
   for (const auto &[field, fieldType] : fields) {
@@ -63,19 +69,68 @@ Variable Memory::allocate(StringRef name, Type element, const Values &extents) {
   return viewAll(emit, createObject(name.str(), element, extents), extents);
 }
 
+Variable Memory::allocateOnHeap(StringRef name, Type element, const Values &extents) {
+  Variable storage = allocate(name, element, extents);
+  storage.object->allocated = path.tick();
+  forEachLeaf(*storage.object, [&](Object &leaf) { leaf.allocated = storage.object->allocated; });
+  return storage;
+}
+
+/// Storage that was allocated inside a branch moves out of it once it is used after that branch.
+bool Memory::bringIntoScope(Object &object) {
+  Operation *declaration = object.container.getDefiningOp();
+  Operation *closed = declaration;
+  bool leavesLoop = false;
+  while (closed && !closed->getParentRegion()->isAncestor(emit.getInsertionBlock()->getParent())) {
+    closed = closed->getParentOp();
+    leavesLoop |= !isa<scf::IfOp>(closed);
+  }
+  if (closed == declaration || (!leavesLoop && succeeded(hoist(object.container, closed, closed))))
+    return true;
+  refusals.add(
+      "'" + object.name + "' is used outside the " +
+      (leavesLoop ? "loop that allocates it; allocate it before the loop"
+                  : "IF that computes its size and allocates it; compute the size before the IF"));
+  return false;
+}
+
+void Memory::onCurrentTarget(ArrayRef<Variable> targets,
+                             function_ref<void(const Variable &)> access) {
+  if (targets.size() == 1)
+    return access(targets.front());
+  path.resume(control.branch(
+      targets.front().present,
+      [&] {
+        access(targets.front());
+        return path.leave(nullptr);
+      },
+      [&] {
+        onCurrentTarget(targets.drop_front(), access);
+        return path.leave(nullptr);
+      }));
+}
+
 static bool isTracked(const Object &object, const Values &subscripts) {
-  return subscripts.empty() && !isa<FloatType>(object.element);
+  return subscripts.empty() && !object.targets && !isa<FloatType>(object.element);
 }
 
 Value Memory::read(const Variable &variable, ArrayRef<Value> places) {
   Object &object = *variable.object;
   object.read = true;
   Values subscripts = locate(emit, variable.view, places);
+  if (!object.targets && !bringIntoScope(object))
+    return emit.poison(object.element);
   std::shared_ptr<const Symbol> known =
       isTracked(object, subscripts) ? path.recall({&object, {}}) : nullptr;
   Value value;
   if (known) {
     value = std::get<Value>(*known);
+  } else if (object.targets) {
+    Variable result = allocate("tmp", object.element, {});
+    onCurrentTarget(object.targets->variables,
+                    [&](const Variable &target) { write(read(target, subscripts), result); });
+    value = read(result);
+    path.forget({result.object, {}});
   } else {
     Type stored = sdf::getArrayType(object.container).getElementType();
     value =
@@ -97,6 +152,11 @@ void Memory::write(Value value, const Variable &variable, ArrayRef<Value> places
   if (variable.writeGuard)
     value = variable.writeGuard->wrap(emit, value);
   Values subscripts = locate(emit, variable.view, places);
+  if (object.targets)
+    return onCurrentTarget(object.targets->variables,
+                           [&](const Variable &target) { write(value, target, subscripts); });
+  if (!bringIntoScope(object))
+    return;
   errorExits.noteWrite(object, value, subscripts.empty());
   if (object.mirror) {
     write(value, viewAll(emit, object.mirror, {}));
@@ -118,8 +178,11 @@ Value Memory::readScalar(const Symbol &symbol, Type type) {
   const auto *variable = std::get_if<Variable>(&symbol);
   if (variable && variable->getRank() == 0 && variable->object->kind == Object::Kind::Numeric)
     return read(*variable);
-  refusals.addUse(symbol);
-  return emit.poison(type ? type : emit.getIndexType());
+  if (!type)
+    type = emit.getIndexType();
+  if (variable && variable->object->kind == Object::Kind::Refused)
+    return refusals.defer(Opaque{variable->object->objection}, type);
+  return refusals.defer(symbol, type);
 }
 
 std::optional<Variable> Memory::getVariable(const Symbol &symbol) {

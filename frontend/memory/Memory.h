@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_FRONTEND_MEMORY_MEMORY_H
 #define GRAUPEL_FRONTEND_MEMORY_MEMORY_H
 
-#include "frontend/control/Path.h"
+#include "frontend/control/ControlFlow.h"
 #include "frontend/memory/Views.h"
 #include "frontend/values/Refusals.h"
 
@@ -15,12 +15,16 @@ class Texts;
 
 class Memory {
 public:
-  Memory(FoldingBuilder &emit, Refusals &refusals, Path &path, Texts &texts, ErrorExits &errorExits)
-      : emit(emit), refusals(refusals), path(path), texts(texts), errorExits(errorExits) {}
+  Memory(FoldingBuilder &emit, Refusals &refusals, Path &path, ControlFlow &control, Texts &texts,
+         ErrorExits &errorExits)
+      : emit(emit), refusals(refusals), path(path), control(control), texts(texts),
+        errorExits(errorExits) {}
 
   Object *newObject(Object::Kind kind, llvm::StringRef name);
   /// New storage for values of a Fortran or sdf type.
   Variable allocate(llvm::StringRef name, mlir::Type element, const Values &extents);
+  /// The same for an ALLOCATE.
+  Variable allocateOnHeap(llvm::StringRef name, mlir::Type element, const Values &extents);
   std::deque<Object> &getObjects() { return objects; }
 
   mlir::Value read(const Variable &variable, llvm::ArrayRef<mlir::Value> places = {});
@@ -33,11 +37,15 @@ public:
   std::optional<Expression> getExpression(const Symbol &symbol);
 
 private:
+  void onCurrentTarget(llvm::ArrayRef<Variable> targets,
+                       llvm::function_ref<void(const Variable &)> access);
+  bool bringIntoScope(Object &object);
   Object *createObject(const std::string &name, mlir::Type type, const Values &extents);
 
   FoldingBuilder &emit;
   Refusals &refusals;
   Path &path;
+  ControlFlow &control;
   Texts &texts;
   ErrorExits &errorExits;
   std::deque<Object> objects;

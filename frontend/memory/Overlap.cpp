@@ -11,7 +11,7 @@ void frontend::walkAfter(Block *block, Operation *mark,
     top.walk<WalkOrder::PreOrder>([&](Operation *op) { visit(&top, op); });
 }
 
-bool frontend::mayOverlap(Block *block, Operation *mark, Value container) {
+static bool mayOverlapIn(Block *block, Operation *mark, Value container) {
   SmallVector<sdf::ReadOp> reads;
   SmallVector<sdf::WriteOp> writes;
   DenseSet<Value> varying;
@@ -43,4 +43,10 @@ bool frontend::mayOverlap(Block *block, Operation *mark, Value container) {
         return true;
     }
   return false;
+}
+
+bool frontend::mayOverlap(Block *block, Operation *mark, Object &object) {
+  bool found = false;
+  forEachLeaf(object, [&](Object &leaf) { found |= mayOverlapIn(block, mark, leaf.container); });
+  return found;
 }

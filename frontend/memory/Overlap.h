@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_FRONTEND_MEMORY_OVERLAP_H
 #define GRAUPEL_FRONTEND_MEMORY_OVERLAP_H
 
-#include "frontend/values/FoldingBuilder.h"
+#include "frontend/values/Symbols.h"
 
 namespace graupel::frontend {
 
@@ -10,8 +10,8 @@ namespace graupel::frontend {
 void walkAfter(mlir::Block *block, mlir::Operation *mark,
                llvm::function_ref<void(mlir::Operation *top, mlir::Operation *op)> visit);
 
-/// Whether, in the loops after `mark`, one iteration may read what another writes to `container`.
-bool mayOverlap(mlir::Block *block, mlir::Operation *mark, mlir::Value container);
+/// Whether, in the loops after `mark`, one iteration may read what another writes to `object`.
+bool mayOverlap(mlir::Block *block, mlir::Operation *mark, Object &object);
 
 } // namespace graupel::frontend
 

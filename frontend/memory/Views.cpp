@@ -108,6 +108,18 @@ View frontend::slice(FoldingBuilder &emit, const View &view, ArrayRef<Value> fir
   return section;
 }
 
+View frontend::compose(FoldingBuilder &emit, const View &target, const View &outer) {
+  assert(outer.isLinear());
+  View view = slice(emit, target, outer.offsets, Values(outer.offsets.size()));
+  for (const View::Axis &axis : outer.axes) {
+    const View::Axis &inner = target.axes[axis.subscript];
+    view.axes.push_back({inner.subscript, inner.stride && axis.stride
+                                              ? emit.multiply(inner.stride, axis.stride)
+                                              : Value()});
+  }
+  return view;
+}
+
 Variable frontend::broadcast(Variable variable, const Variable &model) {
   assert(variable.getRank() <= model.getRank());
   variable.view.axes.resize(model.getRank());
@@ -137,4 +149,12 @@ Value frontend::isPresent(FoldingBuilder &emit, const Symbol &symbol) {
   const auto *variable = std::get_if<Variable>(&symbol);
   return variable && variable->present ? variable->present
                                        : emit.boolean(!std::holds_alternative<Null>(symbol));
+}
+
+bool frontend::mayShare(Object &left, Object &right) {
+  bool shared = false;
+  forEachLeaf(left, [&](Object &one) {
+    forEachLeaf(right, [&](Object &other) { shared |= &one == &other; });
+  });
+  return shared;
 }

@@ -24,6 +24,9 @@ Variable getComponent(FoldingBuilder &emit, const Variable &record, unsigned fie
 /// The section that starts at the places `firsts`. It drops each dimension whose step is null.
 View slice(FoldingBuilder &emit, const View &view, llvm::ArrayRef<mlir::Value> firsts,
            llvm::ArrayRef<mlir::Value> steps);
+/// The view of `target`'s object for `outer`, a linear view whose subscripts are places in
+/// `target`.
+View compose(FoldingBuilder &emit, const View &target, const View &outer);
 /// Repeats `variable` along the further dimensions that `model` has.
 Variable broadcast(Variable variable, const Variable &model);
 
@@ -31,6 +34,9 @@ Variable broadcast(Variable variable, const Variable &model);
 mlir::Value linearize(FoldingBuilder &emit, llvm::ArrayRef<mlir::Value> places,
                       llvm::ArrayRef<mlir::Value> extents);
 Values delinearize(FoldingBuilder &emit, mlir::Value offset, llvm::ArrayRef<mlir::Value> extents);
+
+/// Whether the two may have storage in common.
+bool mayShare(Object &left, Object &right);
 
 /// What PRESENT, ALLOCATED or ASSOCIATED answers.
 mlir::Value isPresent(FoldingBuilder &emit, const Symbol &symbol);

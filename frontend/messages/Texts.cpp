@@ -166,14 +166,43 @@ std::string Texts::describe(const Text &text) const {
   return text.phrases.size() == 1 ? frontend::describe(book[text.phrases.front()]) : "...";
 }
 
-void Texts::declare(Object &object, int64_t length, StringRef dummy) {
+Text Texts::getSubstring(const Text &text, std::pair<int64_t, int64_t> range) {
+  if (range.first == 1)
+    return fit(text, range.second);
+  return mapPhrases(emit, text, [&](unsigned number) {
+    const Phrase &whole = book[number];
+    if (range.first == 0 || !whole.kind.empty())
+      return unknown().phrases.front();
+    return book.add({"", StringRef(whole.text).slice(range.first - 1, range.second).str(), 0, {}});
+  });
+}
+
+void Texts::declareConstant(Object &object, int64_t length, ArrayRef<StringRef> values,
+                            ArrayRef<int64_t> shape) {
   Storage &storage = storages[&object];
-  storage.selector = memory.allocate(object.name, emit.getI32Type(), {}).object;
+  SmallVector<int32_t> numbers;
+  for (StringRef value : values) {
+    unsigned number = book.add({"", value.rtrim(' ').str(), 0, {}});
+    numbers.push_back(static_cast<int32_t>(number));
+    storage.phrases.insert(number);
+  }
+  storage.selector = memory.newObject(Object::Kind::Numeric, "tmp");
+  storage.selector->element = emit.getI32Type();
+  storage.selector->container = emit.table(object.name, emit.getI32TensorAttr(numbers), shape);
+  storage.length = length;
+}
+
+void Texts::declare(Object &object, int64_t length, StringRef dummy, const Values &extents) {
+  Storage &storage = storages[&object];
+  storage.selector = memory.allocate(object.name, emit.getI32Type(), extents).object;
   storage.selector->argument = !dummy.empty();
   storage.length = length;
   storage.dummy = dummy;
   storage.created = path.tick();
-  store(storage, dummy.empty() ? literal("") : constant({"argument", dummy.str(), 0, {}}));
+  if (!extents.empty())
+    storage.phrases.insert(literal("").phrases.front());
+  else
+    store(storage, dummy.empty() ? literal("") : constant({"argument", dummy.str(), 0, {}}));
 }
 
 /// It is declared beside the selector, and so has the variable's lifetime.
@@ -192,7 +221,7 @@ Object *Texts::addValue(Storage &storage, bool isReal) {
   return values.emplace_back(value);
 }
 
-void Texts::store(Storage &storage, const Text &given) {
+void Texts::store(Storage &storage, const Text &given, const Values &subscripts) {
   bool isDerived = given.phrases.size() > 1;
   Text text = mapPhrases(emit, given, [&](unsigned number) {
     Phrase phrase = book[number];
@@ -201,13 +230,18 @@ void Texts::store(Storage &storage, const Text &given) {
     number = book.add(phrase);
     bool isEndless =
         isDerived && storage.retries >= kMostRetries && !storage.phrases.contains(number);
-    return isEndless ? unknown().phrases.front() : number;
+    // An element of an array has no room for numbers.
+    bool losesNumbers =
+        !subscripts.empty() && countValues(phrase, false) + countValues(phrase, true) > 0;
+    return isEndless || losesNumbers ? unknown().phrases.front() : number;
   });
   // An earlier read in a loop around this statement has not reckoned with a new phrase.
   if (storage.phrases.set_union(text.phrases) && path.retryLoops(storage.created, storage.lastRead))
     storage.retries += isDerived ? 1 : 0;
 
-  memory.write(text.selector, viewAll(emit, storage.selector));
+  memory.write(text.selector, viewAll(emit, storage.selector, subscripts), subscripts);
+  if (!subscripts.empty())
+    return;
   for (bool isReal : {false, true})
     for (auto [place, value] : llvm::enumerate(isReal ? text.reals : text.integers)) {
       SmallVector<Object *, 0> &values = isReal ? storage.reals : storage.integers;
@@ -224,17 +258,28 @@ void Texts::assign(const Text &text, const Variable &target) {
     return;
   }
   Storage &storage = getStorage(object);
-  store(storage,
-        target.length > 0 && target.length != storage.length ? fit(text, target.length) : text);
+  Values subscripts = locate(emit, target.view, {});
+  if (storage.selector->isScalar && !subscripts.empty()) {
+    refusals.add(
+        "'" + object.name +
+        "' is an array of texts that the host passes, and is assigned to; return one text");
+    return;
+  }
+  if (target.substring)
+    store(storage, unknown(describe(text)), subscripts);
+  else
+    store(storage,
+          target.length > 0 && target.length != storage.length ? fit(text, target.length) : text,
+          subscripts);
   if (llvm::any_of(text.phrases, [&](unsigned number) { return isMessage(book[number]); }))
     errorExits.noteMessage();
 }
 
-Text Texts::read(Object &object) {
+Text Texts::read(Object &object, const Values &subscripts) {
   Storage &storage = getStorage(object);
   object.read = true;
   Text text;
-  text.selector = memory.read(viewAll(emit, storage.selector));
+  text.selector = memory.read(viewAll(emit, storage.selector, subscripts), subscripts);
   if (std::optional<int64_t> known = getConstant(text.selector)) {
     text.phrases.push_back(*known);
   } else {
@@ -254,16 +299,26 @@ Text Texts::get(const Symbol &symbol) {
   if (const auto *text = std::get_if<Text>(&symbol))
     return *text;
   const auto *variable = std::get_if<Variable>(&symbol);
-  if (!variable || variable->object->kind != Object::Kind::Character)
+  if (!variable || variable->object->kind != Object::Kind::Character || variable->getRank() > 0)
     return unknown();
   const Storage &storage = getStorage(*variable->object);
-  Text text = read(*variable->object);
+  Values subscripts = locate(emit, variable->view, {});
+  if (storage.selector->isScalar && !subscripts.empty()) {
+    Text text = unknown();
+    variable->object->read = true;
+    if (!variable->substring && (variable->length == 0 || variable->length == storage.length))
+      text.element = {storage.dummy, subscripts};
+    return text;
+  }
+  Text text = read(*variable->object, subscripts);
   if (storage.length > 0)
     text = fit(text, storage.length);
   else if (!storage.dummy.empty())
     text = apply({"fit", storage.dummy, 0, {}}, text);
   else if (variable->length == 0)
     text = apply("unknown", text);
+  if (variable->substring)
+    text = getSubstring(text, *variable->substring);
   return variable->length > 0 ? fit(text, variable->length) : text;
 }
 

@@ -76,11 +76,30 @@ public:
   std::optional<std::string> getLiteral(const Text &text) const;
   std::string describe(const Text &text) const;
 
-  /// Gives a new variable its storage. It is blank, unless it is the entry's argument `dummy`.
-  void declare(Object &object, int64_t length, llvm::StringRef dummy = "");
+  /// `range` is as in `Variable::substring`.
+  Text getSubstring(const Text &text, std::pair<int64_t, int64_t> range);
+
+  // Comparisons.cpp. These give a value, or Opaque where a text is not known.
+  Symbol compare(mlir::arith::CmpIPredicate relation, const Text &left, const Text &right);
+  /// The integer that `answer` gives for the characters of `text`.
+  Symbol inquire(const Text &text, mlir::Type type,
+                 llvm::function_ref<int64_t(llvm::StringRef)> answer);
+  /// Gives the condition that a text which the host passes equals `literal`. `input` is its name in
+  /// `declare`, and `subscripts` select an element if it is an array.
+  std::function<mlir::Value(llvm::StringRef input, llvm::StringRef literal,
+                            llvm::ArrayRef<mlir::Value> subscripts)>
+      isInputEqual;
+
+  /// Gives a new variable its storage. It is blank, unless it is the entry's argument `dummy`. An
+  /// array that the host passes needs no `extents`.
+  void declare(Object &object, int64_t length, llvm::StringRef dummy = "",
+               const Values &extents = {});
+  /// Makes it a table of these texts.
+  void declareConstant(Object &object, int64_t length, llvm::ArrayRef<llvm::StringRef> values,
+                       llvm::ArrayRef<int64_t> shape);
   void assign(const Text &text, const Variable &target);
   /// The contents, whose trailing blanks and excess characters mean nothing.
-  Text read(Object &object);
+  Text read(Object &object, const Values &subscripts = {});
   Storage &getStorage(Object &object) { return storages.at(&object); }
   /// The variable, if any, whose contents this container holds a part of.
   Object *findOwner(mlir::Value container);
@@ -89,7 +108,8 @@ public:
 
 private:
   Text constant(const sdf::Phrase &phrase);
-  void store(Storage &storage, const Text &text);
+  void store(Storage &storage, const Text &text, const Values &subscripts = {});
+  const sdf::Phrase *findInput(const sdf::Phrase &phrase) const;
   Object *addValue(Storage &storage, bool isReal);
 
   FoldingBuilder &emit;

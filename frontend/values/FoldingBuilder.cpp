@@ -79,6 +79,46 @@ bool frontend::isDefinedIn(Value value, Operation *op) {
   return op->isAncestor(value.getParentBlock()->getParentOp());
 }
 
+bool frontend::areSame(Value left, Value right) {
+  Operation *one = left.getDefiningOp();
+  Operation *other = right.getDefiningOp();
+  if (left == right || !one || !other)
+    return left == right;
+  return isPure(one) && one->getNumRegions() == 0 && one->getNumResults() == 1 &&
+         OperationEquivalence::isEquivalentTo(
+             one, other, [](Value a, Value b) { return success(areSame(a, b)); }, nullptr,
+             OperationEquivalence::IgnoreLocations);
+}
+
+/// Lists the operations in `op` that compute `value`, each after its operands.
+static bool collectInvariant(Value value, Operation *op, SetVector<Operation *> &slice) {
+  Operation *source = value.getDefiningOp();
+  if (!isDefinedIn(value, op) || slice.contains(source))
+    return true;
+  if (auto read = dyn_cast_if_present<sdf::ReadOp>(source)) {
+    if (!read.getIndices().empty() || isDefinedIn(read.getContainer(), op) ||
+        llvm::any_of(read.getContainer().getUsers(), [&](Operation *user) {
+          return !isa<sdf::ReadOp>(user) && op->isAncestor(user);
+        }))
+      return false;
+  } else if (!source || source->getNumRegions() != 0 ||
+             !(isPure(source) || isa<sdf::TransientOp>(source))) {
+    return false;
+  }
+  return llvm::all_of(source->getOperands(),
+                      [&](Value in) { return collectInvariant(in, op, slice); }) &&
+         slice.insert(source);
+}
+
+LogicalResult frontend::hoist(Value value, Operation *op, Operation *before) {
+  SetVector<Operation *> slice;
+  if (!collectInvariant(value, op, slice))
+    return failure();
+  for (Operation *moved : slice)
+    moved->moveBefore(before);
+  return success();
+}
+
 FoldingBuilder::FoldingBuilder(Block *body, Location location)
     : OpBuilder(location.getContext()), loc(shorten(location)), here(location) {
   setInsertionPointToEnd(body);
@@ -256,6 +296,12 @@ static bool stemsFromIndex(Value value, unsigned depth = 0) {
 }
 
 Value FoldingBuilder::compare(arith::CmpIPredicate predicate, Value left, Value right) {
+  // ALLOCATED and ASSOCIATED compare a condition, made into an address, with zero.
+  if (auto choice = left.getDefiningOp<arith::SelectOp>();
+      choice && predicate <= arith::CmpIPredicate::ne && getConstant(right) == 0 &&
+      getConstant(choice.getTrueValue()) == 1 && getConstant(choice.getFalseValue()) == 0)
+    return predicate == arith::CmpIPredicate::ne ? choice.getCondition()
+                                                 : negate(choice.getCondition());
   if (predicate <= arith::CmpIPredicate::sge && (stemsFromIndex(left) || stemsFromIndex(right))) {
     left = convert(left, getIndexType());
     right = convert(right, getIndexType());

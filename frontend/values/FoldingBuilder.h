@@ -29,6 +29,13 @@ mlir::Location shorten(mlir::Location loc);
 /// Whether `value` belongs to a region of `op`.
 bool isDefinedIn(mlir::Value value, mlir::Operation *op);
 
+/// Whether both are computed by equal operations without effects from the same values.
+bool areSame(mlir::Value left, mlir::Value right);
+
+/// Moves what computes `value` inside `op` to just before `before`, which is `op` or precedes it in
+/// its block. Fails, and moves nothing, unless `value` is the same wherever in `op` it is computed.
+mlir::LogicalResult hoist(mlir::Value value, mlir::Operation *op, mlir::Operation *before);
+
 /// Appends to the end of a block. Equal integer expressions give the same value, so that the
 /// lifter can compare subscripts and extents.
 class FoldingBuilder : public mlir::OpBuilder {

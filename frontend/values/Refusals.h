@@ -21,6 +21,12 @@ public:
   /// Refuses the current statement, because it needs another kind of symbol than this.
   void addUse(const Symbol &symbol);
 
+  /// Stands in for a symbol that is no scalar. An opaque or absent one is refused only if the value
+  /// survives until `addSurvivors`.
+  mlir::Value defer(const Symbol &symbol, mlir::Type type);
+  /// Refuses the deferred values in `root`, from which dead code has been removed.
+  void addSurvivors(mlir::Operation *root);
+
   llvm::ArrayRef<Refusal> get() const { return list; }
   bool empty() const { return list.empty(); }
   size_t size() const { return list.size(); }

@@ -9,6 +9,7 @@
 namespace graupel::frontend {
 
 struct Guard;
+struct Targets;
 
 /// A piece of Fortran storage. An array of records is a record of arrays, whose subscripts are
 /// the component's own followed by the parent's.
@@ -35,14 +36,14 @@ struct Object {
   bool replied = false;       ///< A failure hands its value to the caller.
   Object *mirror = nullptr;   ///< Of an error code: what this call has given it, and else 0.
   Object *selector = nullptr; ///< Of a number in a text: tells which phrase it belongs to.
+  bool isDiscarded = false;   ///< Refused, but only where it is read: assignments are left out.
+  unsigned allocated = 0;     ///< When an ALLOCATE made it or its record; 0 for other storage.
+  bool isAllocatable = false; ///< Of a descriptor: no other one ever owns its targets.
+  Object *owner = nullptr;    ///< The descriptor that it was allocated for.
+  /// Set if it has no storage, but stands for the current one of a pointer's targets. Its
+  /// subscripts are places in that target.
+  std::shared_ptr<const Targets> targets;
 };
-
-inline void forEachLeaf(Object &object, llvm::function_ref<void(Object &)> visit) {
-  if (object.kind != Object::Kind::Record)
-    visit(object);
-  for (Object *field : object.fields)
-    forEachLeaf(*field, visit);
-}
 
 /// Maps places, which count from 1 in each dimension, to something else.
 template <typename Result>
@@ -81,6 +82,8 @@ struct Variable {
   mlir::Value present;      ///< Null unless it may be absent or unallocated.
   int64_t length = 0;       ///< Of a CHARACTER, where its declaration gives a constant.
   bool isScattered = false; ///< It has a vector subscript, which may read the variable itself.
+  /// The first and last character of a substring. Both are 0 if either is not a constant.
+  std::optional<std::pair<int64_t, int64_t>> substring;
   Guard *readGuard = nullptr;
   Guard *writeGuard = nullptr;
   /// The array that this is an element of, and its place there.
@@ -89,6 +92,25 @@ struct Variable {
 
   unsigned getRank() const { return extents.size(); }
 };
+
+/// What a pointer or allocatable may refer to. Each variable's `present` is the condition that it
+/// is the current target, and at most one of these holds.
+struct Targets {
+  std::vector<Variable> variables;
+};
+
+/// Visits the objects with storage of their own that `object` consists of or may stand for.
+inline void forEachLeaf(Object &object, llvm::function_ref<void(Object &)> visit) {
+  if (object.targets) {
+    for (const Variable &target : object.targets->variables)
+      forEachLeaf(*target.object, visit);
+    return;
+  }
+  if (object.kind != Object::Kind::Record)
+    visit(object);
+  for (Object *field : object.fields)
+    forEachLeaf(*field, visit);
+}
 
 /// An array value, computed element by element where it is used.
 struct Expression {
@@ -112,6 +134,8 @@ struct Text {
   llvm::SmallVector<unsigned, 1> phrases; ///< By their numbers in the phrase book.
   mlir::Value selector;                   ///< The number of the one that it is, as an i32.
   Values integers, reals;                 ///< As i64 and f64.
+  /// Of an element of an array of texts that the host passes: the array's name, and the subscripts.
+  std::optional<std::pair<std::string, Values>> element = std::nullopt;
 };
 
 /// Cannot be lifted. It is refused only where it would affect a result.
@@ -119,7 +143,7 @@ struct Opaque {
   std::string objection; ///< Empty once the cause has been reported.
 };
 
-using Symbol = std::variant<Opaque, mlir::Value, Variable, Expression, Shape, Null, Text>;
+using Symbol = std::variant<Opaque, mlir::Value, Variable, Expression, Shape, Null, Text, Targets>;
 
 } // namespace graupel::frontend
 

@@ -22,8 +22,6 @@ contains
     integer, intent(in) :: n
     real(8), intent(inout), target :: a(n), b(n)
     character(len=*), intent(in) :: label
-    real(8), pointer :: p(:)
-    real(8), allocatable :: w(:)
     real(8) :: left, right, shared
     integer(2) :: short
     complex(8) :: z
@@ -41,13 +39,6 @@ contains
     left = a(1)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'shared' shares storage through EQUIVALENCE or COMMON
     a(3) = shared
-    p => a
-    if (a(1) > 0) p => b
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the storage of 'p' is known only at run time
-    p(1) = 0
-    if (a(1) > 0) allocate (w(n))
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the storage of 'w' is known only at run time
-    a(4) = w(1)
     do i = 1, n
       ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: which 'many%p' is meant is known only at run time
       many(i)%p => a
@@ -59,14 +50,14 @@ contains
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'elsewhere' is not defined in the sources; add its file
     call elsewhere(a)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'short' has a type that is not supported
-    short = n
+    a(4) = short
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'z' has a type that is not supported
     a(5) = real(z)
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: CHARACTER data may serve only as messages
-    if (label == "fast") a(6) = 0
+    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: this text is known only at run time
+    if (label > "fast") a(6) = 0
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: CSHIFT is not supported
     b = cshift(a, 1)
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the intrinsic or C function 'randomnumber' is not supported
+    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the intrinsic or C function 'random_number' is not supported
     call random_number(b)
   end subroutine
 
