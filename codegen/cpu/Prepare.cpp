@@ -3,8 +3,8 @@
 #include "codegen/cpu/Avx512Math.h"
 #include "codegen/lowering/Inline.h"
 #include "codegen/lowering/Reductions.h"
-#include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
+#include "codegen/math/Shortcuts.h"
 #include "ir/analysis/Sensitivity.h"
 
 using namespace mlir;
@@ -84,11 +84,14 @@ LogicalResult prepare(sdf::ProgramOp program, const Target &target) {
   if (failed(lowering::inlineAndCheck(program)))
     return failure();
   if (sdf::isFastMath(program)) {
-    sdf::markSensitive(cast<ModuleOp>(program->getParentOp()));
+    auto module = cast<ModuleOp>(program->getParentOp());
+    sdf::markSensitive(module);
+    sdf::markDistant(module);
     // What the checks of a call's arguments depend on cannot hold a branch.
     program.walk([](Operation *op) {
-      if (getLogBase(op) && getVectorMap(op) && !sdf::isKnownAtEntry(op->getResult(0)))
-        tryFastLogarithmFirst(op);
+      if (isa<math::MathDialect>(op->getDialect()) && getVectorMap(op) &&
+          !sdf::isKnownAtEntry(op->getResult(0)))
+        tryFastFormFirst(op);
     });
     expandPowers(program);
     if (!hasAvx512Math(target))

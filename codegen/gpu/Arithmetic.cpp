@@ -6,6 +6,7 @@
 #include "codegen/gpu/Emitter.h"
 #include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
+#include "codegen/math/Shortcuts.h"
 #include "ir/analysis/Sensitivity.h"
 
 #include "llvm/ADT/bit.h"
@@ -277,6 +278,7 @@ void markAccurate(sdf::ProgramOp program, bool fastMath) {
   auto module = cast<ModuleOp>(program->getParentOp());
   if (fastMath) {
     sdf::markSensitive(module);
+    sdf::markDistant(module);
     // An IEEE division is slow on a device, so the host does those that it can.
     for (Operation &root : *program.getBody())
       root.walk([&](arith::DivFOp division) {
@@ -292,7 +294,7 @@ void markAccurate(sdf::ProgramOp program, bool fastMath) {
 
 void expandArithmetic(Kernels &kernels, bool fastMath) {
   if (fastMath)
-    kernels.module.walk(tryFastLogarithmFirst);
+    kernels.module.walk(tryFastFormFirst);
   kernels.module.walk([](Operation *op) {
     if (sdf::isSensitive(op))
       expandAccurately(op);

@@ -1,6 +1,7 @@
 #include "codegen/math/Accurate.h"
 
 #include "codegen/math/Elementary.h"
+#include "codegen/math/Shortcuts.h"
 #include "ir/analysis/Sensitivity.h"
 
 #include "llvm/ADT/bit.h"
@@ -134,36 +135,6 @@ Pair Expander::log(Value x) {
   Pair ofFraction = multiply(s, sumSeries(multiply(s, s), halfOdds, 5));
   Pair exponent = widen(make<arith::SIToFPOp>(b.getF64Type(), e));
   return add(multiply(exponent, logOfTwo()), ofFraction);
-}
-
-/// Replaces `op` with `value` where the condition holds, and keeps it in a branch for the rest.
-static void replaceWhere(Operation *op, Value condition, Value value) {
-  OpBuilder builder(op);
-  auto branch = scf::IfOp::create(builder, op->getLoc(), value.getType(), condition,
-                                  /*withElseRegion=*/true);
-  op->replaceAllUsesWith(branch);
-  builder.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(builder, op->getLoc(), value);
-  builder.setInsertionPointToStart(branch.elseBlock());
-  op->moveBefore(scf::YieldOp::create(builder, op->getLoc(), op->getResults()));
-}
-
-void graupel::tryFastLogarithmFirst(Operation *op) {
-  if (!getLogBase(op) || !sdf::isSensitive(op) || !llvm::all_of(op->getUsers(), sdf::isRounding))
-    return;
-  ImplicitLocOpBuilder b(op->getLoc(), op);
-  Value fast = b.clone(*op)->getResult(0);
-  sdf::unmarkSensitive(fast.getDefiningOp());
-  auto type = cast<FloatType>(fast.getType());
-  auto real = [&](double value) {
-    return arith::ConstantOp::create(b, b.getFloatAttr(type, value));
-  };
-  // A logarithm is below 2^10 in f64 and 2^7 in f32, so this margin is at least 64 of its ulps.
-  Value margin = real(type.isF32() ? 0x1p-11 : 0x1p-30);
-  Value shift = real(std::ldexp(1.5, static_cast<int>(type.getFPMantissaWidth()) - 2));
-  Value nearest = arith::SubFOp::create(b, arith::AddFOp::create(b, fast, shift), shift);
-  Value distance = math::AbsFOp::create(b, arith::SubFOp::create(b, fast, nearest));
-  replaceWhere(op, arith::CmpFOp::create(b, Compare::OGT, distance, margin), fast);
 }
 
 void graupel::expandAccurately(Operation *op) {

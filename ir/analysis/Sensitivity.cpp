@@ -7,21 +7,23 @@
 using namespace mlir;
 namespace graupel::sdf {
 
-static constexpr StringLiteral kSensitiveAttr = "sensitive";
+static constexpr StringLiteral kSensitiveAttr = "sensitive", kDistantAttr = "distant";
 
 bool isRounding(Operation *op) {
   return isa<arith::FPToSIOp, arith::FPToUIOp, math::FloorOp, math::CeilOp, math::RoundOp,
              math::RoundEvenOp, math::TruncOp>(op);
 }
 
-Slice sliceRoundings(ModuleOp module) {
-  SmallVector<Value> roots;
+static SmallVector<Value> findRounded(ModuleOp module) {
+  SmallVector<Value> rounded;
   module.walk([&](Operation *op) {
     if (isRounding(op) || isa<arith::RemFOp>(op))
-      llvm::append_range(roots, op->getOperands());
+      llvm::append_range(rounded, op->getOperands());
   });
-  return {Slice::Influences, roots};
+  return rounded;
 }
+
+Slice sliceRoundings(ModuleOp module) { return {Slice::Influences, findRounded(module)}; }
 
 /// Whether the operation gives a NaN if its first operand is negative.
 static bool needsPositive(Operation *op) {
@@ -133,8 +135,39 @@ void markSensitive(ModuleOp module) {
   mark(findHugeDivisions(module));
 }
 
+/// The values that are rounded after at most a few more operations. Copies do not count.
+static DenseSet<Value> findNearRoundings(ModuleOp module) {
+  constexpr unsigned kMostSteps = 6;
+  DenseSet<Value> near;
+  SmallVector<Value> frontier = findRounded(module);
+  for (unsigned step = 0; step <= kMostSteps; ++step) {
+    Slice copies(Slice::Copies, std::exchange(frontier, {}));
+    for (Value value : copies.getValues())
+      if (Operation *op = value.getDefiningOp();
+          near.insert(value).second && isa<FloatType>(value.getType()) &&
+          isa_and_present<arith::ArithDialect, math::MathDialect>(op ? op->getDialect() : nullptr))
+        llvm::append_range(frontier, op->getOperands());
+  }
+  return near;
+}
+
+void markDistant(ModuleOp module) {
+  DenseSet<Value> near = findNearRoundings(module);
+  near.insert_range(findDomainEdges(module));
+  module.walk([&](Operation *op) {
+    if (isSensitive(op) && isa<math::MathDialect>(op->getDialect()) &&
+        !near.contains(op->getResult(0)))
+      op->setAttr(kDistantAttr, UnitAttr::get(op->getContext()));
+  });
+}
+
+bool isDistant(Operation *op) { return op->getDiscardableAttr(kDistantAttr) != nullptr; }
+
 void unmarkSensitive(Operation *root) {
-  root->walk([](Operation *op) { op->removeDiscardableAttr(kSensitiveAttr); });
+  root->walk([](Operation *op) {
+    op->removeDiscardableAttr(kSensitiveAttr);
+    op->removeDiscardableAttr(kDistantAttr);
+  });
 }
 
 bool isSensitive(Operation *op) { return op->getDiscardableAttr(kSensitiveAttr) != nullptr; }

@@ -21,6 +21,12 @@ Slice sliceRoundings(mlir::ModuleOp module);
 /// Marks the sensitive operations on reals. The marks go with copies of the operations, but keep
 /// equal ones from merging, so a pass takes them off again before it simplifies.
 void markSensitive(mlir::ModuleOp module);
+/// After that, marks the functions that are sensitive only through a long computation or a branch's
+/// condition. They must be exact where the true result is representable, but need not match the C
+/// library elsewhere: only a short formula, such as `log(x)/log(2.)`, makes rounding errors cancel.
+void markDistant(mlir::ModuleOp module);
+bool isDistant(mlir::Operation *op);
+/// Takes off both kinds of mark.
 void unmarkSensitive(mlir::Operation *root);
 /// Marks one operation, if it computes a real.
 void setSensitive(mlir::Operation *op);

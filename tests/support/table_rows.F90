@@ -12,7 +12,7 @@ contains
     integer, intent(in) :: n
     real(wp), intent(in) :: width, decade(n), whole(n)
     real(wp), intent(inout) :: spare(n)
-    real(wp), intent(out) :: r(n, 16)
+    real(wp), intent(out) :: r(n, 24)
     real(wp) :: local(n), x, total
     integer :: i, k, near, found
 
@@ -54,6 +54,17 @@ contains
       ! The difference is 0, and negative if the product is not rounded.
       x = 10*whole(i)
       r(i, 15) = sqrt(whole(i) - 0.1_wp*x)
+
+      ! Functions that are exact, long before their rounding.
+      x = whole(i)
+      r(i, 17) = floor(detour(log10(10.0_wp**mod(i, 11))))
+      r(i, 18) = floor(detour((x**4)**0.75_wp)) + ceiling(detour((x**4)**0.25_wp))
+      r(i, 19) = floor(detour(x**(width - 46))) + ceiling(detour((-x)**(width - 46)))
+      r(i, 20) = floor(detour((x*x)**(width/2 - 24))) + ceiling(detour((x*x)**(width/2 - 23)))
+      r(i, 21) = floor(detour(exp(x - whole(i)*(width - 48)) + log(x/whole(i))))
+      r(i, 22) = ceiling(detour(2*(0.25_wp*(width - 48))**(-1.5_wp)*(x/x)**0.3_wp))
+      r(i, 23) = floor(detour((x/7)**(width - 48)*7 - x/7*7))
+      r(i, 24) = floor(detour(real(mod(i, 4), wp)**8)**0.125_wp + detour((mod(i, 4)**8*1.0_wp)**0.375_wp))
     end do
 
     total = 0
@@ -62,6 +73,12 @@ contains
     end do
     r(:, 16) = floor(10*total)
   end subroutine
+
+  ! Gives x again, by eight steps that are exact for small whole numbers.
+  pure real(wp) function detour(x)
+    real(wp), intent(in) :: x
+    detour = ((((x + 3)*2 - 5)*4 + 2)/8 - 0.5_wp) - 0.25_wp
+  end function
 
   pure real(wp) function scaled(x, unit)
     real(wp), intent(in) :: x, unit

@@ -19,5 +19,5 @@ def make_arguments(precision):
         "decade": decade,
         "whole": np.resize(np.arange(1, 51, dtype=real), n),
         "spare": np.zeros(n, real),
-        "r": np.zeros((n, 16), real, order="F"),
+        "r": np.zeros((n, 24), real, order="F"),
     }
