@@ -12,7 +12,7 @@ namespace graupel::cpu {
 static sdf::Loop findDrivingScan(Value subscript, unsigned depth = 0) {
   constexpr unsigned kDeepest = 5;
   if (sdf::Loop loop = sdf::Loop::ofIndex(subscript))
-    return loop.isMap() ? sdf::Loop() : loop;
+    return loop.isMap() && !getVectorMap(*loop) ? sdf::Loop() : loop;
   Operation *op = subscript.getDefiningOp();
   if (depth == kDeepest || !isa_and_present<arith::AddIOp, arith::SubIOp, arith::MinSIOp,
                                             arith::MaxSIOp, arith::IndexCastOp>(op))
@@ -23,6 +23,17 @@ static sdf::Loop findDrivingScan(Value subscript, unsigned depth = 0) {
   return {};
 }
 
+/// How many steps of a scan it takes to hide the latency of memory. Around a vector map, one step
+/// covers a row of vectors, which is enough.
+static int64_t countStepsAhead(sdf::Loop scan) {
+  constexpr int64_t kOperationsPerMiss = 1000, kMostSteps = 16;
+  if (!getVectorMap(*scan))
+    return 1;
+  int64_t operations = 0;
+  scan->walk([&](Operation *) { ++operations; });
+  return std::clamp<int64_t>(kOperationsPerMiss / operations, 1, kMostSteps);
+}
+
 static std::optional<Prefetch> findSuccessor(OperandRange subscripts) {
   for (unsigned dimension = 1; dimension < subscripts.size(); ++dimension) {
     sdf::Loop scan = findDrivingScan(subscripts[dimension]);
@@ -30,7 +41,7 @@ static std::optional<Prefetch> findSuccessor(OperandRange subscripts) {
     if (!scan || !(getThreadedMap(*scan) || getVectorMap(*scan)))
       continue;
     if (std::optional<int64_t> step = scan.constantStep())
-      return Prefetch{dimension, *step};
+      return Prefetch{dimension, *step * countStepsAhead(scan)};
   }
   return std::nullopt;
 }

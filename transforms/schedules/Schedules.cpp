@@ -63,9 +63,9 @@ private:
       run({"sdf-contract"});
   }
 
-  void mapToCpu() {
-    run({"sdf-vectorize{width=" + std::to_string(chooseLanes(module, processor)) + "}",
-         "sdf-thread"});
+  void mapToCpu(int64_t registers = 1) {
+    int64_t lanes = registers * chooseLanes(module, processor);
+    run({"sdf-vectorize{width=" + std::to_string(lanes) + "}", "sdf-thread"});
   }
 
   void keepLoopOrder() {
@@ -128,10 +128,14 @@ private:
 
   void finishForCpu() {
     reduceArithmetic();
+    std::optional<int64_t> tile = chooseTileWidth(module, processor);
+    // Without tiles, each vector runs its columns from start to end. Two registers then use whole
+    // cache lines, and overlap the steps of recurrences over the levels.
+    if (!tile)
+      return mapToCpu(/*registers=*/2);
     // A column at a time would stride through memory. A tile of columns goes level by level
     // instead, and what its columns carry stays in the cache.
-    run({"sdf-tile{size=" + std::to_string(chooseTileWidth(module, processor)) + "}",
-         "sdf-sink-maps"});
+    run({"sdf-tile{size=" + std::to_string(*tile) + "}", "sdf-sink-maps"});
     mapToCpu();
   }
 

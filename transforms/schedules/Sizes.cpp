@@ -21,14 +21,16 @@ int64_t chooseLanes(ModuleOp module, const Processor &processor) {
   return processor.vectorBits / (computesInDouble(module) ? 64 : 32);
 }
 
-int64_t chooseTileWidth(ModuleOp module, const Processor &processor) {
+std::optional<int64_t> chooseTileWidth(ModuleOp module, const Processor &processor) {
   // Half of the smallest cache in use. Rows beyond the widest tile gain no more from prefetching,
   // and leave fewer tiles for the threads.
-  constexpr int64_t kCacheBytes = int64_t{256} * 1024, kWidest = 512;
+  constexpr int64_t kCacheBytes = int64_t{256} * 1024, kNarrowest = 32, kWidest = 512;
   int64_t bytes = 1;
   for (MapOp map : getOutermostMaps(module))
     bytes = std::max(bytes, estimateWorkingSet(map));
   auto fitting = static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(kCacheBytes / bytes)));
+  if (fitting < kNarrowest)
+    return std::nullopt;
   return std::clamp(fitting, 4 * chooseLanes(module, processor), kWidest);
 }
 

@@ -9,8 +9,9 @@ namespace graupel::sdf {
 /// As many of the reals that do the work as fill a vector register.
 int64_t chooseLanes(mlir::ModuleOp module, const Processor &processor);
 
-/// The most columns whose working set fits in a core's second-level cache.
-int64_t chooseTileWidth(mlir::ModuleOp module, const Processor &processor);
+/// The most columns whose working set fits in a core's second-level cache. None if that is too few
+/// to make rows of, as when each column keeps many arrays over its levels.
+std::optional<int64_t> chooseTileWidth(mlir::ModuleOp module, const Processor &processor);
 
 /// For the GPU kernels that give each column a thread, and for those that give each tile a block.
 struct RegisterCaps {
