@@ -19,6 +19,7 @@ static InFlightDiagnostic error(MLIRContext *context) {
 
 static LogicalResult checkOutput(const Request &request, MLIRContext *context) {
   SmallVector<StringRef> inputs(request.input.sources.begin(), request.input.sources.end());
+  llvm::append_range(inputs, *request.input.filesRead);
   inputs.push_back(request.schedule);
   for (StringRef input : inputs)
     if (llvm::sys::fs::equivalent(input, request.output))
@@ -51,7 +52,10 @@ static void printIr(ModuleOp module, bool locations, raw_ostream &out) {
   out << '\n';
 }
 
-LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
+LogicalResult graupel::compile(const Request &given, MLIRContext &context) {
+  std::vector<std::string> filesRead;
+  Request request = given;
+  request.input.filesRead = &filesRead;
   DialectRegistry registry;
   sdf::registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -70,7 +74,7 @@ LogicalResult graupel::compile(const Request &request, MLIRContext &context) {
   if (request.emit == Emit::Baseline)
     return emitBaseline(*target, request, context);
   OwningOpRef<ModuleOp> module = loadInput(request.input, context);
-  if (!module)
+  if (!module || failed(checkOutput(request, &context)))
     return failure();
   Columns columns;
   if (target->isGpu() && request.emit == Emit::Shared)

@@ -14,6 +14,11 @@ bool graupel::isIrSource(StringRef path) {
   return path == "-" || path.ends_with_insensitive(".mlir");
 }
 
+static bool describesHost(const LiftOptions &options) {
+  return options.hostFlags || !options.hostCompiler.empty() || !options.sourceDirs.empty() ||
+         !options.compileCommands.empty();
+}
+
 /// Erases all programs but the entry.
 static LogicalResult selectEntry(ModuleOp module, StringRef entry, StringRef path) {
   auto programs = llvm::to_vector(module.getOps<sdf::ProgramOp>());
@@ -41,6 +46,10 @@ static OwningOpRef<ModuleOp> parseIr(const LiftOptions &options, MLIRContext &co
                "already named";
     return {};
   }
+  if (describesHost(options)) {
+    error() << "a .mlir source is already lifted; leave out the host's flags, compiler and tree";
+    return {};
+  }
   const std::string &path = options.sources.front();
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file) {
@@ -63,5 +72,9 @@ static OwningOpRef<ModuleOp> parseIr(const LiftOptions &options, MLIRContext &co
 OwningOpRef<ModuleOp> graupel::loadInput(const LiftOptions &options, MLIRContext &context) {
   if (llvm::any_of(options.sources, isIrSource))
     return parseIr(options, context);
-  return liftFortran(options, context);
+  // Only a command line that the first release accepted keeps that release's default.
+  LiftOptions stated = options;
+  if (stated.moduleState == ModuleState::Unstated && describesHost(options))
+    stated.moduleState = ModuleState::Host;
+  return liftFortran(stated, context);
 }

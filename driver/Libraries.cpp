@@ -26,6 +26,8 @@ FailureOr<std::string> graupel::printKernel(ModuleOp module, const Target &targe
 static LibraryPlace getPlace(const Request &request) {
   LibraryPlace place{request.output, request.input.sources};
   place.inputs.push_back(request.schedule);
+  if (request.input.filesRead)
+    llvm::append_range(place.inputs, *request.input.filesRead);
   return place;
 }
 
@@ -48,7 +50,8 @@ static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
     if (precision == "f64" ? element.isF32() : element.isF64())
       return program->emitError("a baseline is the untouched source, where '")
              << program->getArgumentName(index) << "' is not " << precision
-             << "; choose the precision in the source, with a -D or a kinds module";
+             << "; choose the precision in the source, with a -D or a kinds module, or with "
+                "--fflags";
   }
   return success();
 }
@@ -73,14 +76,18 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
   LiftOptions input = request.input;
   llvm::append_range(input.defines, build->defines);
   llvm::append_range(input.includeDirs, build->includeDirs);
-  build->defines = input.defines;
-  build->includeDirs = input.includeDirs;
-  FailureOr<std::vector<std::string>> sorted = sortFortranSources(input, context);
-  if (failed(sorted))
-    return failure();
-  build->sources = *sorted;
+  if (!build->kindFlags.empty() && !input.hostFlags)
+    return error() << "--fc has " << build->kindFlags.front()
+                   << ", which changes the arguments' kinds unseen; give it in --fflags too";
+  if (input.hostFlags)
+    *input.hostFlags += " " + llvm::join(build->kindFlags, " ");
   OwningOpRef<ModuleOp> lifted = loadInput(input, context);
   if (!lifted || failed(checkPrecision(*lifted, request.precision)))
     return failure();
+  FailureOr<std::vector<NativeSource>> sources =
+      findNativeSources(input, build->command.front(), context);
+  if (failed(sources))
+    return failure();
+  build->sources = std::move(*sources);
   return buildBaseline(*lifted, *build, getPlace(request));
 }

@@ -16,6 +16,7 @@ config.excludes = ["Inputs", "e2e", "fuzz", "released", "support", "unit"]
 config.test_source_root = str(tests)
 config.environment["PATH"] = os.pathsep.join([config.bin, config.llvm_bin, os.environ["PATH"]])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["GRAUPEL_CACHE"] = str(Path(config.test_exec_root, "cache"))
 
 # The GPU vendors' toolkits are optional.
 if (

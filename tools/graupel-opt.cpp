@@ -28,6 +28,20 @@ struct Options {
                                 cl::desc("Define a macro"), cl::cat(category)};
   cl::list<std::string> includes{"I", cl::Prefix, cl::value_desc("folder"),
                                  cl::desc("Search a folder for includes"), cl::cat(category)};
+  cl::list<std::string> sourceDirs{
+      "source-dir", cl::value_desc("folder"),
+      cl::desc("Find the entry and what it needs under a folder; may be repeated"),
+      cl::cat(category)};
+  cl::opt<std::string> compileCommands{
+      "compile-commands", cl::value_desc("file"),
+      cl::desc("Take the files and their flags from a compile_commands.json"), cl::cat(category)};
+  cl::list<std::string> hostFlags{
+      "fflags", cl::value_desc("flags"),
+      cl::desc("The host's Fortran flags as they are, such as \"$(FFLAGS)\""), cl::cat(category)};
+  cl::opt<std::string> hostCompiler{
+      "host-compiler", cl::value_desc("gfortran|flang|ifx|ifort|nvfortran|command"),
+      cl::desc("Whose predefined macros and kinds apply. Default with --fflags: gfortran"),
+      cl::cat(category)};
   cl::opt<std::string> entry{"entry", cl::value_desc("name"), cl::desc("The procedure to lift"),
                              cl::cat(category)};
   cl::list<std::string> inits{"init", cl::value_desc("name"),
@@ -159,8 +173,10 @@ int main(int argc, char **argv) {
   if (!cl::ParseCommandLineOptions(argc, argv, "Compiles Fortran kernels to fast libraries\n",
                                    &llvm::errs()))
     return kBadUsage;
-  if (options.sources.empty())
+  if (options.sources.empty() && options.sourceDirs.empty() && options.compileCommands.empty())
     return usageError("no source is given; see --help");
+  if (options.sources.empty() && options.entry.empty())
+    return usageError("without a source, name the procedure to look for with --entry");
   mlir::FailureOr<std::string> passes = getPasses(options);
   if (failed(passes) || !checkChoice(options.precision, {"f64", "f32"}) ||
       !checkChoice(options.math, {"fast", "strict"}) ||
@@ -179,6 +195,12 @@ int main(int argc, char **argv) {
   request.input.sources = options.sources;
   request.input.defines = options.defines;
   request.input.includeDirs = options.includes;
+  request.input.sourceDirs = options.sourceDirs;
+  request.input.compileCommands = options.compileCommands;
+  if (!options.hostFlags.empty())
+    request.input.hostFlags = llvm::join(options.hostFlags, " ");
+  request.input.hostCompiler = options.hostCompiler;
+  request.input.widensReals = options.precision == "f64";
   request.input.entry = options.entry;
   request.input.inits = options.inits;
   request.input.moduleState = options.moduleState;

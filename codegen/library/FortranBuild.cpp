@@ -58,12 +58,10 @@ Expected<FortranBuild> FortranBuild::parse(StringRef commandText, const Target &
   build.target = target;
   for (size_t i = 0; i < words.size(); ++i) {
     StringRef word = words[i];
-    if (changesKinds(word))
-      return createStringError("--fc has " + word +
-                               ", which changes the arguments' kinds unseen; choose them in the "
-                               "source, with a -D or a kinds module");
     noteProcessor(word, build.target);
-    if (i > 0 && (word.starts_with("-D") || word.starts_with("-I"))) {
+    if (changesKinds(word)) {
+      build.kindFlags.push_back(word.str());
+    } else if (i > 0 && (word.starts_with("-D") || word.starts_with("-I"))) {
       StringRef value = word.size() == 2 && i + 1 < words.size() ? words[++i] : word.drop_front(2);
       (word[1] == 'D' ? build.defines : build.includeDirs).push_back(value.str());
     } else {
@@ -83,31 +81,34 @@ bool FortranBuild::flushesSubnormals() const {
 
 /// Nothing outside its module can call a PRIVATE procedure. Returns, for each source that defines
 /// one, its text with a further procedure before that one.
-static Expected<std::map<std::string, std::string>> openPrivate(ArrayRef<std::string> sources,
+static Expected<std::map<std::string, std::string>> openPrivate(ArrayRef<NativeSource> sources,
                                                                 const Signature &signature) {
-  std::map<std::string, std::map<unsigned, size_t, std::greater<>>> places;
+  std::map<const NativeSource *, std::map<unsigned, size_t, std::greater<>>> places;
   auto procedures = signature.procedures();
   for (auto [position, procedure] : enumerate(procedures)) {
     if (procedure->privateAt.empty())
       continue;
     auto [file, digits] = StringRef(procedure->privateAt).rsplit(':');
-    auto isIt = [file = file](StringRef source) { return sys::path::filename(source) == file; };
+    auto isIt = [file = file](const auto &source) {
+      return sys::path::filename(source.path) == file;
+    };
     unsigned line = 0;
     if (count_if(sources, isIt) != 1 || !to_integer(digits, line))
       return createStringError("a baseline cannot reach the PRIVATE procedure '" + procedure->name +
                                "' in " + file +
                                ", which is included or has a namesake; make it public");
-    places[*find_if(sources, isIt)][line] = position;
+    places[find_if(sources, isIt)][line] = position;
   }
   std::map<std::string, std::string> copies;
   for (const auto &[source, lines] : places) {
-    auto file = MemoryBuffer::getFile(source);
+    auto file = MemoryBuffer::getFile(source->path);
     if (!file)
-      return createFileError(source, file.getError());
-    std::string &text = copies[source] = (*file)->getBuffer().str();
+      return createFileError(source->path, file.getError());
+    std::string &text = copies[source->path] = source->excerpt.value_or((*file)->getBuffer().str());
     for (auto [line, position] : lines) {
-      size_t start = 0;
-      for (unsigned passed = 1; passed < line; ++passed)
+      size_t start = source->excerpt ? text.find(formatv("!line {0}\n", line).str()) : 0;
+      assert(start != std::string::npos && "an excerpt holds the procedures that were lifted");
+      for (unsigned passed = 1; !source->excerpt && passed < line; ++passed)
         start = text.find('\n', start) + 1;
       text.insert(start, writePrivateAccess(signature, position));
     }
@@ -141,26 +142,24 @@ Expected<std::vector<std::string>> FortranBuild::compile(const Workshop &worksho
     append_values(step, "-c", source, "-o", linker.back());
     return workshop.run(step).takeError();
   };
-  std::vector<std::string> flags = {"-cpp", "-I."};
-  for (const std::string &define : defines)
-    flags.push_back("-D" + define);
-  for (const std::string &folder : includeDirs)
-    flags.push_back("-I" + absolute(folder));
   auto copies = openPrivate(sources, signature);
   if (!copies)
     return copies.takeError();
   // Fortran 2008 has no address for a procedure that C cannot call.
   if (!copies->empty())
     erase_if(compiler, [](StringRef word) { return word.starts_with("-std=f20"); });
-  for (const std::string &source : sources) {
-    std::string path = absolute(source);
-    std::vector<std::string> own = flags;
-    if (auto copy = copies->find(source); copy != copies->end()) {
-      own.insert(own.begin(), "-I" + sys::path::parent_path(path).str());
-      path = "private-" + sys::path::filename(path).str();
-      if (Error error = workshop.write(path, copy->second))
+  for (const NativeSource &source : sources) {
+    std::string path = absolute(source.path);
+    std::vector<std::string> own = {"-I."};
+    auto copy = copies->find(source.path);
+    if (copy != copies->end() || source.excerpt) {
+      own.push_back("-I" + sys::path::parent_path(path).str());
+      path = "copy-" + sys::path::filename(path).str() + (source.excerpt ? ".f90" : "");
+      if (Error error =
+              workshop.write(path, copy != copies->end() ? copy->second : *source.excerpt))
         return error;
     }
+    append_range(own, source.flags);
     if (Error error = compileOne(path, own))
       return error;
   }

@@ -3,6 +3,7 @@
 #define GRAUPEL_CODEGEN_LIBRARY_FORTRANBUILD_H
 
 #include "codegen/Target.h"
+#include "ir/support/NativeSource.h"
 
 namespace graupel {
 
@@ -11,7 +12,7 @@ class Workshop;
 
 struct FortranBuild {
   /// Splits the value of --fc into words, as a shell would but with no expansion, and takes its
-  /// -D and -I apart. `target` serves unless the command names a processor.
+  /// -D, -I and default kinds apart. `target` serves unless the command names a processor.
   static llvm::Expected<FortranBuild> parse(llvm::StringRef commandText, const Target &target);
 
   /// Whether a program linked by this command would flush subnormals.
@@ -27,7 +28,8 @@ struct FortranBuild {
   Target target; ///< As far as the command shows it.
   std::vector<std::string> defines;
   std::vector<std::string> includeDirs;
-  std::vector<std::string> sources; ///< Each after those whose modules it uses.
+  std::vector<std::string> kindFlags;
+  std::vector<NativeSource> sources; ///< Each after those whose modules it uses.
 };
 
 } // namespace graupel

@@ -15,6 +15,14 @@ std::optional<Symbol> Calls::call(fir::CallOp op) {
   StringRef symbol = op.getCallee()->getRootReference();
   std::string name = demangle(symbol).name;
   auto callee = dyn_cast_if_present<func::FuncOp>(compilation.sources.findDefinition(symbol, op));
+  // One missing thing gives one error.
+  auto refuseOnce = [&](const std::string &message) {
+    bool isKnown =
+        llvm::any_of(refusals.get(), [&](const Refusal &r) { return r.message == message; });
+    return isKnown ? Opaque() : refusals.add(message);
+  };
+  if (std::optional<std::string> missing = compilation.sources.explainMissing(symbol))
+    return refuseOnce(*missing);
   SmallVector<Symbol, 0> actuals;
   for (Value actual : op.getArgs())
     actuals.push_back(operands.get(actual));
@@ -32,10 +40,10 @@ std::optional<Symbol> Calls::call(fir::CallOp op) {
   if (!callee && !symbol.starts_with("_Q"))
     return std::nullopt;
   if (!callee)
-    return refusals.add("'" + name + "' is not defined in the sources; add its file, or pass " +
-                        "--ignore-call " + name +
-                        " if it has no effect on the results, or --fail-call " + name +
-                        " if it stops the model");
+    return refuseOnce("'" + name + "' is not defined in the sources; add its file, or pass " +
+                      "--ignore-call " + name +
+                      " if it has no effect on the results, or --fail-call " + name +
+                      " if it stops the model");
   if (callee.getNumArguments() != actuals.size() ||
       !llvm::equal(callee.getResultTypes(), op.getResultTypes()) ||
       !llvm::equal(callee.getArgumentTypes(), op.getArgs().getTypes(), [](Type dummy, Type actual) {

@@ -1,94 +1,121 @@
 #include "frontend/sources/Flang.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Regex.h"
+#include "frontend/sources/Listing.h"
 
-using namespace mlir;
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
 using namespace graupel::frontend;
 
-static std::string makeAbsolute(StringRef path) {
-  SmallString<128> absolute(path);
-  return llvm::sys::fs::make_absolute(absolute) ? path.str() : absolute.str().str();
+static constexpr StringLiteral kProgram = GRAUPEL_LLVM_BIN "/flang";
+
+static std::vector<std::string> getFlags(const Excerpt &excerpt) {
+  std::vector<std::string> flags = excerpt.flags.spellMeaning(Vendor::Flang);
+  if (excerpt.flags.compiler)
+    flags.emplace_back("-fxor-operator");
+  return flags;
 }
 
-InFlightDiagnostic Flang::error() { return emitError(UnknownLoc::get(&context)); }
-
-FailureOr<std::string> Flang::run(StringRef path, ArrayRef<StringRef> action) {
-  if (!llvm::sys::fs::is_regular_file(path))
-    return error() << "cannot read '" << path << "': there is no such file";
-  if (llvm::Error failure = workshop.isOpen() ? llvm::Error::success() : workshop.open())
-    return error() << llvm::toString(std::move(failure));
-
-  std::vector<std::string> arguments = {
-      std::string(GRAUPEL_LLVM_BIN) + "/flang", "-fc1", "-cpp", "-w", "-I.", "-o", "output"};
-  arguments.insert(arguments.end(), action.begin(), action.end());
-  for (const std::string &define : options.defines)
-    arguments.insert(arguments.end(), {"-D", define});
-  for (const std::string &include : options.includeDirs)
-    arguments.insert(arguments.end(), {"-I", makeAbsolute(include)});
-  arguments.push_back(makeAbsolute(path));
-
-  llvm::Expected<std::string> text = workshop.run(arguments);
-  if (text)
-    text = workshop.read("output");
-  if (text)
-    return std::move(*text);
-  std::string reason = llvm::toString(text.takeError());
-  if (StringRef log = reason; log.consume_front(arguments.front() + " failed:"))
-    return error() << "Flang cannot compile '" << path << "':" << log;
-  return error() << reason << (reason.starts_with("cannot run") ? "; install Flang 22" : "");
-}
-
-FailureOr<std::vector<std::string>> Flang::sortSources() {
-  const std::vector<std::string> &paths = options.sources;
-  if (paths.size() <= 1)
-    return paths;
-
-  // Flang's normalised text has one statement a line, in lower case, without comments.
-  llvm::Regex defines("^ *module *([a-z0-9_]+) *$");
-  llvm::Regex uses("^ *(use *(, *non_intrinsic *)?(::)?|submodule *\\() *([a-z0-9_]+) *([,:)]|$)");
-  llvm::StringMap<size_t> definers;
-  std::vector<std::vector<std::string>> needs(paths.size());
-  for (auto [file, path] : llvm::enumerate(paths)) {
-    FailureOr<std::string> text = run(path, {"-E", "-fno-reformat"});
-    if (failed(text))
-      return failure();
-    statements[path] = StringRef(*text).lower();
-    llvm::replace(*text, ';', '\n');
-    for (StringRef line : llvm::split(*text, '\n')) {
-      SmallVector<StringRef, 6> match;
-      if (uses.match(line, &match))
-        needs[file].push_back(match[4].str());
-      else if (defines.match(line, &match) && !match[1].starts_with("procedure") &&
-               definers.try_emplace(match[1], file).first->second != file)
-        return error() << "module '" << match[1] << "' is defined in both '"
-                       << paths[definers[match[1]]] << "' and '" << path << "'; give only one";
-    }
+Flang::Flang(ArrayRef<Excerpt> excerpts) : excerpts(excerpts) {
+  sys::fs::file_status program;
+  std::ignore = sys::fs::status(kProgram, program);
+  for (const Excerpt &excerpt : excerpts) {
+    std::vector<std::string> inputs = getFlags(excerpt);
+    append_values(inputs, GRAUPEL_VERSION, utostr(program.getSize()),
+                  itostr(sys::toTimeT(program.getLastModificationTime())), excerpt.text);
+    bool isKnown = !excerpt.usesCompiledModules;
+    // Modules that use each other have no order, and Flang will say so.
+    for (size_t needed : excerpt.needs)
+      if (needed < keys.size() && keys[needed])
+        inputs.push_back(*keys[needed]);
+      else
+        isKnown = false;
+    keys.push_back(isKnown ? std::optional(hashTexts(inputs)) : std::nullopt);
   }
-
-  // Files in a cycle come out in some order, and Flang names the module that it misses.
-  std::vector<std::string> sorted;
-  std::vector<bool> seen(paths.size());
-  std::function<void(size_t)> visit = [&](size_t file) {
-    if (seen[file])
-      return;
-    seen[file] = true;
-    for (const std::string &module : needs[file])
-      if (auto definer = definers.find(module); definer != definers.end())
-        visit(definer->second);
-    sorted.push_back(paths[file]);
-  };
-  for (size_t file = 0; file < paths.size(); ++file)
-    visit(file);
-  return sorted;
 }
 
-bool Flang::mayMention(StringRef path, StringRef word) const {
-  auto found = statements.find(path);
-  return found == statements.end() || StringRef(found->second).contains(word);
+/// Leaves out the tables that describe derived types to Flang's runtime. They take 100 kB of text
+/// for each component, since every line spells out their recursive types.
+static std::string dropTypeTables(StringRef text) {
+  std::string kept;
+  bool dropping = false;
+  for (StringRef line : split(text, '\n')) {
+    if (line.starts_with("  fir.global ") && line.ends_with("{") &&
+        line.contains("<_QM__fortran_type_infoT"))
+      dropping = true;
+    if (!dropping)
+      kept.append(line).push_back('\n');
+    else if (line.starts_with("  }"))
+      dropping = false;
+  }
+  return kept;
 }
 
-FailureOr<std::vector<std::string>> graupel::sortFortranSources(const LiftOptions &options,
-                                                                MLIRContext &context) {
-  return Flang(options, context).sortSources();
+Expected<std::vector<std::string>> Flang::execute(const Excerpt &excerpt,
+                                                  ArrayRef<std::string> action) {
+  std::vector<std::string> command = {kProgram.str(), "-fc1", "-nocpp", "-w",
+                                      "-I.",          "-o",   "output"};
+  append_range(command, action);
+  append_range(command, getFlags(excerpt));
+  if (any_of(excerpts, [](const Excerpt &each) { return each.usesCompiledModules; }))
+    for (const std::string &folder : excerpt.flags.includeDirs)
+      append_values(command, "-I", folder);
+  command.emplace_back("source.f90");
+  if (Error error =
+          joinErrors(workshop.write("source.f90", excerpt.text), workshop.write("output", "")))
+    return error;
+
+  if (Error error = workshop.run(command).takeError()) {
+    std::string reason = toString(std::move(error));
+    StringRef log = reason;
+    if (!log.consume_front(command.front() + " failed:"))
+      return createStringError(reason +
+                               (log.starts_with("cannot run") ? "; install Flang 22" : ""));
+    log.consume_front("\nerror: Semantic errors in source.f90");
+    return createStringError("Flang cannot compile '" + excerpt.path +
+                             "':" + restorePaths(log, excerpt.files));
+  }
+  std::vector<std::string> names = {"output"}, results;
+  append_range(names, excerpt.moduleFiles);
+  for (const std::string &name : names) {
+    Expected<std::string> text = workshop.read(name);
+    if (!text)
+      return text.takeError();
+    results.push_back(results.empty() ? dropTypeTables(*text) : std::move(*text));
+  }
+  return results;
+}
+
+Expected<std::string> Flang::run(size_t position, ArrayRef<std::string> action) {
+  if (Error error = workshop.isOpen() ? Error::success() : workshop.open())
+    return error;
+  const Excerpt &excerpt = excerpts[position];
+  std::string key = keys[position] ? hashTexts({*keys[position], hashTexts(action)}) : "";
+  if (auto results = key.empty() ? std::nullopt : cache.load(key)) {
+    for (auto [name, text] : zip_equal(excerpt.moduleFiles, drop_begin(*results)))
+      if (Error error = workshop.write(name, text))
+        return error;
+    return std::move(results->front());
+  }
+  Expected<std::vector<std::string>> results = execute(excerpt, action);
+  if (!results)
+    return results.takeError();
+  if (!key.empty())
+    cache.store(key, *results);
+  return std::move(results->front());
+}
+
+Expected<std::string> Flang::lower(size_t excerpt) {
+  Expected<std::string> text =
+      run(excerpt, {"-emit-hlfir", "-ffp-contract=off", "-mmlir", "--mlir-print-debuginfo",
+                    "-mmlir", "--skip-external-rtti-definition"});
+  if (!text)
+    return text;
+  std::vector<std::string> quoted;
+  for (const std::string &file : excerpts[excerpt].files) {
+    raw_string_ostream out(quoted.emplace_back());
+    printEscapedString(file, out);
+  }
+  return restorePaths(*text, quoted);
 }

@@ -2,37 +2,36 @@
 #ifndef GRAUPEL_FRONTEND_SOURCES_FLANG_H
 #define GRAUPEL_FRONTEND_SOURCES_FLANG_H
 
-#include "frontend/Frontend.h"
+#include "frontend/sources/Cache.h"
+#include "frontend/sources/Slice.h"
 #include "ir/support/Workshop.h"
-
-#include "llvm/ADT/StringMap.h"
 
 namespace graupel::frontend {
 
 /// Runs Flang in a temporary folder, which collects the module files and goes with this object.
+/// Either action writes an excerpt's module files, and needs those of the excerpts that it uses.
 class Flang {
 public:
-  Flang(const LiftOptions &options, mlir::MLIRContext &context)
-      : options(options), context(context) {}
+  explicit Flang(llvm::ArrayRef<Excerpt> excerpts);
 
-  /// The text that Flang writes for a file. On failure its messages are reported.
-  mlir::FailureOr<std::string> run(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> action);
-
-  /// The sources, each after those that define the modules that it uses.
-  mlir::FailureOr<std::vector<std::string>> sortSources();
-
-  /// Whether `word`, in lower case, may occur in a file's statements. `sortSources` finds out.
-  bool mayMention(llvm::StringRef path, llvm::StringRef word) const;
+  llvm::Error check(size_t excerpt) { return run(excerpt, {"-fsyntax-only"}).takeError(); }
+  /// Returns the text of the HLFIR.
+  llvm::Expected<std::string> lower(size_t excerpt);
 
   std::string getFolder() const { return workshop.path(""); }
 
 private:
-  mlir::InFlightDiagnostic error();
+  llvm::Expected<std::string> run(size_t position, llvm::ArrayRef<std::string> action);
+  /// The output, and then the module files.
+  llvm::Expected<std::vector<std::string>> execute(const Excerpt &excerpt,
+                                                   llvm::ArrayRef<std::string> action);
 
-  const LiftOptions &options;
-  mlir::MLIRContext &context;
+  llvm::ArrayRef<Excerpt> excerpts;
+  /// For each excerpt, a hash of all on which Flang's result depends, or nothing if that is
+  /// unknown.
+  std::vector<std::optional<std::string>> keys;
+  Cache cache;
   Workshop workshop;
-  llvm::StringMap<std::string> statements; ///< Of each file, preprocessed and in lower case.
 };
 
 } // namespace graupel::frontend

@@ -1,6 +1,7 @@
 #include "frontend/sources/Sources.h"
 
 #include "frontend/Hlfir.h"
+#include "frontend/sources/Flang.h"
 #include "ir/dialect/Nesting.h"
 
 #include "flang/Optimizer/Support/InternalNames.h"
@@ -17,6 +18,7 @@ using namespace graupel::frontend;
 
 SourceName graupel::frontend::demangle(StringRef symbol) {
   auto [kind, parts] = fir::NameUniquer::deconstruct(symbol);
+  parts.name.resize(StringRef(parts.name).split(kRenamed).first.size());
   return {parts.modules.empty() ? "" : parts.modules.front(),
           parts.procs.empty() ? "" : parts.procs.back(), parts.name, parts.modules.size() > 1};
 }
@@ -25,44 +27,34 @@ std::string graupel::frontend::getUnqualifiedName(StringRef name) {
   return name.substr(name.rfind(':') + 1).lower();
 }
 
+Sources::Sources() = default;
+Sources::Sources(Sources &&) noexcept = default;
+Sources::~Sources() = default;
+
 FailureOr<Sources> Sources::compile(const LiftOptions &options, MLIRContext &context) {
   context.loadDialect<fir::FIROpsDialect, hlfir::hlfirDialect, cf::ControlFlowDialect,
                       complex::ComplexDialect, DLTIDialect, func::FuncDialect, math::MathDialect>();
   Sources sources;
   sources.context = &context;
-  sources.flang = std::make_unique<Flang>(options, context);
-  FailureOr<std::vector<std::string>> ordered = sources.flang->sortSources();
-  if (failed(ordered))
+  FailureOr<Slice> slice = Slice::make(options, Slice::Purpose::Lifting, context);
+  if (failed(slice))
     return failure();
+  sources.slice = std::make_unique<Slice>(std::move(*slice));
+  sources.flang = std::make_unique<Flang>(sources.slice->excerpts);
 
-  // Either action writes the module files that later sources need.
   std::string entry = getUnqualifiedName(options.entry);
-  for (const std::string &path : *ordered) {
-    File &file = sources.files.emplace_back(File{path, nullptr});
-    if (sources.flang->mayMention(path, entry)
-            ? failed(sources.lower(file))
-            : failed(sources.flang->run(path, {"-fsyntax-only"})))
-      return failure();
+  for (auto [position, excerpt] : llvm::enumerate(sources.slice->excerpts)) {
+    File &file =
+        sources.files.emplace_back(File{position, StringRef(excerpt.text).lower(), nullptr});
+    if (StringRef(file.statements).contains(entry)) {
+      if (failed(sources.lower(file)))
+        return failure();
+    } else if (llvm::Error error = sources.flang->check(position)) {
+      return emitError(UnknownLoc::get(&context), llvm::toString(std::move(error)));
+    }
   }
   sources.readModuleFiles(sources.flang->getFolder());
   return sources;
-}
-
-/// Leaves out the tables that describe derived types to Flang's runtime. They take 100 kB of text
-/// for each component, since every line spells out their recursive types.
-static std::string dropTypeTables(StringRef text) {
-  std::string kept;
-  bool dropping = false;
-  for (StringRef line : llvm::split(text, '\n')) {
-    if (line.starts_with("  fir.global ") && line.ends_with("{") &&
-        line.contains("<_QM__fortran_type_infoT"))
-      dropping = true;
-    if (!dropping)
-      kept.append(line).push_back('\n');
-    else if (line.starts_with("  }"))
-      dropping = false;
-  }
-  return kept;
 }
 
 /// Flang folds named constants and still declares them, which would have their files lowered.
@@ -80,14 +72,12 @@ static void eraseUnusedParameters(ModuleOp file) {
 LogicalResult Sources::lower(File &file) const {
   if (file.hlfir || incomplete)
     return success(static_cast<bool>(file.hlfir));
-  FailureOr<std::string> text =
-      flang->run(file.path, {"-emit-hlfir", "-ffp-contract=off", "-mmlir", "--mlir-print-debuginfo",
-                             "-mmlir", "--skip-external-rtti-definition"});
-  if (succeeded(text)) {
-    *text = dropTypeTables(*text);
-    if (succeeded(sdf::checkNesting(*text, file.path, *context)))
-      file.hlfir = parseSourceString<ModuleOp>(*text, ParserConfig(context), file.path);
-  }
+  const std::string &path = slice->excerpts[file.excerpt].path;
+  llvm::Expected<std::string> text = flang->lower(file.excerpt);
+  if (!text)
+    emitError(UnknownLoc::get(context), llvm::toString(text.takeError()));
+  else if (succeeded(sdf::checkNesting(*text, path, *context)))
+    file.hlfir = parseSourceString<ModuleOp>(*text, ParserConfig(context), path);
   incomplete = !file.hlfir;
   if (incomplete)
     return failure();
@@ -149,11 +139,11 @@ static std::string getDefiningWord(StringRef symbol) {
 }
 
 Operation *Sources::findDefinition(StringRef symbol, Operation *user) const {
-  if (symbol.starts_with("_Fortran"))
+  if (symbol.starts_with("_Fortran") || symbol.contains(kMarkerModule))
     return nullptr;
   for (File &file : files)
     if (!file.hlfir && !definitions.contains(symbol) &&
-        flang->mayMention(file.path, getDefiningWord(symbol)))
+        StringRef(file.statements).contains(getDefiningWord(symbol)))
       std::ignore = lower(file);
   auto found = definitions.find(symbol);
   if (found == definitions.end())
@@ -163,6 +153,11 @@ Operation *Sources::findDefinition(StringRef symbol, Operation *user) const {
     if (definition->getParentOp()->isAncestor(user))
       return definition;
   return found->second.front();
+}
+
+std::optional<std::string> Sources::explainMissing(StringRef symbol) const {
+  auto found = slice->explanations.find(demangle(symbol).name);
+  return found == slice->explanations.end() ? std::nullopt : std::optional(found->second);
 }
 
 static std::string getKey(StringRef attribute, const SourceName &entity) {

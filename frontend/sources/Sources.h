@@ -2,12 +2,15 @@
 #ifndef GRAUPEL_FRONTEND_SOURCES_SOURCES_H
 #define GRAUPEL_FRONTEND_SOURCES_SOURCES_H
 
-#include "frontend/sources/Flang.h"
+#include "frontend/Frontend.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace graupel::frontend {
+
+class Flang;
+struct Slice;
 
 /// The parts of one of Flang's mangled names.
 struct SourceName {
@@ -27,9 +30,16 @@ class Sources {
 public:
   /// Reports Flang's errors on failure.
   static mlir::FailureOr<Sources> compile(const LiftOptions &options, mlir::MLIRContext &context);
+  Sources(Sources &&) noexcept;
+  ~Sources();
 
   /// The definition of a procedure or global as seen from `user`, or null if no file has one.
   mlir::Operation *findDefinition(llvm::StringRef symbol, mlir::Operation *user) const;
+
+  /// A statement that needs a missing module has become a call of a procedure without a
+  /// definition, whose arguments are the variables that the statement may use. Returns the error
+  /// for reaching such a call, or nothing for any other symbol.
+  std::optional<std::string> explainMissing(llvm::StringRef symbol) const;
 
   /// Whether code outside its module could assign to this module variable.
   bool isExposed(const SourceName &variable) const;
@@ -51,7 +61,7 @@ public:
   llvm::SmallVector<Op> collect(llvm::StringRef word = "") const {
     llvm::SmallVector<Op> found;
     for (File &file : files)
-      if (flang->mayMention(file.path, word) && mlir::succeeded(lower(file)))
+      if (llvm::StringRef(file.statements).contains(word) && mlir::succeeded(lower(file)))
         file.hlfir->walk([&](Op op) { found.push_back(op); });
     return found;
   }
@@ -61,14 +71,17 @@ public:
 
 private:
   struct File {
-    std::string path;
+    size_t excerpt;                          ///< Its position in the slice.
+    std::string statements;                  ///< Preprocessed, and in lower case.
     mlir::OwningOpRef<mlir::ModuleOp> hlfir; ///< Null until it is lowered.
   };
 
+  Sources();
   mlir::LogicalResult lower(File &file) const;
   void readModuleFiles(llvm::StringRef folder);
 
   mlir::MLIRContext *context = nullptr;
+  std::unique_ptr<Slice> slice;
   std::unique_ptr<Flang> flang;
   mutable std::vector<File> files; ///< Each after those whose modules it uses.
   mutable llvm::StringMap<llvm::SmallVector<mlir::Operation *, 1>> definitions;

@@ -1,11 +1,13 @@
 #include "ir/support/Workshop.h"
 
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <fcntl.h>
+#include <future>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,4 +117,20 @@ Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
   if (log && status != 0)
     return createStringError(command.front() + " failed:\n" + StringRef(*log).rtrim());
   return log;
+}
+
+bool Workshop::runInProcess(function_ref<void()> work) {
+  constexpr unsigned kStackBytes = 64 << 20;
+  constexpr timespec kNoWait = {};
+  CrashRecoveryContext::Enable();
+  std::future<bool> survived = std::async(std::launch::async, [&] {
+    return CrashRecoveryContext().RunSafelyOnThread(work, kStackBytes);
+  });
+  while (survived.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+    if (int number = sigtimedwait(&held, nullptr, &kNoWait); number > 0) {
+      close();
+      raise(number);
+    }
+  CrashRecoveryContext::Disable();
+  return survived.get();
 }

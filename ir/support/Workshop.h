@@ -30,6 +30,10 @@ public:
   /// Runs a program, without a shell, and returns what it printed. An error holds that too.
   llvm::Expected<std::string> run(llvm::ArrayRef<std::string> command) const;
 
+  /// Runs a library's code on a thread with a large stack, and returns whether it did not crash. A
+  /// signal does not wait for it.
+  bool runInProcess(llvm::function_ref<void()> work);
+
 private:
   void close();
 

@@ -6,7 +6,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from graupel.errors import CompileError, Error, IllegalTransformation, NoEffectWarning
+from graupel.errors import CompileError, Error, IllegalTransformation, NoEffectWarning, SourceWarning
 from graupel.library import Library, Parameter, load
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ __all__ = [
     "Parameter",
     "Program",
     "Result",
+    "SourceWarning",
     "Tuner",
     "Workload",
     "kernel",

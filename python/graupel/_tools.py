@@ -43,11 +43,15 @@ def complaint(result: subprocess.CompletedProcess[str]) -> str:
     return result.stderr.strip().removeprefix(f"{Path(result.args[0]).name}: error: ")
 
 
-def opt(*arguments: PathLike) -> None:
-    """Runs graupel-opt in a process of its own, where no input can harm the interpreter."""
+def opt(*arguments: PathLike) -> str:
+    """Runs graupel-opt in a process of its own, where no input can harm the interpreter.
+
+    Returns its warnings.
+    """
     result = run("graupel-opt", arguments)
     if result.returncode != 0:
         raise CompileError(complaint(result))
+    return result.stderr
 
 
 def target_options(math: str, target: str) -> list[str]:

@@ -55,6 +55,10 @@ def _add_tune(parser: argparse.ArgumentParser) -> None:
     add("--entry", help="the procedure")
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="a macro")
     add("-I", dest="include", action="append", default=[], metavar="FOLDER", help="for includes")
+    add("--fflags", metavar="FLAGS", help="the host's Fortran flags; write --fflags='...'")
+    add("--host-compiler", metavar="COMMAND", help="whose macros and kinds apply (gfortran)")
+    add("--source-dir", action="append", default=[], metavar="DIR", help="search it for sources")
+    add("--compile-commands", metavar="FILE", help="take files and flags from it")
     add("--guard", action="append", default=[], type=_pair, metavar="NAME=WHERE", help="name one")
     add(
         "--opt", action="append", default=[], metavar="FLAG", help="a front-end flag of graupel-opt"
@@ -83,16 +87,24 @@ def _add_tune(parser: argparse.ArgumentParser) -> None:
     add("--csv", metavar="FILE", help="the table of trials (FOLDER/trials.csv)")
 
 
+def _has_sources(options: argparse.Namespace) -> bool:
+    return bool(options.sources or options.source_dir or options.compile_commands)
+
+
 def _program(options: argparse.Namespace) -> "Program":
     from graupel.program import kernel, lift
 
-    if options.sources:
+    if _has_sources(options):
         program = lift(
             *options.sources,
             entry=options.entry,
             guards=dict(options.guard),
             defines=options.defines,
             include=options.include,
+            fflags=options.fflags,
+            host_compiler=options.host_compiler,
+            source_dirs=options.source_dir,
+            compile_commands=options.compile_commands,
             options=options.opt,
         )
     else:
@@ -103,7 +115,8 @@ def _program(options: argparse.Namespace) -> "Program":
 
 def _check_outputs(options: argparse.Namespace) -> None:
     """Before the search, and not after five minutes of it."""
-    inputs = [Path(name) for name in (*options.sources, options.input) if name]
+    named = (*options.sources, options.input, options.compile_commands)
+    inputs = [Path(name) for name in named if name]
     for output in [Path(name) for name in (options.output, options.csv) if name]:
         if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
             raise Error(f"the output {output} is also an input")
@@ -148,10 +161,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     demo.add_argument("--folder", help="keep the libraries and files here")
     demo.add_argument("--columns", type=_count, default=40960, help="for timing (40960)")
     options = parser.parse_args(arguments)
-    if options.command == "tune" and not options.sources:
+    if options.command == "tune" and not _has_sources(options):
         for flag, given in (
             ("--guard", options.guard),
             ("-I", options.include),
+            ("--fflags", options.fflags),
+            ("--host-compiler", options.host_compiler),
             ("--opt", options.opt),
         ):
             if given:

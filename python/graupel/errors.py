@@ -2,7 +2,7 @@
 
 from graupel._runtime import Error
 
-__all__ = ["CompileError", "Error", "IllegalTransformation", "NoEffectWarning"]
+__all__ = ["CompileError", "Error", "IllegalTransformation", "NoEffectWarning", "SourceWarning"]
 
 Error.__module__ = "graupel"
 Error.__doc__ = "A refusal by graupel. The message names the cause."
@@ -22,3 +22,7 @@ class IllegalTransformation(Error):
 
 class NoEffectWarning(UserWarning):
     """A pass was asked for, and found nothing to do."""
+
+
+class SourceWarning(UserWarning):
+    """A source was lifted, but the host may give it another meaning."""

@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -16,7 +17,7 @@ from typing import Any, Literal, Self
 from graupel import _steps, _tools
 from graupel._steps import Step, Steps
 from graupel._tools import PathLike
-from graupel.errors import Error, IllegalTransformation, NoEffectWarning
+from graupel.errors import Error, IllegalTransformation, NoEffectWarning, SourceWarning
 from graupel.library import Library, load
 
 try:
@@ -277,7 +278,9 @@ def _read_schedule(path: PathLike) -> str:
 def _load(sources: Iterable[PathLike], options: Iterable[str]) -> Program:
     with tempfile.TemporaryDirectory(prefix="graupel-") as folder:
         lifted = Path(folder, "lifted.mlir")
-        _tools.opt(*options, "-o", lifted, "--", *sources)
+        for line in _tools.opt(*options, "-o", lifted, "--", *sources).splitlines():
+            if ": warning: " in line:
+                warnings.warn(line.replace(": warning: ", ": ", 1), SourceWarning, stacklevel=3)
         return Program(lifted.read_bytes())
 
 
@@ -293,20 +296,34 @@ def lift(
     guards: Mapping[str, str] | None = None,
     defines: str | Sequence[str] = (),
     include: PathLike | Sequence[PathLike] = (),
+    fflags: str | Sequence[str] | None = None,
+    host_compiler: PathLike | None = None,
+    source_dirs: PathLike | Sequence[PathLike] = (),
+    compile_commands: PathLike | None = None,
     options: str | Sequence[str] = (),
 ) -> Program:
-    """Lifts a Fortran procedure, or raises CompileError.
+    """Lifts a Fortran procedure, or raises CompileError. Each warning is a SourceWarning.
 
     sources: the files, in any order.
     entry: the procedure, where there is more than one.
     guards: from a guard's name to a logical variable, or to the `file:line` of an IF.
     defines, include: as -D and -I.
+    fflags: the host's Fortran flags, as one line for a shell or as a list of words.
+    host_compiler: whose macros and kinds apply (gfortran, if there are fflags).
+    source_dirs, compile_commands: where to find the entry and what it needs.
     options: further flags of graupel-opt's front end, such as "--ignore-call=timer_start".
     """
     flags = [f"--entry={entry}"] if entry else []
     flags += [f"--guard={name}={where}" for name, where in (guards or {}).items()]
     flags += [f"-D{each}" for each in _several(defines)]
     flags += [f"-I{each}" for each in _several(include)]
+    flags += [f"--source-dir={each}" for each in _several(source_dirs)]
+    if fflags is not None:
+        flags.append(f"--fflags={fflags if isinstance(fflags, str) else shlex.join(fflags)}")
+    if host_compiler:
+        flags.append(f"--host-compiler={os.fspath(host_compiler)}")
+    if compile_commands:
+        flags.append(f"--compile-commands={os.fspath(compile_commands)}")
     return _load(sources, [*flags, *_several(options)])
 
 

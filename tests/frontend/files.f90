@@ -13,7 +13,7 @@
 ! RUN: not %opt %S/Inputs/timers.f90 --entry third 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 ! UNKNOWN: error: --entry names 'third', which the sources do not define
 ! RUN: not %opt %s %{flags} 2>&1 | FileCheck %s --check-prefix=MODULE
-! MODULE: Cannot parse module file for module 'kinds'
+! MODULE: error: 'wp' is needed from the module 'kinds', which is not among the sources
 ! RUN: not %opt %S/Inputs/broken.f90 2>&1 | FileCheck %s --check-prefix=BROKEN
 ! BROKEN: broken.f90:4:7: error: No explicit type declared for 'undeclared'
 ! RUN: not %opt absent.f90 2>&1 | FileCheck %s --check-prefix=ABSENT
