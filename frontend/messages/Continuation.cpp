@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-static bool areSame(Value left, Value right) {
+static bool agree(Value left, Value right) {
   return left == right ||
          (left && right && getConstant(left) && getConstant(left) == getConstant(right));
 }
@@ -91,7 +91,7 @@ Value Continuation::compute(Operation *op) {
   if (isa<arith::SelectOp>(op)) {
     if (std::optional<bool> known = decide(operands[0]))
       return operands[*known ? 1 : 2];
-    if (areSame(operands[1], operands[2]))
+    if (agree(operands[1], operands[2]))
       return operands[1];
   }
   if (type.isInteger(1) && isa<arith::AndIOp, arith::OrIOp>(op))
@@ -125,7 +125,7 @@ bool Continuation::merge(Memory &into, const Memory &other) {
   SmallVector<Value> lost;
   for (const Memory *state : {&std::as_const(into), &other})
     for (Value container : llvm::make_first_range(*state))
-      if (Value held = load(into, container); held && !areSame(held, load(other, container)))
+      if (Value held = load(into, container); held && !agree(held, load(other, container)))
         lost.push_back(container);
   for (Value container : lost)
     into[container] = nullptr;
@@ -157,7 +157,7 @@ void Continuation::runIf(scf::IfOp op) {
     merge(memory, states[0]);
   for (auto [place, result] : llvm::enumerate(op.getResults())) {
     Value value = yielded[known.value_or(true) ? 0 : 1][place];
-    values[result] = known || areSame(value, yielded[1][place]) ? value : Value();
+    values[result] = known || agree(value, yielded[1][place]) ? value : Value();
   }
 }
 
@@ -171,7 +171,7 @@ void Continuation::skipLoop(Operation *loop) {
     noteWrite(write);
     Value container = write.getContainer();
     if (write.getIndices().empty() &&
-        !(getConstant(write.getValue()) && areSame(write.getValue(), load(memory, container))))
+        !(getConstant(write.getValue()) && agree(write.getValue(), load(memory, container))))
       memory[container] = nullptr;
   });
 }
