@@ -5,12 +5,13 @@ graupel_compiler_library(graupel_codegen_cpu
   Containers.cpp
   ControlFlow.cpp
   Divergence.cpp
-  Emitter.cpp
   Lowering.cpp
   Maps.cpp
   Memory.cpp
   PoolConstants.cpp
   Prefetch.cpp
   Prepare.cpp
+  Scratch.cpp
+  VectorEmitter.cpp
   WidenMasks.cpp)
 target_link_libraries(graupel_codegen_cpu PUBLIC graupel_codegen_lowering graupel_codegen_math graupel_ir)

@@ -1,7 +1,8 @@
 // Transients and tables, and the operations that change a container.
 #include "codegen/cpu/Arithmetic.h"
-#include "codegen/cpu/Emitter.h"
 #include "codegen/cpu/Prepare.h"
+#include "codegen/cpu/Scratch.h"
+#include "codegen/cpu/VectorEmitter.h"
 #include "ir/analysis/Conditions.h"
 #include "ir/dialect/Fallback.h"
 
@@ -17,7 +18,7 @@ static constexpr uint64_t kAlignment = 64;
 
 static unsigned countCopies(sdf::TransientOp op) {
   sdf::MapOp map = getVectorMap(op);
-  return map ? map.getVector().value_or(0) : 0;
+  return map ? map.getVector().value_or(0) : getBlockWidth(op);
 }
 
 /// The largest number there is, if the count overflows or is not known until run time.
@@ -74,7 +75,7 @@ static llvm::Value *multiplySizes(Builder &b, llvm::Value *x, llvm::Value *y) {
 }
 
 /// Fills in all but the address, and returns the size in bytes, margins included.
-llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
+llvm::Value *VectorEmitter::layOut(sdf::TransientOp op, Container &container) {
   Type element = op.getType().getElementType();
   unsigned bytes = getStoredBytes(kernel, op);
   container.element = b.convert(element);
@@ -83,13 +84,21 @@ llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
   container.isTransient = true;
   container.isShared = false;
 
-  auto dynamic = op.getExtents().begin();
+  SmallVector<int64_t> shape(op.getType().getShape());
+  Values extents = get(op.getExtents());
+  if (unsigned width = getBlockWidth(op)) {
+    llvm::Value *padded = b.CreateAdd(extents.front(), b.getInt64(width - 1));
+    extents.front() = b.CreateSDiv(padded, b.getInt64(width));
+    std::ranges::rotate(extents, extents.begin() + 1);
+    std::ranges::rotate(shape, shape.begin() + 1);
+  }
+  auto *dynamic = extents.begin();
   auto getExtent = [&] {
-    llvm::Value *extent = get(*dynamic++);
+    llvm::Value *extent = *dynamic++;
     return b.smax(extent, llvm::Constant::getNullValue(extent->getType()));
   };
   llvm::Value *size = container.pack(
-      op.getType().getShape(), [&](int64_t value) { return b.getInt64(value); }, getExtent,
+      shape, [&](int64_t value) { return b.getInt64(value); }, getExtent,
       [&](llvm::Value *sofar, llvm::Value *extent) {
         return multiplySizes(b, sofar, b.largest(extent, mask));
       });
@@ -97,7 +106,7 @@ llvm::Value *Emitter::layOut(sdf::TransientOp op, Container &container) {
   return b.CreateAdd(size, b.getInt64(2 * getMargin(kernel, op)));
 }
 
-void Emitter::emitTransient(sdf::TransientOp op) {
+void VectorEmitter::emitTransient(sdf::TransientOp op) {
   Container container;
   llvm::Value *bytes = layOut(op, container);
   llvm::Value *memory = nullptr;
@@ -117,7 +126,7 @@ void Emitter::emitTransient(sdf::TransientOp op) {
   containers[op] = container;
 }
 
-void Emitter::emitReserve(sdf::TransientOp op, int32_t slot) {
+void VectorEmitter::emitReserve(sdf::TransientOp op, int32_t slot) {
   for (Value extent : op.getExtents())
     emitOnDemand(extent);
   Container container;
@@ -135,7 +144,7 @@ void Emitter::emitReserve(sdf::TransientOp op, int32_t slot) {
                  {worker, b.getInt32(slot), bytes, b.getInt32(getThreadedMap(op) ? 1 : 0)});
 }
 
-void Emitter::emitTable(sdf::TableOp op) {
+void VectorEmitter::emitTable(sdf::TableOp op) {
   Container container;
   container.element = b.convert(op.getType().getElementType());
   container.stored = container.element->isIntegerTy(1) ? b.getInt8Ty() : container.element;
@@ -155,11 +164,15 @@ void Emitter::emitTable(sdf::TableOp op) {
   containers[op] = container;
 }
 
-Access Emitter::access(Operation *op, Value container, ValueRange subscripts) {
+Access VectorEmitter::access(Operation *op, Value container, ValueRange subscripts) {
   auto known = llvm::map_to_vector(subscripts, [&](Value value) { return scalars.at(value); });
+  if (getBlockWidth(container) != 0) {
+    known.erase(known.begin());
+    known.push_back({vectorNumber});
+  }
   Access place(b, containers.at(container), known, mask);
   if (auto found = kernel.prefetches.find(op); found != kernel.prefetches.end())
-    place.prefetch(found->second.dimension, found->second.step);
+    place.prefetch(found->second);
   return place;
 }
 
@@ -174,7 +187,7 @@ static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *o
   return larger ? b.smax(old, value) : b.smin(old, value);
 }
 
-void Emitter::emitWrite(sdf::WriteOp op) {
+void VectorEmitter::emitWrite(sdf::WriteOp op) {
   Access place = access(op, op.getContainer(), op.getIndices());
   llvm::Value *value = get(op.getValue());
   std::optional<sdf::Reduction> reduction = op.getReduction();
@@ -190,7 +203,7 @@ void Emitter::emitWrite(sdf::WriteOp op) {
   b.forEachLane(mask, [&](llvm::Value *lane) { reduce(place.ofLane(lane), b.lane(value, lane)); });
 }
 
-void Emitter::emitAppend(sdf::AppendOp op) {
+void VectorEmitter::emitAppend(sdf::AppendOp op) {
   const Container &list = containers.at(op.getList());
   Access count = access(op, op.getCount(), {});
   llvm::Value *value = get(op.getValue());

@@ -1,6 +1,6 @@
 // Branches, sequential loops and failure, whether the lanes agree or not.
 #include "codegen/FailureSite.h"
-#include "codegen/cpu/Emitter.h"
+#include "codegen/cpu/VectorEmitter.h"
 #include "ir/dialect/Fallback.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -12,7 +12,7 @@ using namespace mlir;
 namespace graupel::cpu {
 
 /// Runs a block with the given lanes, and returns its terminator's operands.
-Values Emitter::emitBlock(Block &block, llvm::Value *blockMask) {
+Values VectorEmitter::emitBlock(Block &block, llvm::Value *blockMask) {
   llvm::SaveAndRestore restoreMask(mask, blockMask);
   ValueRange yielded = block.getTerminator()->getOperands();
   Join end(b);
@@ -39,7 +39,7 @@ Values Emitter::emitBlock(Block &block, llvm::Value *blockMask) {
   return end.finish();
 }
 
-Values Emitter::blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse) {
+Values VectorEmitter::blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse) {
   Values results;
   for (auto [first, second] : llvm::zip_equal(onTrue, onFalse))
     results.push_back(b.CreateSelect(condition, b.spread(first, lanes), b.spread(second, lanes)));
@@ -53,7 +53,7 @@ static bool doesNoWork(Region &region) {
 }
 
 /// Each side runs if any lane takes it, and blends its results into those of the side before.
-Values Emitter::emitVaryingIf(scf::IfOp op) {
+Values VectorEmitter::emitVaryingIf(scf::IfOp op) {
   llvm::Value *condition = get(op.getCondition());
   std::array<std::pair<Region *, llvm::Value *>, 2> sides = {
       {{&op.getThenRegion(), condition}, {&op.getElseRegion(), b.CreateNot(condition)}}};
@@ -75,7 +75,7 @@ Values Emitter::emitVaryingIf(scf::IfOp op) {
   return results;
 }
 
-void Emitter::emitIf(scf::IfOp op) {
+void VectorEmitter::emitIf(scf::IfOp op) {
   // A fallback is as large as the kernel and seldom runs, so it is not worth optimising. Nothing
   // runs after it, so a failure need only leave its function.
   if (sdf::isFallback(op)) {
@@ -87,7 +87,7 @@ void Emitter::emitIf(scf::IfOp op) {
           function->addFnAttr(llvm::Attribute::OptimizeNone);
           b.CreateCall(function, arguments);
         },
-        [&](Emitter &inner, const Values &) { inner.emitBlock(*op.thenBlock(), nullptr); });
+        [&](VectorEmitter &inner, const Values &) { inner.emitBlock(*op.thenBlock(), nullptr); });
   }
   if (kernel.divergence.isVarying(op.getCondition()))
     return bind(op.getResults(), emitVaryingIf(op));
@@ -100,7 +100,7 @@ void Emitter::emitIf(scf::IfOp op) {
 }
 
 /// The loop's state is its arguments, its results so far and, if lanes leave one by one, its mask.
-void Emitter::emitWhile(scf::WhileOp op) {
+void VectorEmitter::emitWhile(scf::WhileOp op) {
   bool diverges = kernel.divergence.isVarying(op.getConditionOp().getCondition());
   size_t count = op.getInits().size();
   Values start = getAs(op.getBeforeArguments(), get(op.getInits()));
@@ -134,7 +134,7 @@ void Emitter::emitWhile(scf::WhileOp op) {
   bind(op.getResults(), Values(ArrayRef(last).slice(count, op.getNumResults())));
 }
 
-Emitter::Range Emitter::getRange(Value lower, Value upper, Value step) {
+VectorEmitter::Range VectorEmitter::getRange(Value lower, Value upper, Value step) {
   Values parts = get({lower, upper, step});
   if (llvm::any_of(parts, countLanes))
     for (llvm::Value *&part : parts)
@@ -146,7 +146,7 @@ Emitter::Range Emitter::getRange(Value lower, Value upper, Value step) {
 }
 
 /// The index of the iteration that `counter` others precede.
-Lanes Emitter::getIndex(const Range &range, llvm::Value *counter) {
+Lanes VectorEmitter::getIndex(const Range &range, llvm::Value *counter) {
   llvm::Value *offset = b.CreateMul(b.spread(counter, countLanes(range.step)), range.step);
   llvm::Value *lower = b.spread(range.lower.value, countLanes(offset));
   Lanes index = {b.CreateAdd(lower, b.spread(offset, countLanes(lower)))};
@@ -158,8 +158,8 @@ Lanes Emitter::getIndex(const Range &range, llvm::Value *counter) {
 }
 
 /// If the lanes' ranges differ, it runs as often as the longest needs.
-Values Emitter::emitLoop(Value index, Value lower, Value upper, Value step, const Values &inits,
-                         LoopBody body) {
+Values VectorEmitter::emitLoop(Value index, Value lower, Value upper, Value step,
+                               const Values &inits, LoopBody body) {
   Range range = getRange(lower, upper, step);
   llvm::Value *longest = b.largest(range.count, mask);
   bool together = kernel.divergence.endsTogether(lower, upper, step);
@@ -183,7 +183,7 @@ Values Emitter::emitLoop(Value index, Value lower, Value upper, Value step, cons
   });
 }
 
-void Emitter::emitScan(sdf::ScanOp op) {
+void VectorEmitter::emitScan(sdf::ScanOp op) {
   Values inits = getAs(op.getCarried(), get(op.getInits()));
   bind(op.getResults(), emitLoop(op.getIndex(), op.getLower(), op.getUpper(), op.getStep(), inits,
                                  [&](Values &carried) {
@@ -193,7 +193,7 @@ void Emitter::emitScan(sdf::ScanOp op) {
 }
 
 /// Leaves the function, which is rare, after doing `before`.
-void Emitter::returnIf(llvm::Value *condition, function_ref<void()> before) {
+void VectorEmitter::returnIf(llvm::Value *condition, function_ref<void()> before) {
   llvm::BasicBlock *leave = b.addBlock("leave");
   llvm::BasicBlock *rest = b.addBlock("stay");
   b.CreateCondBr(condition, leave, rest,
@@ -206,7 +206,7 @@ void Emitter::returnIf(llvm::Value *condition, function_ref<void()> before) {
 }
 
 /// Returns the address of the words.
-llvm::Value *Emitter::storeReported(ValueRange values, llvm::Value *lane) {
+llvm::Value *VectorEmitter::storeReported(ValueRange values, llvm::Value *lane) {
   if (!reported)
     reported = b.allocate(llvm::ArrayType::get(b.getInt64Ty(), sdf::kMostReported), "reported",
                           llvm::Align(8));
@@ -220,12 +220,12 @@ llvm::Value *Emitter::storeReported(ValueRange values, llvm::Value *lane) {
   return reported;
 }
 
-void Emitter::reportFailure(llvm::Value *site, llvm::Value *lane) {
+void VectorEmitter::reportFailure(llvm::Value *site, llvm::Value *lane) {
   llvm::Value *where = iteration ? b.lane(iteration, lane) : b.getInt64(INT64_MIN);
   b.callExternal("graupel_rt_fail", b.getVoidTy(), {worker, site, where, storeReported({}, lane)});
 }
 
-void Emitter::emitFail(sdf::FailOp op) {
+void VectorEmitter::emitFail(sdf::FailOp op) {
   llvm::Value *site = FailureSite(op).define(b.module());
   // Every active lane is below any that has failed before.
   llvm::Value *lane = lanes == 0 ? nullptr : b.lowestBit(b.maskBits(mask));
@@ -236,7 +236,7 @@ void Emitter::emitFail(sdf::FailOp op) {
   b.CreateStore(site, failedSite);
 }
 
-void Emitter::emitReply(sdf::ReplyOp op) {
+void VectorEmitter::emitReply(sdf::ReplyOp op) {
   b.callExternal("graupel_rt_reply", b.getVoidTy(),
                  {worker, storeReported(op.getValues(), nullptr), b.getInt32(op.getNumOperands())});
 }

@@ -1,7 +1,7 @@
 #include "codegen/cpu/Lowering.h"
 
-#include "codegen/cpu/Emitter.h"
 #include "codegen/cpu/Prepare.h"
+#include "codegen/cpu/VectorEmitter.h"
 
 #include "llvm/IR/Verifier.h"
 
@@ -25,8 +25,8 @@ std::unique_ptr<llvm::Module> graupel::lowerForCpu(ModuleOp module, const Target
     auto *type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer}, false);
     return llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, *result);
   };
-  cpu::Emitter(kernel, define("graupel_kernel_plan")).emitPlan();
-  cpu::Emitter(kernel, define("graupel_kernel_run")).emitRun();
+  cpu::VectorEmitter(kernel, define("graupel_kernel_plan")).emitPlan();
+  cpu::VectorEmitter(kernel, define("graupel_kernel_run")).emitRun();
   auto *count = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), kernel.slots.size());
   result->insertGlobalVariable(new llvm::GlobalVariable(count->getType(), /*isConstant=*/true,
                                                         llvm::GlobalValue::ExternalLinkage, count,

@@ -1,5 +1,5 @@
 // Maps: as plain loops, in vectors, and dealt to threads.
-#include "codegen/cpu/Emitter.h"
+#include "codegen/cpu/VectorEmitter.h"
 
 #include "codegen/cpu/Prepare.h"
 #include "codegen/lowering/Reductions.h"
@@ -21,13 +21,13 @@ static bool isWorthCopying(sdf::MapOp op) {
   return size <= kLargestCopiedBody;
 }
 
-void Emitter::emitMapBody(sdf::MapOp op) {
+void VectorEmitter::emitMapBody(sdf::MapOp op) {
   llvm::SaveAndRestore restore(iteration, iteration ? iteration : get(op.getIndices().front()));
   emitBlock(*op.getBody(), mask);
 }
 
 /// Emits the loops over this index and the later ones.
-void Emitter::emitMap(sdf::MapOp op, unsigned dimension) {
+void VectorEmitter::emitMap(sdf::MapOp op, unsigned dimension) {
   if (dimension == op.getRank())
     return emitMapBody(op);
   Value lower = op.getLowers()[dimension];
@@ -42,10 +42,11 @@ void Emitter::emitMap(sdf::MapOp op, unsigned dimension) {
 }
 
 /// Runs one vector of the last index, after `counter` iterations of it.
-void Emitter::emitVector(sdf::MapOp op, const Range &range, llvm::Value *counter,
-                         llvm::Value *active) {
+void VectorEmitter::emitVector(sdf::MapOp op, const Range &range, llvm::Value *counter,
+                               llvm::Value *active) {
   llvm::SaveAndRestore restoreLanes(lanes, countLanes(active));
   llvm::SaveAndRestore restoreMask(mask, active);
+  vectorNumber = b.CreateAdd(b.CreateUDiv(counter, b.getInt64(lanes)), b.getInt64(1));
   llvm::Value *first = getIndex(range, counter).value;
   llvm::Value *offsets = b.CreateMul(b.laneNumbers(lanes), b.spread(range.step, lanes));
   Lanes index = {b.CreateAdd(b.spread(first, lanes), offsets)};
@@ -68,7 +69,8 @@ void Emitter::emitVector(sdf::MapOp op, const Range &range, llvm::Value *counter
 }
 
 /// Runs the iterations begin..end-1 of the last index, counted from 0.
-void Emitter::emitRow(sdf::MapOp op, const Range &range, llvm::Value *begin, llvm::Value *end) {
+void VectorEmitter::emitRow(sdf::MapOp op, const Range &range, llvm::Value *begin,
+                            llvm::Value *end) {
   auto width = static_cast<unsigned>(op.getVector().value_or(1));
   if (width == 1) {
     b.count(begin, end, 1, {}, [&](llvm::Value *counter, Values &) {
@@ -99,13 +101,13 @@ void Emitter::emitRow(sdf::MapOp op, const Range &range, llvm::Value *begin, llv
 }
 
 /// A work item is one vector of the last index, or one iteration if there are no vectors.
-llvm::Value *Emitter::countItemsInRow(sdf::MapOp op, const Range &last) {
+llvm::Value *VectorEmitter::countItemsInRow(sdf::MapOp op, const Range &last) {
   uint64_t width = op.getVector().value_or(1);
   return b.CreateUDiv(b.CreateAdd(last.count, b.getInt64(width - 1)), b.getInt64(width));
 }
 
 /// Runs the work items begin..end-1, a row at a time.
-void Emitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
+void VectorEmitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
   SmallVector<Range> ranges;
   for (auto [lower, upper, step] : llvm::zip(op.getLowers(), op.getUppers(), op.getSteps()))
     ranges.push_back(getRange(lower, upper, step));
@@ -139,7 +141,7 @@ void Emitter::emitItems(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
 
 /// Runs one thread's share of the work items. It reduces into scalars of its own, and combines each
 /// with the shared one at its end. Shared elements of arrays are updated as it goes.
-void Emitter::emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
+void VectorEmitter::emitShare(sdf::MapOp op, llvm::Value *begin, llvm::Value *end) {
   SmallVector<std::tuple<Value, Container, sdf::Reduction>, 0> scalarTotals;
   for (const auto &[total, sites] : lowering::findAccumulations(op)) {
     std::optional<sdf::Reduction> reduction = getSharedReduction(op, total, sites);
@@ -176,7 +178,7 @@ static llvm::Function *createTask(llvm::Function *body, llvm::StructType *closur
   return task;
 }
 
-void Emitter::emitThreads(sdf::MapOp op) {
+void VectorEmitter::emitThreads(sdf::MapOp op) {
   llvm::Value *items = b.getInt64(1);
   for (unsigned d : llvm::seq(op.getRank())) {
     Range range = getRange(op.getLowers()[d], op.getUppers()[d], op.getSteps()[d]);
@@ -199,7 +201,7 @@ void Emitter::emitThreads(sdf::MapOp op) {
   getUsedValuesDefinedAbove(op.getRegion(), inputs);
   emitOutlined(
       inputs.getArrayRef(), "map", {b.getInt64(0), items}, deal,
-      [&](Emitter &inner, const Values &share) { inner.emitShare(op, share[0], share[1]); });
+      [&](VectorEmitter &inner, const Values &share) { inner.emitShare(op, share[0], share[1]); });
 }
 
 } // namespace graupel::cpu

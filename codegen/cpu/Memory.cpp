@@ -75,16 +75,18 @@ void Access::reduceAtomically(sdf::Reduction reduction, Value *value) {
                           : b.CreateIntMinReduce(value, /*IsSigned=*/true));
 }
 
-void Access::prefetch(unsigned dimension, int64_t step) {
+void Access::prefetch(const Prefetch &next) {
   constexpr uint64_t kLineBytes = 64;
   constexpr unsigned kKeepInL2 = 2;
   if (isInRows())
-    return Access(b, container, getRowOf(getFirstLane()), mask).prefetch(dimension, step);
+    return Access(b, container, getRowOf(getFirstLane()), mask).prefetch(next);
   if (form != Form::Contiguous)
     return;
-  Value *distance = b.CreateMul(container.strides[dimension], b.getInt64(step));
+  Value *distance = b.CreateMul(container.strides[next.dimension], b.getInt64(next.step));
   Value *ahead = b.CreateGEP(container.stored, address, distance);
-  for (uint64_t offset = 0; offset < countLanes(mask) * alignment().value(); offset += kLineBytes)
+  // A vector that is not aligned reaches into one more line, where the next vector starts.
+  uint64_t bytes = (countLanes(mask) * alignment().value()) + (next.isAlone ? kLineBytes : 0);
+  for (uint64_t offset = 0; offset < bytes; offset += kLineBytes)
     b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
                       {b.CreatePtrAdd(ahead, b.getInt64(offset)), /*write=*/b.getInt32(0),
                        b.getInt32(kKeepInL2), /*data=*/b.getInt32(1)});
@@ -188,7 +190,7 @@ void Access::storeContiguous(Value *value) {
   bool isFast = hasFastMasks(b.target, value->getType());
   if (isFull(mask)) {
     whole();
-  } else if (!container.isShared) {
+  } else if (!container.isShared || container.copies != 0) {
     // Nobody can see the inactive lanes being rewritten. A plain store is forwarded to later loads,
     // and lets a small container live in registers.
     Value *old = b.CreateFreeze(b.CreateAlignedLoad(value->getType(), address, alignment()));

@@ -3,6 +3,7 @@
 #define GRAUPEL_CODEGEN_CPU_MEMORY_H
 
 #include "codegen/cpu/Builder.h"
+#include "codegen/cpu/Prefetch.h"
 #include "codegen/lowering/Layout.h"
 #include "ir/dialect/Ops.h"
 
@@ -54,8 +55,8 @@ public:
   void store(llvm::Value *value);
   /// Combines the integers of all active lanes with their elements.
   void reduceAtomically(sdf::Reduction reduction, llvm::Value *value);
-  /// Unless the lanes lie far apart, starts to fetch what lies `step` further in `dimension`.
-  void prefetch(unsigned dimension, int64_t step);
+  /// Unless the lanes lie far apart, starts to fetch what a coming iteration will access.
+  void prefetch(const Prefetch &next);
 
 private:
   enum class Form : uint8_t { Uniform, Contiguous, Scattered };

@@ -41,7 +41,7 @@ static std::optional<Prefetch> findSuccessor(OperandRange subscripts) {
     if (!scan || !(getThreadedMap(*scan) || getVectorMap(*scan)))
       continue;
     if (std::optional<int64_t> step = scan.constantStep())
-      return Prefetch{dimension, *step * countStepsAhead(scan)};
+      return Prefetch{dimension, *step * countStepsAhead(scan), getVectorMap(*scan) != nullptr};
   }
   return std::nullopt;
 }

@@ -10,6 +10,8 @@ namespace graupel::cpu {
 struct Prefetch {
   unsigned dimension;
   int64_t step;
+  /// Whether that iteration comes before the next vector starts.
+  bool isAlone = false;
 };
 
 /// A scan that sweeps a tile or a vector of columns jumps a whole row at each step, and the

@@ -1,6 +1,7 @@
 #include "codegen/cpu/Prepare.h"
 
 #include "codegen/cpu/Avx512Math.h"
+#include "codegen/cpu/Scratch.h"
 #include "codegen/lowering/Inline.h"
 #include "codegen/lowering/Reductions.h"
 #include "codegen/math/Elementary.h"
@@ -39,7 +40,7 @@ std::optional<sdf::Reduction> getSharedReduction(sdf::MapOp map, Value container
   return write.getReduction();
 }
 
-static void settleSchedule(sdf::MapOp map) {
+static void dropUnsafeMappings(sdf::MapOp map) {
   if (getVectorMap(map) || map.getVector() == 1U)
     map.removeVectorAttr();
   if (getVectorMap(map) || getThreadedMap(map))
@@ -97,7 +98,8 @@ LogicalResult prepare(sdf::ProgramOp program, const Target &target) {
     if (!hasAvx512Math(target))
       expandExpAndLog(program);
   }
-  program.walk<WalkOrder::PreOrder>(settleSchedule);
+  program.walk<WalkOrder::PreOrder>(dropUnsafeMappings);
+  arrangeScratch(program);
   return success();
 }
 

@@ -1,5 +1,5 @@
 // Values, straight-line code, and the functions that make up a kernel.
-#include "codegen/cpu/Emitter.h"
+#include "codegen/cpu/VectorEmitter.h"
 
 #include "codegen/cpu/Arithmetic.h"
 #include "ir/analysis/Resources.h"
@@ -28,38 +28,38 @@ Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &modul
   assignSlots(*this);
 }
 
-Emitter::Emitter(Kernel &kernel, llvm::Function *function)
+VectorEmitter::VectorEmitter(Kernel &kernel, llvm::Function *function)
     : kernel(kernel), b(function, kernel.target), worker(function->getArg(0)) {
   function->setDoesNotThrow();
 }
 
-Values Emitter::get(ValueRange values) const {
+Values VectorEmitter::get(ValueRange values) const {
   return llvm::map_to_vector<4>(values, [&](Value value) { return get(value); });
 }
 
-llvm::Value *Emitter::getAs(Value model, llvm::Value *value) {
+llvm::Value *VectorEmitter::getAs(Value model, llvm::Value *value) {
   return kernel.divergence.isVarying(model) ? b.spread(value, lanes) : value;
 }
 
-Values Emitter::getAs(ValueRange models, const Values &values) {
+Values VectorEmitter::getAs(ValueRange models, const Values &values) {
   Values results;
   for (auto [model, value] : llvm::zip_equal(models, values))
     results.push_back(getAs(model, value));
   return results;
 }
 
-void Emitter::bind(ValueRange names, const Values &values) {
+void VectorEmitter::bind(ValueRange names, const Values &values) {
   for (auto [name, value] : llvm::zip_equal(names, values))
     scalars[name] = {getAs(name, value)};
 }
 
-Values Emitter::zeros(ValueRange models) {
+Values VectorEmitter::zeros(ValueRange models) {
   return llvm::map_to_vector<4>(models, [&](Value model) {
     return getAs(model, llvm::Constant::getNullValue(b.convert(model.getType())));
   });
 }
 
-void Emitter::emit(Operation *op) {
+void VectorEmitter::emit(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](sdf::MapOp map) { map.getThreads() ? emitThreads(map) : emitMap(map); })
       .Case([&](sdf::ScanOp scan) { emitScan(scan); })
@@ -85,7 +85,7 @@ void Emitter::emit(Operation *op) {
       .Default([&](Operation *) { emitComputation(op); });
 }
 
-void Emitter::emitLaunch(func::CallOp op) {
+void VectorEmitter::emitLaunch(func::CallOp op) {
   SmallVector<lowering::LaunchOperand> operands;
   for (Value operand : op.getOperands()) {
     operands.push_back(containers.lookup(operand));
@@ -95,7 +95,7 @@ void Emitter::emitLaunch(func::CallOp op) {
   returnIf(kernel.launcher(b, worker, op.getCallee(), operands));
 }
 
-void Emitter::emitComputation(Operation *op) {
+void VectorEmitter::emitComputation(Operation *op) {
   Values results;
   if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect())) {
     Values operands = get(op->getOperands());
@@ -118,7 +118,7 @@ void Emitter::emitComputation(Operation *op) {
 
 /// Follows integers that step evenly from lane to lane. A subscript that passes through 32 bits is
 /// taken not to overflow there.
-void Emitter::trackStride(Operation *op) {
+void VectorEmitter::trackStride(Operation *op) {
   if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::IndexCastOp, arith::ExtSIOp,
            arith::TruncIOp>(op) ||
       get(op->getResult(0))->getType()->getScalarSizeInBits() < 32)
@@ -150,7 +150,7 @@ void Emitter::trackStride(Operation *op) {
   result.stride = static_cast<int64_t>(stride);
 }
 
-void Emitter::bindArguments() {
+void VectorEmitter::bindArguments() {
   for (BlockArgument argument : kernel.program.getArguments()) {
     auto field = [&](llvm::Type *type, size_t offset) {
       offset += argument.getArgNumber() * sizeof(graupel_value);
@@ -182,7 +182,7 @@ void Emitter::bindArguments() {
 }
 
 /// Emits a value that is known at entry, after what it needs.
-void Emitter::emitOnDemand(Value value) {
+void VectorEmitter::emitOnDemand(Value value) {
   if (scalars.contains(value) || containers.contains(value))
     return;
   Operation *op = value.getDefiningOp();
@@ -191,7 +191,7 @@ void Emitter::emitOnDemand(Value value) {
   emit(op);
 }
 
-void Emitter::emitExpect(sdf::ExpectOp op) {
+void VectorEmitter::emitExpect(sdf::ExpectOp op) {
   for (Value operand : op->getOperands())
     emitOnDemand(operand);
   auto expect = [&] {
@@ -204,7 +204,7 @@ void Emitter::emitExpect(sdf::ExpectOp op) {
   b.choose(get(op.getCondition()), expect, [] { return Values(); });
 }
 
-void Emitter::emitShapes() {
+void VectorEmitter::emitShapes() {
   auto declare = [&](Value container, size_t dimension, llvm::Value *extent) {
     unsigned argument = cast<BlockArgument>(container).getArgNumber();
     b.callExternal("graupel_rt_shape", b.getVoidTy(),
@@ -222,7 +222,7 @@ void Emitter::emitShapes() {
     }
 }
 
-void Emitter::emitPlan() {
+void VectorEmitter::emitPlan() {
   bindArguments();
   emitShapes();
   for (auto expect : kernel.program.getBody()->getOps<sdf::ExpectOp>())
@@ -233,12 +233,12 @@ void Emitter::emitPlan() {
   b.CreateRetVoid();
 }
 
-void Emitter::emitRun() {
+void VectorEmitter::emitRun() {
   bindArguments();
   emitOutlined(
       SmallVector<Value>(kernel.program.getArguments()), "kernel", {},
       [&](llvm::Function *function, const Values &arguments) { b.CreateCall(function, arguments); },
-      [&](Emitter &inner, const Values &) {
+      [&](VectorEmitter &inner, const Values &) {
         for (Operation &op : *kernel.program.getBody())
           inner.emit(&op);
       });
@@ -247,10 +247,10 @@ void Emitter::emitRun() {
 
 /// Emits `body` in a function of its own, because only parameters can be `noalias`. They are the
 /// worker, `extra`, and all that is not constant in `inputs`. `call` gets their values.
-void Emitter::emitOutlined(ArrayRef<Value> inputs, StringRef name, Values extra,
-                           function_ref<void(llvm::Function *, const Values &)> call,
-                           function_ref<void(Emitter &, const Values &)> body) {
-  auto forEachPart = [&](Emitter &emitter, function_ref<void(llvm::Value *&)> visit) {
+void VectorEmitter::emitOutlined(ArrayRef<Value> inputs, StringRef name, Values extra,
+                                 function_ref<void(llvm::Function *, const Values &)> call,
+                                 function_ref<void(VectorEmitter &, const Values &)> body) {
+  auto forEachPart = [&](VectorEmitter &emitter, function_ref<void(llvm::Value *&)> visit) {
     for (Value input : inputs) {
       if (!isa<sdf::ArrayType>(input.getType())) {
         visit(emitter.scalars[input].value);
@@ -276,7 +276,7 @@ void Emitter::emitOutlined(ArrayRef<Value> inputs, StringRef name, Values extra,
       llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), types, false),
                              llvm::Function::InternalLinkage, "graupel." + name, kernel.module);
   function->addFnAttr(llvm::Attribute::NoInline);
-  Emitter inner(kernel, function);
+  VectorEmitter inner(kernel, function);
   inner.iteration = iteration;
   for (Value input : inputs) {
     if (!isa<sdf::ArrayType>(input.getType()))

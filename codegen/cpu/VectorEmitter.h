@@ -3,8 +3,8 @@
 // Inside a map with `vector`, each lane runs one iteration with all that is nested in it. A mask
 // says which lanes are active. Code is skipped rather than run with an empty mask, so uniform work
 // needs no mask at all. Inactive lanes hold arbitrary values, but never LLVM's poison.
-#ifndef GRAUPEL_CODEGEN_CPU_EMITTER_H
-#define GRAUPEL_CODEGEN_CPU_EMITTER_H
+#ifndef GRAUPEL_CODEGEN_CPU_VECTOREMITTER_H
+#define GRAUPEL_CODEGEN_CPU_VECTOREMITTER_H
 
 #include "codegen/cpu/Divergence.h"
 #include "codegen/cpu/Lowering.h"
@@ -41,10 +41,10 @@ struct Kernel {
 /// Gives a slot to each transient that does not fit on the stack.
 void assignSlots(Kernel &kernel);
 
-class Emitter {
+class VectorEmitter {
 public:
   /// The function's first argument is the worker.
-  Emitter(Kernel &kernel, llvm::Function *function);
+  VectorEmitter(Kernel &kernel, llvm::Function *function);
 
   void emitPlan();
   void emitRun();
@@ -58,7 +58,7 @@ private:
   };
   using LoopBody = llvm::function_ref<void(Values &carried)>;
 
-  // Emitter.cpp
+  // VectorEmitter.cpp
   llvm::Value *get(mlir::Value value) const { return scalars.at(value).value; }
   /// The value in the form that `model` has: spread over the lanes if that is varying.
   llvm::Value *getAs(mlir::Value model, llvm::Value *value);
@@ -76,7 +76,7 @@ private:
   void emitExpect(sdf::ExpectOp op);
   void emitOutlined(llvm::ArrayRef<mlir::Value> inputs, llvm::StringRef name, Values extra,
                     llvm::function_ref<void(llvm::Function *, const Values &)> call,
-                    llvm::function_ref<void(Emitter &, const Values &extra)> body);
+                    llvm::function_ref<void(VectorEmitter &, const Values &extra)> body);
 
   // ControlFlow.cpp
   Values emitBlock(mlir::Block &block, llvm::Value *blockMask);
@@ -123,6 +123,8 @@ private:
   /// Inside a vector, its width and active lanes; else 0 and null.
   unsigned lanes = 0;
   llvm::Value *mask = nullptr;
+  /// Which of its map's vectors it is, from 1.
+  llvm::Value *vectorNumber = nullptr;
   /// The first index of the outermost map, or null outside all maps.
   llvm::Value *iteration = nullptr;
   /// Inside a vector that may fail, variables for the lowest lane that has, and for its site.
