@@ -62,7 +62,10 @@ graupel_compiler_library(graupel_codegen
   library/FortranBuild.cpp
   library/FortranDescribers.cpp
   library/FortranGpu.cpp
+  library/FortranInitializers.cpp
+  library/FortranLinks.cpp
   library/FortranModule.cpp
+  library/FortranParts.cpp
   library/FortranResults.cpp
   library/FortranShapes.cpp
   library/FortranText.cpp

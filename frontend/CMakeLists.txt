@@ -49,8 +49,15 @@ add_library(graupel_frontend STATIC
   messages/Failures.cpp
   messages/Texts.cpp
   state/Arguments.cpp
+  state/AssumedSizes.cpp
+  state/Compatibility.cpp
+  state/Declarations.cpp
+  state/Flattener.cpp
   state/Globals.cpp
   state/ModuleVariables.cpp
+  state/Scratch.cpp
+  state/Shapes.cpp
+  state/Uses.cpp
   values/FoldingBuilder.cpp
   values/Refusals.cpp)
 add_subdirectory(sources)

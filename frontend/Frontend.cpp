@@ -2,6 +2,8 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/state/Arguments.h"
+#include "frontend/state/AssumedSizes.h"
+#include "frontend/state/Compatibility.h"
 #include "ir/analysis/Bounds.h"
 #include "ir/normal/DissolveLists.h"
 #include "ir/normal/Normalize.h"
@@ -87,6 +89,7 @@ struct Lifted {
   SmallVector<Refusal> refusals, warnings;
   ErrorPlan plan;       ///< What it has found, if it was a survey.
   bool returns = false; ///< Some call may succeed.
+  std::vector<PassedVariable> passed;
 };
 } // namespace
 
@@ -96,8 +99,8 @@ static Root nameRoot(func::FuncOp procedure, StringRef given) {
   return {procedure, getUnqualifiedName(given) == own ? own : demangle(procedure.getName()).name};
 }
 
-/// The program runs the initialisers, and then the entry. So the module variables that the library
-/// owns are its transients, and it needs no memory between calls. `roots` starts with the entry.
+/// `roots` starts with the entry. If the library owns the module variables, the program runs the
+/// initialisers first, and the variables are its transients. Otherwise they are its arguments.
 static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const ErrorPlan *plan) {
   func::FuncOp entry = roots.front().procedure;
   Lifted lifted;
@@ -111,52 +114,29 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
   ErrorExits &errorExits = lifter.errorExits;
   Arguments arguments(lifter, program);
   ModuleVariables &variables = compilation.variables;
-  // NOLINTNEXTLINE(bugprone-exception-escape): no Symbol is ever without a value.
-  struct Call {
-    size_t number;
-    SmallVector<Symbol, 0> actuals;
-    SmallVector<std::pair<fir::GlobalOp, Variable>, 0> hostOwned;
-  };
-  std::vector<Call> calls;
-  for (auto [number, root] : llvm::enumerate(roots)) {
-    if (number != Arguments::kEntry && !variables.isNeeded(root.procedure)) {
+  std::vector<SmallVector<Symbol, 0>> actuals;
+  for (const Root &root : roots)
+    if (actuals.empty() || variables.liftsInitializers())
+      actuals.push_back(arguments.bind(root.procedure, root.name));
+    else
       arguments.skip(root.procedure, root.name);
-      continue;
-    }
-    Call &call = calls.emplace_back(Call{number, arguments.bind(root.procedure, root.name), {}});
-    for (fir::GlobalOp global : variables.findHostOwned(root.procedure))
-      call.hostOwned.emplace_back(global, arguments.bindVariable(global));
-  }
 
-  auto run = [&](const Call &call) {
-    errorExits.begin(arguments.getOutputs(call.number));
+  auto run = [&](size_t number) {
+    errorExits.begin(arguments.getOutputs(number));
     if (!lifter.path.isDead())
-      lifter.runProcedure(roots[call.number].procedure, call.actuals);
+      lifter.runProcedure(roots[number].procedure, actuals[number]);
     errorExits.end();
-    arguments.recordResults(call.number);
+    arguments.recordResults(number);
   };
-  if (calls.size() > 1)
+  if (actuals.size() > 1) {
     lifter.globals.createModuleVariables();
-  for (Call &call : llvm::drop_begin(calls)) {
-    // An initialiser works on copies of the host's variables, as they were when it was called.
-    for (auto &[global, variable] : call.hostOwned) {
-      variable = lifter.assignments.duplicate(variable, fir::unwrapSequenceType(global.getType()));
-      lifter.globals.bind(global, variable);
-    }
-    run(call);
-    for (auto &[global, copy] : call.hostOwned)
-      forEachLeaf(*copy.object, [](Object &leaf) {
-        leaf.kind = Object::Kind::Refused;
-        leaf.objection =
-            "the host's variable '" + leaf.name +
-            "' is reached through a pointer that an initialiser sets; use it by its name";
-      });
-  }
-  if (calls.size() > 1)
+    for (size_t number : llvm::seq<size_t>(1, actuals.size()))
+      run(number);
     lifter.globals.sealModuleVariables();
-  for (auto &[global, variable] : calls.front().hostOwned)
-    lifter.globals.bind(global, variable);
-  run(calls.front());
+  }
+  for (fir::GlobalOp global : variables.getPassed())
+    lifter.globals.bind(global, arguments.bindVariable(global));
+  run(Arguments::kEntry);
 
   lifted.returns = !lifter.path.isDead();
   lifted.plan = errorExits.finish(program);
@@ -165,6 +145,35 @@ static Lifted liftProgram(Compilation compilation, ArrayRef<Root> roots, const E
     arguments.finish();
   lifted.refusals.assign(lifter.refusals.get());
   lifted.warnings = compilation.warnings;
+  lifted.passed = arguments.listVariables();
+  return lifted;
+}
+
+/// Lifts the program up to three times, since a lift shows which variables are scratch, and which
+/// integers are error codes.
+static Lifted liftWithOwner(ModuleState owner, const LiftOptions &options, const Sources &sources,
+                            Guards &guards, ArrayRef<Root> roots) {
+  auto inits =
+      llvm::map_to_vector(roots.drop_front(), [](const Root &root) { return root.procedure; });
+  ModuleVariables variables(sources, options, owner, roots.front().procedure, inits);
+  PhraseBook phrases;
+  auto lift = [&](const ErrorPlan *plan) {
+    return liftProgram(
+        {options, sources, {}, guards, variables, phrases, DominanceInfo(), {}, {}, {}}, roots,
+        plan);
+  };
+  Lifted lifted = lift(nullptr);
+  SmallVector<Refusal> warnings;
+  if (lifted.refusals.empty() &&
+      findScratch(*lifted.module, lifted.passed, variables, options, warnings))
+    lifted = lift(nullptr);
+  if (!lifted.plan.codes.empty())
+    // An integer that no call leaves at 0 is no error code after all.
+    if (Lifted planned = lift(&lifted.plan); planned.returns)
+      lifted = std::move(planned);
+  if (lifted.refusals.empty())
+    refuseUnkept(lifted.passed, variables, lifted.refusals);
+  lifted.warnings.append(warnings);
   return lifted;
 }
 
@@ -199,22 +208,16 @@ static OwningOpRef<ModuleOp> liftSources(const LiftOptions &options, MLIRContext
       return nullptr;
     }
 
-  ModuleVariables variables(*sources, options.moduleState, *entry, procedures);
+  ModuleState owner = options.moduleState;
+  if (owner == ModuleState::Unstated && !mayBeReleasedUsage(options, *sources, *entry, procedures))
+    owner = ModuleState::Host;
   procedures.insert(procedures.begin(), *entry);
   Guards guards;
   if (failed(guards.resolve(options.guards, findReachable(*sources, procedures))))
     return nullptr;
-  PhraseBook phrases;
-  auto lift = [&](const ErrorPlan *plan) {
-    return liftProgram(
-        {options, *sources, {}, guards, variables, phrases, DominanceInfo(), {}, {}, {}}, roots,
-        plan);
-  };
-  Lifted lifted = lift(nullptr);
-  if (!lifted.plan.codes.empty())
-    // An integer that no call leaves at 0 is no error code after all.
-    if (Lifted planned = lift(&lifted.plan); planned.returns)
-      lifted = std::move(planned);
+  Lifted lifted = liftWithOwner(owner, options, *sources, guards, roots);
+  if (owner == ModuleState::Unstated && !lifted.refusals.empty())
+    lifted = liftWithOwner(ModuleState::Host, options, *sources, guards, roots);
 
   report(lifted.refusals, emitError);
   if (!lifted.refusals.empty() || sources->isIncomplete() || failed(verify(*lifted.module)) ||
@@ -245,7 +248,10 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
     numberLoops(*module);
     sdf::normalize(*module);
   }
-  sdf::declareBounds(*module->getOps<sdf::ProgramOp>().begin());
+  sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();
+  if (failed(inferAssumedSizes(program)))
+    return nullptr;
+  sdf::declareBounds(program);
   if (failed(verify(*module)))
     return nullptr;
   return module;

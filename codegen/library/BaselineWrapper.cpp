@@ -1,5 +1,7 @@
 #include "codegen/library/BaselineWrapper.h"
 
+#include "codegen/library/FortranLinks.h"
+#include "codegen/library/FortranParts.h"
 #include "codegen/library/FortranResults.h"
 #include "runtime/guest/kernel.h"
 
@@ -9,15 +11,17 @@ using namespace llvm;
 using namespace graupel;
 
 // {0} the USE of C's kinds, {1} further USEs, {2} the type of a value, {3} the count,
-// {4} declarations, {5} statements.
-static constexpr const char *kWrapper =
-    R"(recursive subroutine @graupel_wrapper@(@worker@, @values@) bind(c, name="graupel_kernel_run")
+// {4} declarations, {5} statements, {6} and {7} FortranLinks' declarations and procedures.
+static constexpr const char *kWrapper = R"(module @graupel_baseline@
   {0}
 {1}  implicit none
   {2}
+{6}contains
+recursive subroutine @graupel_wrapper@(@worker@, @values@) bind(c, name="graupel_kernel_run")
   type(@c_ptr@), value :: @worker@
   type(@graupel_value@), intent(in) :: @values@({3})
 {4}{5}end subroutine
+{7}end module
 )";
 
 // Threads share the source's module variables, so initialisers run under a lock, and only
@@ -107,6 +111,8 @@ private:
   std::string reply();
   std::string rebuild(const sdf::SourceDummy &dummy, StringRef procedure, std::string &before,
                       std::string &after);
+  std::string provide(const sdf::SourceDummy &dummy, const std::string &actual,
+                      const sdf::Parent &storage, std::optional<size_t> flat, unsigned skipped);
   std::string call(const sdf::SourceProcedure &procedure);
   std::string findInquiry(const sdf::SourceDummy &dummy, StringRef path, StringRef inquiry,
                           int64_t dimension, StringRef otherwise);
@@ -121,7 +127,7 @@ private:
 
 WrapperWriter::WrapperWriter(const Signature &signature)
     : signature(signature), text(signature, {signature.source.entry.module}),
-      arguments(signature, text) {}
+      arguments(signature, text, /*assignsVariables=*/true) {}
 
 /// Returns the name to call.
 std::string WrapperWriter::declareProcedure(const sdf::SourceProcedure &procedure,
@@ -153,69 +159,124 @@ std::string WrapperWriter::findInquiry(const sdf::SourceDummy &dummy, StringRef 
   return otherwise.str();
 }
 
+/// Allocates a variable or component, with the extents that follow the first `skipped` of an
+/// argument. Other threads may be using a module variable, so that stays where it is if it can.
+std::string WrapperWriter::provide(const sdf::SourceDummy &dummy, const std::string &actual,
+                                   const sdf::Parent &storage, std::optional<size_t> flat,
+                                   unsigned skipped) {
+  std::string variable = actual + storage.path;
+  std::string exists =
+      storage.holder.empty() ? ".true." : findInquiry(dummy, storage.path, "present", 0, ".true.");
+  std::string differs = ".not. " + exists;
+  SmallVector<std::string> bounds;
+  for (int64_t dimension = 1; dimension <= storage.rank; ++dimension) {
+    std::string lower = findInquiry(dummy, storage.path, "lbound", dimension, "1");
+    std::string size =
+        flat ? formatv("@!size@({0}, {1})", text.dummy(*flat), skipped + dimension).str() : "0";
+    bounds.push_back(formatv("{0}:{0} + {1} - 1", lower, size));
+    differs += formatv(" .or. @!size@({0}, {1}) /= {2} .or. @!lbound@({0}, {1}) /= {3}", variable,
+                       dimension, size, lower);
+  }
+  return formatv("  if (@!{0}@({1})) then\n    if ({2}) deallocate({1})\n  end if\n"
+                 "  if ({3} .and. .not. @!{0}@({1})) allocate({1}{4})\n",
+                 storage.holder == "pointer" ? "associated" : "allocated", variable, differs,
+                 exists, bounds.empty() ? "" : "(" + join(bounds, ", ") + ")");
+}
+
 /// Makes the actual argument for a dummy from its parts. A null pointer counts as absent.
 std::string WrapperWriter::rebuild(const sdf::SourceDummy &dummy, StringRef procedure,
                                    std::string &before, std::string &after) {
   std::optional<size_t> whole = arguments.findWhole(dummy);
   std::string actual = formatv("@actual_{0}|{1}@", dummy.name, procedure);
   bool isVariable = !dummy.owner.empty();
+  bool isPassedAsIs =
+      whole && !isVariable && arguments.holder(dummy).empty() && !dummy.parts.front().kind;
+  StringRef holder = arguments.holder(dummy).empty() ? "allocatable" : arguments.holder(dummy);
   if (isVariable) {
     actual = arguments.name(dummy);
-  } else if (whole && dummy.parts.front().holder.empty()) {
+  } else if (isPassedAsIs) {
     actual = text.dummy(*whole);
-  } else if (whole) {
-    declarations +=
-        formatv("  {0}, {1} :: {2}{3}\n", arguments.type(dummy), dummy.parts.front().holder, actual,
-                FortranText::assumedShape(signature.dummies[*whole].rank));
   } else {
     bool isText = dummy.type == "character";
+    unsigned rank = whole ? signature.dummies[*whole].rank : dummy.rank;
     declarations +=
-        formatv("  {0}, allocatable, target :: {1}\n",
-                isText && dummy.length == 0 ? "character(len=512)" : arguments.type(dummy), actual);
-    before += formatv(isText ? "  allocate({0})\n  {0} = \"\"\n" : "  allocate({0})\n", actual);
+        formatv("  {0}, {1} :: {2}{3}\n",
+                isText && dummy.length == 0 ? "character(len=512)" : arguments.type(dummy),
+                holder == "pointer" ? "pointer" : "allocatable, target", actual,
+                FortranText::assumedShape(rank));
+    if (holder == "pointer")
+      before += formatv("  nullify({0})\n", actual);
+    auto part = find_if(dummy.parts, [](const sdf::Part &each) { return each.isElemental(); });
+    auto flat = part == dummy.parts.end() ? std::nullopt : std::optional(signature.indexOf(*part));
+    if (arguments.holder(dummy).empty())
+      before += provide(dummy, actual, {"", "", rank}, flat,
+                        flat ? signature.dummies[*flat].rank - rank : 0);
+    if (isText)
+      before += formatv("  {0} = \"\"\n", actual);
   }
 
-  for (const sdf::Part &part : dummy.parts) {
-    if (!part.inquiry.empty() || (part.path.empty() && part.holder.empty() && !isVariable))
-      continue;
-    size_t index = signature.indexOf(part);
+  // Those with elements come first, since only they tell the extents of an array of records.
+  SmallVector<const sdf::Part *> parts;
+  for (bool isElemental : {true, false})
+    for (const sdf::Part &part : dummy.parts)
+      if (part.isElemental() == isElemental)
+        parts.push_back(&part);
+  StringSet<> provided;
+  std::string assignments, releases;
+  for (const sdf::Part *part : parts) {
+    size_t index = signature.indexOf(*part);
     const std::string &flat = text.dummy(index);
-    std::string variable = actual + part.path;
-    SmallVector<std::string> bounds;
-    for (unsigned dimension = 1; dimension <= signature.dummies[index].rank; ++dimension)
-      bounds.push_back(
-          formatv(part.holder == "pointer" ? "{0}:" : "{0}:{0} + @!size@({1}, {2}) - 1",
-                  findInquiry(dummy, part.path, "lbound", dimension, "1"), flat, dimension));
-    std::string shaped = bounds.empty() ? variable : variable + "(" + join(bounds, ", ") + ")";
-    std::string exists =
-        part.holder.empty() ? ".true." : findInquiry(dummy, part.path, "present", 0, ".true.");
-    if (part.holder == "pointer") {
-      before += formatv("  if (.not. {1}) nullify({0})\n  if ({1}) {2} => {3}\n", variable, exists,
-                        shaped, flat);
+    unsigned rank = signature.dummies[index].rank;
+    std::string exists = ".true.";
+    for (const sdf::Parent &parent : part->parents) {
+      rank -= part->isElemental() ? parent.rank : 0;
+      if (parent.holder.empty())
+        continue;
+      if (provided.insert(parent.path).second) {
+        if (parent.holder == "pointer" && !isVariable)
+          before += formatv("  if ({0}) nullify({1})\n", exists, actual + parent.path);
+        before += formatv("  if ({0}) then\n{1}  end if\n", exists,
+                          provide(dummy, actual, parent,
+                                  part->isElemental() ? std::optional(index) : std::nullopt, rank));
+        if (parent.holder == "pointer" && !isVariable)
+          releases.insert(
+              0, formatv("  if ({0}) then\n    if (@!associated@({1})) deallocate({1})\n  end if\n",
+                         exists, actual + parent.path));
+      }
+      exists += " .and. " + findInquiry(dummy, parent.path, "present", 0, ".true.");
+    }
+    if (!part->isElemental() || (isPassedAsIs && part->path.empty()))
+      continue;
+    std::string reached = exists;
+    if (!part->holder.empty())
+      exists += " .and. " + findInquiry(dummy, part->path, "present", 0, ".true.");
+    FortranPart access(signature, *part, actual);
+    if (part->holder == "pointer" && !access.needsCopy()) {
+      SmallVector<std::string> bounds;
+      for (unsigned dimension = 1; dimension <= rank; ++dimension)
+        bounds.push_back(findInquiry(dummy, part->path, "lbound", dimension, "1") + ":");
+      before += formatv(
+          "  if ({0}) then\n    {1}{2} => {3}\n  else if ({4}) then\n    nullify({1})\n  end if\n",
+          exists, actual + part->path, rank > 0 ? "(" + join(bounds, ", ") + ")" : "", flat,
+          reached);
       continue;
     }
-    if (!part.holder.empty() && isVariable) {
-      // Other threads may be using it, so it stays where it is if it can.
-      std::string differs = ".not. " + exists;
-      for (unsigned dimension = 1; dimension <= signature.dummies[index].rank; ++dimension)
-        differs += formatv(
-            " .or. @!size@({0}, {1}) /= @!size@({2}, {1}) .or. @!lbound@({0}, {1}) /= {3}",
-            variable, dimension, flat, findInquiry(dummy, part.path, "lbound", dimension, "1"));
-      before += formatv("  if (@!allocated@({0})) then\n    if ({1}) deallocate({0})\n  end if\n",
-                        variable, differs);
-    }
-    if (!part.holder.empty())
-      before += formatv("  if ({0} .and. .not. @!allocated@({1})) allocate({2})\n", exists,
-                        variable, shaped);
-    before += formatv("  if ({0}) {1} = {2}\n", exists, variable, flat);
+    if (!part->holder.empty())
+      before += formatv("  if ({0}) then\n{1}  end if\n", reached,
+                        provide(dummy, actual, {part->path, part->holder, rank}, index, 0));
+    if (part->inquiry == "equals" && provided.insert("=" + part->path).second)
+      before += formatv("  if ({0}) then\n    {1}\n  end if\n", exists, access.clearText(flat));
+    assignments += formatv("  if ({0}) then\n    {1}\n  end if\n", exists, access.copyFrom(flat));
     if (signature.dummies[index].intent != GRAUPEL_IN)
-      after += formatv("  if ({0}) {1} = {2}\n",
-                       findInquiry(dummy, "", "present", 0, ".true.") + " .and. " + exists, flat,
-                       variable);
+      after += formatv("  if ({0} .and. {1}) then\n    {2}\n  end if\n",
+                       findInquiry(dummy, "", "present", 0, ".true."), exists,
+                       access.copyTo(flat, /*allocates=*/false));
   }
+  before += assignments;
+  after += releases;
   if (dummy.optional)
     before += formatv("  if (.not. {0}) {1}({2})\n", findInquiry(dummy, "", "present", 0, ".true."),
-                      whole ? "nullify" : "deallocate", actual);
+                      isPassedAsIs ? "nullify" : "deallocate", actual);
   return actual;
 }
 
@@ -268,7 +329,9 @@ std::string WrapperWriter::reply() {
 }
 
 std::string WrapperWriter::write() {
-  std::string statements;
+  FortranLinks links(signature, arguments);
+  std::string statements = links.attach;
+  declarations += FortranPart::declareIndices(signature);
   for (auto [index, dummy] : enumerate(signature.dummies)) {
     declarations += formatv("  {0}, pointer{1} :: {2}{3}\n", FortranText::type(dummy.type),
                             dummy.rank > 0 ? ", contiguous" : "", text.dummy(index),
@@ -294,18 +357,14 @@ std::string WrapperWriter::write() {
   return text.finish(
       formatv(kWrapper,
               FortranText::useC({"c_char", "c_double", "c_f_pointer", "c_f_procpointer", "c_float",
-                                 "c_funptr", "c_int32_t", "c_int64_t", "c_ptr"}),
-              uses + arguments.uses(), FortranText::valueType(), signature.dummies.size(),
-              declarations, statements)
+                                 "c_funptr", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"}),
+              links.uses + uses + arguments.uses(), FortranText::valueType(),
+              signature.dummies.size(), declarations, statements, links.declarations,
+              links.procedures)
           .str());
 }
 
 Expected<std::string> graupel::writeBaselineWrapper(const Signature &signature) {
-  for (const sdf::SourceProcedure *procedure : signature.procedures())
-    for (const sdf::SourceDummy &dummy : procedure->dummies)
-      if (dummy.isProtected)
-        return createStringError("a baseline cannot give the PROTECTED variable '" + dummy.name +
-                                 "' the host's value; pass --module-state=library, and --init");
   return WrapperWriter(signature).write();
 }
 

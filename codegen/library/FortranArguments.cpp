@@ -14,9 +14,13 @@ std::optional<size_t> FortranArguments::findWhole(const sdf::SourceDummy &dummy)
   return std::nullopt;
 }
 
+std::string FortranArguments::link(const sdf::SourceDummy &dummy) {
+  return "@host_" + dummy.name + "|" + dummy.owner + "@";
+}
+
 std::string FortranArguments::name(const sdf::SourceDummy &dummy) const {
   if (!dummy.owner.empty())
-    return "@host_" + dummy.name + "|" + dummy.owner + "@";
+    return link(dummy) + (isLinked(dummy) ? "%value" : "");
   std::optional<size_t> whole = findWhole(dummy);
   bool isOfEntry = whole && !(signature.dummies[*whole].flags & GRAUPEL_FROM_INIT);
   return isOfEntry ? text.dummy(*whole) : dummy.name;
@@ -36,7 +40,7 @@ std::string FortranArguments::uses() const {
   std::set<std::string> lines;
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
-      if (!dummy.owner.empty())
+      if (!dummy.owner.empty() && !isLinked(dummy))
         lines.insert(
             formatv("  use {0}, only: {1} => {2}\n", dummy.owner, name(dummy), dummy.name));
       else if (!dummy.module.empty())
@@ -52,22 +56,27 @@ std::string FortranArguments::interface(const sdf::SourceProcedure &procedure,
               procedure.label.empty() ? "" : " bind(c, name=\"" + procedure.label + "\")");
   for (const sdf::SourceDummy &dummy : procedure.arguments()) {
     std::string attributes = dummy.optional ? ", optional" : "";
-    std::string shape;
+    std::string shape = dummy.isExplicitShape ? "(*)" : FortranText::assumedShape(dummy.rank);
     if (std::optional<size_t> whole = findWhole(dummy)) {
       const Dummy &flat = signature.dummies[*whole];
       shape = flat.extents.empty() ? FortranText::assumedShape(flat.rank) : "(*)";
-      if (!dummy.parts.front().holder.empty())
-        attributes += ", " + dummy.parts.front().holder;
     }
+    if (!holder(dummy).empty())
+      attributes += ", " + holder(dummy).str();
     lines += formatv("      {0}{1}{2} :: {3}{4}\n", type(dummy), attributes,
                      dummy.byValue ? ", value" : "", name(dummy), shape);
   }
   return lines + "    end subroutine\n  end interface\n";
 }
 
+StringRef FortranArguments::holder(const sdf::SourceDummy &dummy) const {
+  return findWhole(dummy) ? dummy.parts.front().holder : dummy.holder;
+}
+
 std::string FortranArguments::type(const sdf::SourceDummy &dummy) const {
   if (std::optional<size_t> whole = findWhole(dummy))
-    return FortranText::type(signature.dummies[*whole].type);
+    return dummy.parts.front().kind != 0 ? formatv("logical({0})", dummy.parts.front().kind)
+                                         : FortranText::type(signature.dummies[*whole].type);
   if (!dummy.module.empty())
     return (dummy.polymorphic ? "class(" : "type(") + getTypeName(dummy) + ")";
   if (dummy.type == "integer")
@@ -81,6 +90,8 @@ std::string FortranArguments::spell(const sdf::SourceDummy &dummy, const sdf::Pa
     return formatv("@!lbound@({0}, {1})", variable, part.dimension);
   if (part.inquiry.empty())
     return variable;
+  if (part.inquiry == "equals")
+    return "(" + variable + " == " + quote(part.text) + ")";
   StringRef test = part.holder == "pointer" ? "associated" : "allocated";
   return formatv("@!{0}@({1})", part.holder.empty() ? "present" : test, variable);
 }
@@ -100,9 +111,17 @@ std::string FortranArguments::ifExists(const sdf::SourceDummy &dummy, const sdf:
     lines = formatv("    if ({0}) then\n{1}    else\n    {2}\n    end if\n", condition.str(), lines,
                     otherwise);
   };
-  if (!part.holder.empty())
-    guard((part.holder == "pointer" ? "@!associated@(" : "@!allocated@(") + name(dummy) +
-          part.path + ")");
+  auto guardHeld = [&](StringRef path, StringRef holder) {
+    if (!holder.empty())
+      guard((holder == "pointer" ? "@!associated@(" : "@!allocated@(") + name(dummy) + path + ")");
+  };
+  guardHeld(part.path, part.holder);
+  // An empty array of records has no element to take a component of.
+  auto array = find_if(part.parents, [](const sdf::Parent &parent) { return parent.rank > 0; });
+  if (array != part.parents.end() && part.isElemental())
+    guard("@!size@(" + name(dummy) + array->path + ") > 0");
+  for (const sdf::Parent &parent : reverse(part.parents))
+    guardHeld(parent.path, parent.holder);
   if (dummy.optional)
     guard("@!present@(" + name(dummy) + ")");
   return lines;

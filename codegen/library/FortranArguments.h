@@ -9,8 +9,17 @@ namespace graupel {
 /// All statements are indented for the body of a module procedure.
 class FortranArguments {
 public:
-  FortranArguments(const Signature &signature, const FortranText &text)
-      : signature(signature), text(text) {}
+  /// If `assignsVariables`, the code will assign to the module variables, PROTECTED or not.
+  FortranArguments(const Signature &signature, const FortranText &text,
+                   bool assignsVariables = false)
+      : signature(signature), text(text), assignsVariables(assignsVariables) {}
+
+  /// Whether it is a module variable that is reached by its link name, and not by USE.
+  bool isLinked(const sdf::SourceDummy &dummy) const {
+    return dummy.isPrivate || (dummy.isProtected && assignsVariables);
+  }
+  /// The pointer to such a variable's storage. The variable is its component `value`.
+  static std::string link(const sdf::SourceDummy &dummy);
 
   /// The name of a dummy argument, and those of a procedure separated by commas.
   std::string name(const sdf::SourceDummy &dummy) const;
@@ -21,6 +30,8 @@ public:
   std::string interface(const sdf::SourceProcedure &procedure, llvm::StringRef local) const;
   /// Such as `character(len=*)`.
   std::string type(const sdf::SourceDummy &dummy) const;
+  /// "allocatable", "pointer" or nothing.
+  llvm::StringRef holder(const sdf::SourceDummy &dummy) const;
   /// The library's argument that holds the whole of a numeric dummy, or none.
   std::optional<size_t> findWhole(const sdf::SourceDummy &dummy) const;
 
@@ -45,6 +56,7 @@ private:
 
   const Signature &signature;
   const FortranText &text;
+  bool assignsVariables;
 };
 
 } // namespace graupel

@@ -45,7 +45,7 @@ static std::string describer(graupel_type type, unsigned rank, bool isPure) {
     for (unsigned d = 0; d < rank; ++d)
       body += formatv("    if (@value@%extent({0}) > 1) @value@%stride({0}) = "
                       "(transfer({1}, @first@) - @first@) / {2}\n",
-                      d + 1, address(d), type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4);
+                      d + 1, address(d), elementBytes(type));
   }
   return formatv(kDescribe, describerName(type, rank),
                  FortranText::type(type) + (isPure ? ", intent(in)" : ""),
@@ -58,6 +58,10 @@ std::string graupel::writeDescribers(const Signature &signature) {
   std::set<std::pair<graupel_type, unsigned>> kinds;
   for (const Dummy &dummy : signature.dummies)
     kinds.emplace(dummy.type, dummy.rank);
+  for (const sdf::SourceDummy &dummy : signature.source.entry.dummies)
+    for (const sdf::Part &part : dummy.parts)
+      if (!part.parents.empty())
+        kinds.emplace(signature.dummies[signature.indexOf(part)].type, 0);
   std::string describers;
   for (auto [type, rank] : kinds)
     describers += describer(type, rank, signature.source.entry.pure);

@@ -11,6 +11,10 @@ std::string describerName(graupel_type type, unsigned rank);
 /// Those that the arguments need, as text for FortranText::finish.
 std::string writeDescribers(const Signature &signature);
 
+inline int elementBytes(graupel_type type) {
+  return type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4;
+}
+
 } // namespace graupel
 
 #endif

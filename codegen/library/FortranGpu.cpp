@@ -148,7 +148,7 @@ FortranGpu::FortranGpu(const Signature &signature, const FortranText &text) {
   FortranArguments arguments(signature, text);
   SmallVector<StringRef> arrays;
   for (auto [index, dummy] : enumerate(signature.dummies))
-    if (dummy.onDevice && dummy.rank > 0 &&
+    if (dummy.onDevice && dummy.rank > 0 && !(dummy.flags & GRAUPEL_MODULE_VARIABLE) &&
         arguments.spell(index, signature.source.entry) == text.dummy(index))
       arrays.push_back(text.dummy(index));
   if (arrays.empty())

@@ -3,6 +3,8 @@
 #include "codegen/library/FortranArguments.h"
 #include "codegen/library/FortranDescribers.h"
 #include "codegen/library/FortranGpu.h"
+#include "codegen/library/FortranInitializers.h"
+#include "codegen/library/FortranParts.h"
 #include "codegen/library/FortranResults.h"
 #include "codegen/library/FortranShapes.h"
 
@@ -180,20 +182,19 @@ static constexpr const char *kRun = R"(  recursive subroutine @{1}@({2}@context@
 static constexpr const char *kBody = R"(    type(@graupel_value@) :: @values@({0})
 {1}{2})";
 
-// {0} the initialiser, {1} its arguments, {2} their declarations, {3} the statements.
+// {0} the initialiser, {1} its arguments, {2} their declarations, {3} the statements, {4} NAME.
 static constexpr const char *kInit = R"(
-  ! Keeps its arguments for the calls to come. Call it once, outside parallel regions.
+  ! Keeps its arguments for the calls to come. Call it outside parallel regions.
   subroutine {0}({1})
 {2}{3}    @initialized|{0}@ = .true.
+    call @{4}_refresh@()
   end subroutine
 )";
 
-// {0} the initialiser, {1} its arguments, {2} a USE statement, {3} declarations. Only in a
-// procedure of another name can the original have its own.
-static constexpr const char *kOriginal = R"(
-  subroutine @original|{0}@({1})
-{2}{3}    call {0}({1})
-  end subroutine
+// {0} NAME.
+static constexpr const char *kRefresh =
+    R"(    subroutine @{0}_refresh@() bind(c, name="{0}_graupel_refresh")
+    end subroutine
 )";
 
 // {0} NAME, {1} the message, {2} the statements.
@@ -211,7 +212,7 @@ public:
   explicit ModuleWriter(const Signature &signature)
       : signature(signature), text(signature, {signature.library + "_mod"}),
         arguments(signature, text), gpu(signature, text), results(signature, arguments),
-        shapes(signature, arguments) {}
+        links(signature, arguments), shapes(signature, arguments, links), natives(signature) {}
 
   llvm::Expected<std::string> write();
 
@@ -222,7 +223,7 @@ private:
   std::string state();
   std::string initializer(const sdf::SourceProcedure &init);
   std::string reports();
-  std::string describeArguments(std::string &locals);
+  std::string describeArguments(std::string &locals, std::string &after);
   std::string body(StringRef action);
   std::string entryProcedure();
   std::string run(StringRef suffix, StringRef action);
@@ -232,7 +233,9 @@ private:
   FortranArguments arguments;
   FortranGpu gpu;
   FortranResults results;
+  FortranLinks links;
   FortranShapes shapes;
+  FortranInitializers natives;
 };
 
 } // namespace
@@ -242,9 +245,9 @@ std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bo
   std::array<std::string, 2> lines;
   for (const sdf::SourceDummy &dummy : procedure.arguments()) {
     std::optional<size_t> whole = arguments.findWhole(dummy);
-    StringRef holder = whole ? dummy.parts.front().holder : StringRef();
+    StringRef holder = arguments.holder(dummy);
     std::string attributes = arguments.type(dummy);
-    if (reserving || (whole && holder.empty() && !procedure.runsOnHost))
+    if (reserving || (whole && holder.empty()))
       attributes +=
           ", " +
           FortranText::intent(reserving ? GRAUPEL_IN : signature.dummies[*whole].intent).str();
@@ -253,9 +256,16 @@ std::string ModuleWriter::declarations(const sdf::SourceProcedure &procedure, bo
     attributes += holder.empty() ? "" : ", " + holder.str();
     attributes += holder == "pointer" ? "" : ", target";
     attributes += dummy.optional ? ", optional" : "";
-    lines[whole && !signature.dummies[*whole].extents.empty() ? 1 : 0] +=
-        formatv("    {0} :: {1}{2}\n", attributes, arguments.name(dummy),
-                whole ? shapes.write(*whole, procedure) : "");
+    // An array of records has the extents that are declared for one of its components.
+    std::optional<size_t> shaped = whole;
+    for (const sdf::Part &part : dummy.parts)
+      if (dummy.isExplicitShape && !signature.dummies[signature.indexOf(part)].extents.empty())
+        shaped = signature.indexOf(part);
+    bool isExplicit = shaped && !signature.dummies[*shaped].extents.empty();
+    std::string shape =
+        shaped ? shapes.write(*shaped, procedure) : FortranText::assumedShape(dummy.rank);
+    lines[isExplicit ? 1 : 0] +=
+        formatv("    {0} :: {1}{2}\n", attributes, arguments.name(dummy), shape);
   }
   return lines[0] + lines[1];
 }
@@ -265,13 +275,14 @@ std::string ModuleWriter::declareStandIn(const sdf::SourceDummy &dummy, const sd
                                          const sdf::SourceProcedure &scope) {
   size_t index = signature.indexOf(part);
   const Dummy &flat = signature.dummies[index];
-  if (!dummy.optional && part.holder.empty())
+  if (!dummy.optional && part.holder.empty() && part.parents.empty())
     return "";
   std::string extents = FortranText::assumedShape(flat.rank);
   llvm::replace(extents, ':', '0');
   return formatv("    {0}, target :: @local_{1}@{2}\n", FortranText::type(flat.type), flat.name,
-                 !part.path.empty() && !flat.extents.empty() ? shapes.write(index, scope)
-                                                             : extents);
+                 !part.path.empty() && part.parents.empty() && !flat.extents.empty()
+                     ? shapes.write(index, scope)
+                     : extents);
 }
 
 std::string ModuleWriter::state() {
@@ -282,11 +293,12 @@ std::string ModuleWriter::state() {
                            dummy.rank > 0 ? ", allocatable" : "", arguments.saved(index),
                            FortranText::assumedShape(dummy.rank));
   for (const sdf::SourceProcedure &init : signature.source.inits) {
-    if (!init.onlyOnHost || !init.module.empty())
-      variables += formatv("  public :: {0}\n", init.name);
+    variables += formatv("  public :: {0}\n", init.name);
     if (!init.onlyOnHost)
       variables += formatv("  logical, save :: @initialized|{0}@ = .false.\n", init.name);
   }
+  if (!signature.source.inits.empty())
+    variables += formatv("  public :: @{0}_refresh@\n", signature.library);
   return variables;
 }
 
@@ -297,26 +309,20 @@ std::string ModuleWriter::initializer(const sdf::SourceProcedure &init) {
     for (const sdf::Part &part : dummy.parts) {
       size_t index = signature.indexOf(part);
       std::string saved = arguments.saved(index);
-      if (!part.inquiry.empty()) {
+      if (!part.isElemental()) {
         statements += arguments.inquire(dummy, part, saved);
         continue;
       }
       declared += declareStandIn(dummy, part, init);
-      statements += arguments.ifExists(dummy, part, saved + " = " + arguments.spell(index, init),
+      FortranPart access(signature, part, arguments.name(dummy));
+      statements += arguments.ifExists(dummy, part, access.copyTo(saved),
                                        signature.dummies[index].rank == 0
                                            ? "continue"
                                            : saved + " = @local_" + part.argument + "@");
     }
-  std::string list = arguments.list(init);
-  if (!init.runsOnHost)
-    return formatv(kInit, init.name, list, declared, statements + arguments.setResults(init));
-  bool isExternal = init.module.empty();
-  statements += formatv("    call @original|{0}@({1})\n", init.name, list);
-  return formatv(kInit, init.name, list, declared, statements).str() +
-         formatv(kOriginal, init.name, list,
-                 isExternal ? "" : "    use " + init.module + ", only: " + init.name + "\n",
-                 declarations(init) + (isExternal ? arguments.interface(init, init.name) : ""))
-             .str();
+  return formatv(kInit, init.name, arguments.list(init),
+                 declared + FortranPart::declareIndices(signature),
+                 statements + arguments.setResults(init), signature.library);
 }
 
 /// The entry reports the source's own errors as the source does, and does not stop. One message may
@@ -338,39 +344,50 @@ std::string ModuleWriter::reports() {
   return llvm::join(llvm::make_second_range(tests), "");
 }
 
-/// The statements that fill in `@values@`.
-std::string ModuleWriter::describeArguments(std::string &locals) {
+/// The statements that fill in `@values@`. Adds those that must follow the call to `after`.
+std::string ModuleWriter::describeArguments(std::string &locals, std::string &after) {
   const sdf::SourceProcedure &entry = signature.source.entry;
   std::string calls;
+  locals += FortranPart::declareIndices(signature);
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
       for (const sdf::Part &part : dummy.parts) {
-        size_t index = signature.indexOf(part);
-        const Dummy &flat = signature.dummies[index];
-        auto describe = [&](const std::string &variable) -> std::string {
-          return formatv("call {0}(@values@({1}), {2})", describerName(flat.type, flat.rank),
-                         index + 1, variable);
-        };
+        const Dummy &flat = signature.dummies[signature.indexOf(part)];
+        FortranPart access(signature, part, arguments.name(dummy));
         if (flat.flags & GRAUPEL_FROM_INIT) {
-          calls += "    " + describe(arguments.saved(index)) + "\n";
+          calls += "    " + access.describe(arguments.saved(signature.indexOf(part))) + "\n";
           continue;
         }
         std::string standIn = "@local_" + flat.name + "@";
         locals += declareStandIn(dummy, part, entry);
-        if (part.inquiry.empty())
-          calls += arguments.ifExists(dummy, part, describe(arguments.spell(index, entry)),
-                                      describe(standIn));
-        else
-          calls += arguments.inquire(dummy, part, standIn) + "    " + describe(standIn) + "\n";
+        if (!part.isElemental()) {
+          calls +=
+              arguments.inquire(dummy, part, standIn) + "    " + access.describe(standIn) + "\n";
+          continue;
+        }
+        std::string copy = "@copy_" + flat.name + "@";
+        calls += arguments.ifExists(dummy, part,
+                                    access.needsCopy()
+                                        ? access.copyTo(copy) + "\n    " + access.describe(copy)
+                                        : access.describeInPlace(),
+                                    access.describe(standIn));
+        if (!access.needsCopy())
+          continue;
+        locals +=
+            formatv("    logical(4){0}, target :: {1}{2}\n", flat.rank > 0 ? ", allocatable" : "",
+                    copy, FortranText::assumedShape(flat.rank));
+        if (flat.intent != GRAUPEL_IN)
+          after += arguments.ifExists(dummy, part, access.copyFrom(copy), "continue");
       }
-  return calls;
+  return links.attach + calls;
 }
 
 /// `action` is one of the library's exports.
 std::string ModuleWriter::body(StringRef action) {
   bool isPure = action == "call_pure";
   std::string locals;
-  std::string calls = describeArguments(locals);
+  std::string after;
+  std::string calls = describeArguments(locals, after);
   if (action != "call_host")
     calls = gpu.enterDevice + calls + gpu.leaveDevice;
   for (const sdf::SourceProcedure &init : llvm::reverse(signature.source.inits))
@@ -397,7 +414,7 @@ std::string ModuleWriter::body(StringRef action) {
     if (!results.interfaces.empty())
       call += formatv("    call @c_reply@({0}, @reply@)\n",
                       isPure ? "@c_null_ptr@" : "@context@%handle");
-    call += results.statements;
+    call += after + results.statements;
   }
   return locals + formatv(kBody, signature.dummies.size(), calls, call).str();
 }
@@ -418,7 +435,7 @@ std::string ModuleWriter::entryProcedure() {
 std::string ModuleWriter::run(StringRef suffix, StringRef action) {
   const sdf::SourceProcedure &entry = signature.source.entry;
   return formatv(kRun, signature.library, signature.entry + suffix.str(),
-                 arguments.list(entry) + (entry.dummies.empty() ? "" : ", "),
+                 arguments.list(entry) + (entry.arguments().empty() ? "" : ", "),
                  declarations(entry, action == "reserve"), body(action));
 }
 
@@ -442,19 +459,16 @@ llvm::Expected<std::string> ModuleWriter::write() {
     interfaces += formatv(kPureInterfaces, signature.library);
   std::string uses =
       FortranText::useC({"c_double", "c_float", "c_int32_t", "c_int64_t", "c_null_ptr", "c_ptr"}) +
-      "\n" + arguments.uses();
-  SmallVector<StringRef> modules;
+      "\n" + links.uses + arguments.uses() + natives.uses;
+  SmallVector<StringRef> modules = natives.modules;
   for (const sdf::SourceProcedure *procedure : signature.procedures())
     for (const sdf::SourceDummy &dummy : procedure->dummies)
       modules.append({dummy.module, dummy.owner});
-  for (const sdf::SourceProcedure &init : signature.source.inits) {
-    if (init.runsOnHost)
-      modules.push_back(init.module);
+  for (const sdf::SourceProcedure &init : signature.source.inits)
     if (!init.onlyOnHost)
       runs += initializer(init);
-    else if (!init.module.empty())
-      uses += formatv("  use {0}, only: {1}\n", init.module, init.name);
-  }
+  if (!signature.source.inits.empty())
+    interfaces += formatv(kRefresh, signature.library);
   if (llvm::is_contained(modules, StringRef(signature.library).lower() + "_mod"))
     return llvm::createStringError(
         "the generated module " + signature.library +
@@ -463,12 +477,15 @@ llvm::Expected<std::string> ModuleWriter::write() {
     return llvm::createStringError("the extents of '" + shapes.culprit +
                                    "' cannot be declared in the Fortran module; give it an "
                                    "assumed shape, or pass its extents as arguments");
-  return text.finish(formatv(kModule, kGeneratedMark, signature.library, signature.entry,
-                             StringRef(uses).rtrim(), FortranText::valueType(), signature.hash(),
-                             state() + gpu.declarations, gpu.components,
-                             interfaces + results.interfaces + gpu.interfaces, entryProcedure(),
-                             runs, writeDescribers(signature) + results.procedures + gpu.procedures)
-                         .str());
+  std::string entryText = entryProcedure();
+  return text.finish(
+      formatv(kModule, kGeneratedMark, signature.library, signature.entry, StringRef(uses).rtrim(),
+              FortranText::valueType(), signature.hash(),
+              state() + natives.declarations + gpu.declarations + links.declarations,
+              gpu.components, interfaces + results.interfaces + gpu.interfaces, entryText,
+              runs + natives.procedures,
+              writeDescribers(signature) + links.procedures + results.procedures + gpu.procedures)
+          .str());
 }
 
 llvm::Expected<std::string> graupel::writeFortranModule(const Signature &signature) {

@@ -117,7 +117,7 @@ FortranResults::FortranResults(const Signature &signature, const FortranArgument
   locals = formatv("    integer(@c_int64_t@) :: @reply@({0}), @at@\n", int{GRAUPEL_REPLY_VALUES});
   SmallVector<std::string> texts;
   for (const sdf::SourceDummy &dummy : entry.dummies)
-    if (dummy.type == "character")
+    if (dummy.type == "character" && dummy.rank == 0)
       texts.push_back(dummy.name);
 
   // A phrase may refer to any text as it came in, so all are built before the first is assigned.

@@ -43,8 +43,9 @@ std::string FortranShapes::operation(Operation *op) {
         return infix(kSigns[predicate % kSigns.size()]);
       })
       .Case([&](sdf::ExtentOp extent) -> std::string {
-        return formatv("@!size@({0}, {1})", expression(extent.getContainer()),
-                       extent.getDimension() + 1);
+        unsigned index = cast<BlockArgument>(extent.getContainer()).getArgNumber();
+        return links.specify(index, formatv("@!size@({0}, {1})", arguments.spell(index, *scope),
+                                            extent.getDimension() + 1));
       })
       .Default([&](Operation *) {
         inexpressible = true;
@@ -58,7 +59,7 @@ std::string FortranShapes::expression(OpFoldResult extent) {
                    llvm::isInt<32>(*constant) ? "" : "_@c_int64_t@");
   Value value = stripCasts(cast<Value>(extent));
   if (auto argument = dyn_cast<BlockArgument>(value))
-    return arguments.spell(argument.getArgNumber(), *scope);
+    return links.specify(argument.getArgNumber(), arguments.spell(argument.getArgNumber(), *scope));
   return value == cast<Value>(extent) ? operation(value.getDefiningOp()) : expression(value);
 }
 

@@ -2,14 +2,14 @@
 #ifndef GRAUPEL_CODEGEN_LIBRARY_FORTRANSHAPES_H
 #define GRAUPEL_CODEGEN_LIBRARY_FORTRANSHAPES_H
 
-#include "codegen/library/FortranArguments.h"
+#include "codegen/library/FortranLinks.h"
 
 namespace graupel {
 
 class FortranShapes {
 public:
-  FortranShapes(const Signature &signature, const FortranArguments &arguments)
-      : signature(signature), arguments(arguments) {}
+  FortranShapes(const Signature &signature, const FortranArguments &arguments, FortranLinks &links)
+      : signature(signature), arguments(arguments), links(links) {}
 
   /// Such as `(n, (m + 1))`, in terms of the dummies of `procedure`.
   std::string write(size_t index, const sdf::SourceProcedure &procedure);
@@ -23,6 +23,7 @@ private:
 
   const Signature &signature;
   const FortranArguments &arguments;
+  FortranLinks &links;
   const sdf::SourceProcedure *scope = nullptr;
   bool inexpressible = false;
 };

@@ -20,6 +20,11 @@ FortranText::FortranText(const Signature &signature, ArrayRef<StringRef> taken)
   for (const sdf::SourceProcedure *procedure : signature.procedures()) {
     used.insert(StringRef(procedure->name).lower());
     used.insert(procedure->module);
+    if (procedure->prototype)
+      for (const sdf::Declaration &dummy : *procedure->prototype) {
+        used.insert(dummy.name);
+        used.insert(dummy.module);
+      }
     for (const sdf::SourceDummy &dummy : procedure->dummies) {
       used.insert(dummy.name);
       used.insert(dummy.module);
@@ -51,6 +56,13 @@ StringRef FortranText::intent(graupel_intent intent) {
 
 std::string FortranText::assumedShape(unsigned rank) {
   return rank == 0 ? "" : "(" + join(SmallVector<StringRef>(rank, ":"), ",") + ")";
+}
+
+std::string FortranText::declare(const sdf::Declaration &variable, StringRef derived) {
+  std::string line = variable.type + (derived.empty() ? "" : "(" + derived.str() + ")");
+  for (const std::string &attribute : variable.attributes)
+    line += ", " + attribute;
+  return "    " + line + " :: " + variable.name + variable.shape + "\n";
 }
 
 std::string FortranText::useC(ArrayRef<StringRef> names) {

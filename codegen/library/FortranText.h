@@ -28,6 +28,8 @@ public:
   static llvm::StringRef intent(graupel_intent intent);
   /// Such as `(:,:)`, or nothing for a scalar.
   static std::string assumedShape(unsigned rank);
+  /// A type declaration statement. `derived` is what its derived type, if any, is called here.
+  static std::string declare(const sdf::Declaration &variable, llvm::StringRef derived);
   /// A USE statement for these names of ISO_C_BINDING, as `@name@`.
   static std::string useC(llvm::ArrayRef<llvm::StringRef> names);
   /// The definition of the type `@graupel_value@`, which needs c_ptr and c_int64_t.

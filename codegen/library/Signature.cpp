@@ -82,9 +82,48 @@ static bool isComponentPath(StringRef path) {
           llvm::all_of(llvm::split(path, '%'), [](StringRef name) { return isFortranName(name); }));
 }
 
+/// Such as `real(8)` or `(:,:)`: nothing that could end a statement, or begin a comment or a text.
+static bool isSpecifier(StringRef text) {
+  return llvm::all_of(text, [](char c) { return isNamePart(c) || StringRef("(),:*=").contains(c); });
+}
+
+static bool isOptionalName(StringRef name) { return name.empty() || isFortranName(name); }
+
+static bool isLabel(StringRef label) {
+  return llvm::all_of(label, [](char c) { return isNamePart(c) || c == '$'; });
+}
+
+static bool isWellFormed(const sdf::Declaration &declaration) {
+  return isFortranName(declaration.name) && isSpecifier(declaration.type) &&
+         isOptionalName(declaration.derived) && isOptionalName(declaration.module) &&
+         isSpecifier(declaration.shape) && llvm::all_of(declaration.attributes, isSpecifier) &&
+         llvm::all_of(declaration.components, [](auto &inner) { return isWellFormed(inner); });
+}
+
+/// `rank` is that of its argument.
+static bool isWellFormed(const sdf::Part &part, int64_t rank) {
+  size_t reached = 0;
+  for (const sdf::Parent &parent : part.parents) {
+    rank -= part.isElemental() ? parent.rank : 0;
+    if (!StringRef(part.path).starts_with(parent.path) || parent.path.size() < reached ||
+        !isOptionalName(parent.holder) || parent.rank < 0 || parent.rank > GRAUPEL_MAX_RANK)
+      return false;
+    reached = parent.path.size();
+  }
+  return rank >= 0 && isComponentPath(part.path) && isOptionalName(part.holder);
+}
+
+static bool isWellFormed(const sdf::SourceDummy &dummy) {
+  return isFortranName(dummy.name) && isOptionalName(dummy.intent) && isOptionalName(dummy.type) &&
+         isOptionalName(dummy.module) && isOptionalName(dummy.owner) &&
+         isOptionalName(dummy.holder) && isLabel(dummy.label) && dummy.rank >= 0 &&
+         dummy.rank <= GRAUPEL_MAX_RANK &&
+         (dummy.storage ? isWellFormed(*dummy.storage) : !dummy.isPrivate && !dummy.isProtected);
+}
+
 static bool isText(const Signature &signature, StringRef name) {
   return llvm::any_of(signature.source.entry.dummies, [&](const sdf::SourceDummy &dummy) {
-    return dummy.name == name && dummy.type == "character";
+    return dummy.name == name && dummy.type == "character" && dummy.rank == 0;
   });
 }
 
@@ -104,24 +143,26 @@ static bool isWellFormed(const Signature &signature, const sdf::Phrase &phrase) 
 
 /// All that goes into Fortran text must be a name, and each argument must be exactly one part.
 static bool adoptInterface(Signature &signature) {
-  auto isOptionalName = [](StringRef name) { return name.empty() || isFortranName(name); };
   bool valid = true;
   std::vector<unsigned> uses(signature.dummies.size() + 1);
   for (const sdf::SourceProcedure *procedure : signature.procedures()) {
     valid &= isFortranName(procedure->name) && isOptionalName(procedure->module) &&
-             llvm::all_of(procedure->label, [](char c) { return isNamePart(c) || c == '$'; });
+             isLabel(procedure->label);
+    if (procedure->prototype)
+      valid &= llvm::all_of(*procedure->prototype, [](auto &each) { return isWellFormed(each); });
     for (const sdf::SourceDummy &dummy : procedure->dummies) {
-      valid &= isFortranName(dummy.name) && isOptionalName(dummy.intent) &&
-               isOptionalName(dummy.type) && isOptionalName(dummy.module) &&
-               isOptionalName(dummy.owner);
+      valid &= isWellFormed(dummy);
       for (const sdf::Part &part : dummy.parts) {
         size_t index = signature.indexOf(part);
         ++uses[index];
-        valid &= isComponentPath(part.path) && isOptionalName(part.holder);
-        if (index < signature.dummies.size())
-          signature.dummies[index].flags =
-              (procedure != &signature.source.entry ? GRAUPEL_FROM_INIT : 0) |
-              (part.inquiry.empty() ? 0 : GRAUPEL_INQUIRY);
+        if (index == signature.dummies.size())
+          continue;
+        valid &= isWellFormed(part, signature.dummies[index].rank);
+        signature.dummies[index].flags =
+            (procedure != &signature.source.entry ? GRAUPEL_FROM_INIT : 0) |
+            (part.isElemental() ? 0 : GRAUPEL_INQUIRY) |
+            (dummy.owner.empty() ? 0 : GRAUPEL_MODULE_VARIABLE) |
+            (dummy.isSteady && signature.dummies[index].rank > 0 ? GRAUPEL_STEADY : 0);
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "frontend/lifter/Designators.h"
 
 #include "frontend/memory/Association.h"
+#include "frontend/state/Shapes.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -38,15 +39,7 @@ Symbol Designators::declare(hlfir::DeclareOp op) {
       refusals.addUse(operands.get(op.getShape()));
       return Opaque();
     }
-    if (shape->extents.back().getDefiningOp<ub::PoisonOp>())
-      return refusals.add(
-          "the size of the argument '" + name +
-          "' is not known; declare it with extents that are arguments, or with (:)");
-    argument->extents = shape->extents;
-    Values passed = llvm::map_to_vector<4>(shape->extents, [&](Value extent) {
-      return emit.select(isPresent(emit, symbol), extent, emit.index(0));
-    });
-    sdf::ShapeOp::create(emit, emit.loc, argument->object->container, passed);
+    declareExtents(emit, refusals, *argument, shape->extents);
   }
   symbol = applyShape(symbol, op.getShape());
   int64_t length = op.getTypeparams().empty()
@@ -158,7 +151,8 @@ Symbol Designators::designatePart(hlfir::DesignateOp op) {
     if (base->object->element != type)
       return Opaque{"'" + base->name + "' differs in type from its actual argument"};
     result = getComponent(emit, *base, field, getStaticExtents(emit, type.getType(field)));
-    Value shape = op.getComponentShape();
+    // The bounds of a whole component of a scalar come as those of the result.
+    Value shape = op.getIndices().empty() && base->getRank() == 0 ? op.getShape() : op.getComponentShape();
     if (const auto *bounds = shape ? std::get_if<Shape>(&operands.get(shape)) : nullptr)
       llvm::copy(bounds->lowers, result.lowers.begin());
   }

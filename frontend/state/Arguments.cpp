@@ -1,6 +1,6 @@
 #include "frontend/state/Arguments.h"
 
-#include "llvm/Support/Path.h"
+#include "frontend/state/Declarations.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -15,166 +15,82 @@ static StringRef getIntent(hlfir::DeclareOp declaration) {
   return hasAttribute(declaration, Flag::intent_inout) ? "inout" : "";
 }
 
-Variable Arguments::addFlat(sdf::Part part, Type element, ArrayRef<int64_t> shape, bool readOnly) {
-  std::string name = dummies.back().source.name + part.path;
-  Object *object = lifter.memory.newObject(Object::Kind::Numeric, name);
-  object->argument = true;
-  object->element = element;
-  object->isScalar = shape.empty();
-  if (dummies.back().source.isProtected)
-    object->objection = "the PROTECTED module variable '" + name +
-                        "' is assigned after start-up; make it a local variable or an argument";
-  else if (readOnly)
-    object->objection =
-        "'" + name + "' is assigned to, and " +
-        (dummies.back().isInit() ? "the initialiser may return only a message and an integer code"
-                                 : "is INTENT(IN); declare it INTENT(INOUT)");
-  Type stored = element.isInteger(1) ? emit.getI32Type() : element;
-  object->container = program.addArgument(
-      name, sdf::ArrayType::get(emit.getContext(), shape, stored), sdf::Intent::InOut, emit.loc);
-  flats.push_back({dummies.size() - 1, std::move(part), object, readOnly});
+Arguments::Arguments(Lifter &lifter, sdf::ProgramOp program)
+    : lifter(lifter), emit(lifter.emit), program(program), flattener(lifter, program) {}
 
-  Values extents;
-  for (auto [dimension, extent] : llvm::enumerate(shape))
-    extents.push_back(ShapedType::isStatic(extent)
-                          ? emit.index(extent)
-                          : sdf::ExtentOp::create(emit, emit.loc, emit.getIndexType(),
-                                                  object->container, dimension));
-  Variable variable = viewAll(emit, object, extents);
-  // Reading it now gives all later uses one value.
-  if (shape.empty())
-    lifter.memory.read(variable);
-  return variable;
+/// That of the dummy that is being bound.
+Flattener::Place Arguments::getPlace() const {
+  const Dummy &dummy = dummies.back();
+  return {dummies.size() - 1,          dummy.source.name, dummy.global,
+          dummy.source.intent == "in", dummy.isInit(),    dummy.source.isPrivate};
 }
 
-Variable Arguments::refuseUses(const std::string &path, const Twine &reason) {
-  std::string name = dummies.back().source.name + path;
-  Object *object = lifter.memory.newObject(Object::Kind::Refused, name);
-  object->argument = true;
-  object->objection = ("'" + name + "' cannot be passed to a library: " + reason).str();
-  return viewAll(emit, object);
-}
-
-static bool isPassable(Type element) {
-  auto logical = dyn_cast<fir::LogicalType>(element);
-  return getScalarType(element) && (!logical || logical.getFKind() == 4);
-}
-
-static constexpr StringLiteral kPassableTypes =
-    "use REAL or INTEGER of 4 or 8 bytes, default LOGICAL, or a scalar of a derived type";
-
-/// A pointer or allocatable, whose bounds and status come with it.
-Variable Arguments::bindHeld(const std::string &path, fir::BaseBoxType box, bool readOnly) {
-  Type type = hlfir::getFortranElementOrSequenceType(box);
-  Type element = fir::unwrapSequenceType(type);
-  if (!isPassable(element))
-    return refuseUses(path, "a pointer or allocatable must be numeric or default LOGICAL");
-  bool isPointer = isa<fir::PointerType>(box.getEleTy());
-  auto array = dyn_cast<fir::SequenceType>(type);
-  SmallVector<int64_t> shape(array ? array.getDimension() : 0, ShapedType::kDynamic);
-  sdf::Part part{"", path, isPointer ? "pointer" : "allocatable", "", 0};
-  // INTENT(IN) does not protect the target of a pointer.
-  Variable target = addFlat(part, getScalarType(element), shape,
-                            dummies.back().isInit() || (readOnly && !isPointer));
-  part.inquiry = "present";
-  target.present = lifter.memory.read(addFlat(part, emit.getI1Type(), {}, true));
-  part.inquiry = "lbound";
-  for (Value &lower : target.lowers) {
-    ++part.dimension;
-    lower = emit.convert(lifter.memory.read(addFlat(part, emit.getI32Type(), {}, true)),
-                         lower.getType());
-  }
-
-  Object *descriptor = lifter.memory.newObject(Object::Kind::Descriptor, target.name);
-  descriptor->argument = true;
-  descriptor->objection = "the argument '" + target.name +
-                          "' would get other storage; allocate it, or point it, in the host";
-  lifter.path.remember({descriptor, {}}, target);
-  return viewAll(emit, descriptor);
-}
-
-Variable Arguments::bindData(const std::string &path, Type type, bool readOnly) {
-  if (auto box = dyn_cast<fir::BaseBoxType>(type))
-    return bindHeld(path, box, readOnly);
-  if (auto record = dyn_cast<fir::RecordType>(type)) {
-    Object *object =
-        lifter.memory.newObject(Object::Kind::Record, dummies.back().source.name + path);
-    object->argument = true;
-    object->element = record;
-    for (const auto &[name, field] : record.getTypeList()) {
-      std::string inner = (path + "%").append(name);
-      bool hidden = lifter.compilation.sources.isPrivate(demangle(record.getName()), name);
-      object->fields.push_back((hidden ? refuseUses(inner, "it is PRIVATE; make it public")
-                                       : bindData(inner, field, readOnly))
-                                   .object);
-      if (auto array = dyn_cast<fir::SequenceType>(field))
-        object->fields.back()->ownShape.assign(array.getShape());
-    }
-    return viewAll(emit, object);
-  }
-
-  Type element = fir::unwrapSequenceType(type);
-  if (!isPassable(element))
-    return refuseUses(path, kPassableTypes);
-  SmallVector<int64_t> shape;
-  if (auto array = dyn_cast<fir::SequenceType>(type))
-    for (int64_t extent : array.getShape())
-      shape.push_back((path.empty() && dummies.back().source.owner.empty()) || extent <= 0
-                          ? ShapedType::kDynamic
-                          : extent);
-  return addFlat({"", path, "", "", 0}, getScalarType(element), shape, readOnly);
+/// A scalar CHARACTER dummy, through which the procedure may return a text.
+Variable Arguments::bindMessage(hlfir::DeclareOp declaration) {
+  Dummy &dummy = dummies.back();
+  sdf::SourceDummy &source = dummy.source;
+  ValueRange length = declaration.getTypeparams();
+  source.length = length.empty() ? 0 : std::max<int64_t>(getConstant(length[0]).value_or(0), 0);
+  dummy.result = lifter.memory.newObject(Object::Kind::Character, source.name);
+  // An initialiser's dummy may have the name of one of the entry's.
+  std::string input =
+      dummy.isInit() ? "%" + procedures.back().name + "%" + source.name : source.name;
+  lifter.texts.declare(*dummy.result, source.length, input);
+  if (source.intent != "out")
+    flattener.addText(input, getPlace(), 0);
+  if (dummy.isInit())
+    lifter.texts.getStorage(*dummy.result).dummy.clear();
+  dummy.result->written = false;
+  return viewAll(emit, dummy.result);
 }
 
 Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
   Dummy &dummy = dummies.back();
   sdf::SourceDummy &source = dummy.source;
   bool isHeld = fir::isBoxAddress(passed);
-  Type type = isHeld ? fir::unwrapRefType(passed) : hlfir::getFortranElementOrSequenceType(passed);
+  Type data = hlfir::getFortranElementOrSequenceType(declaration.getMemref().getType());
+  Type element = fir::unwrapSequenceType(data);
   if (dummy.isInit() && hasAttribute(declaration, Flag::target | Flag::pointer))
-    return lifter.refusals.add(
-        "the initialiser could keep a pointer to '" + source.name +
-        "', which the library would not follow; remove its TARGET or POINTER");
+    return lifter.refusals.add("the initialiser could keep a pointer to '" + source.name +
+                               "', which the library would not follow; pass --module-state=host");
+  if (source.optional && isHeld)
+    return lifter.refusals.add("'" + source.name + "' is both OPTIONAL and a pointer or " +
+                               "allocatable; declare it as only one of these");
+  auto array = dyn_cast<fir::SequenceType>(data);
+  bool isExplicitShape = array && !isHeld && !isa<fir::BaseBoxType>(passed);
+  if (array && isa<fir::RecordType, fir::CharacterType>(element)) {
+    source.rank = array.getDimension();
+    source.isExplicitShape = isExplicitShape;
+  }
+  if (isa<fir::CharacterType>(element))
+    source.type = "character";
+  if (auto record = dyn_cast<fir::RecordType>(element)) {
+    SourceName name = demangle(record.getName());
+    source.type = name.name;
+    source.module = name.module;
+    source.polymorphic = isa<fir::ClassType>(fir::unwrapRefType(passed));
+    source.holder = getHolder(fir::unwrapRefType(passed));
+    if (name.module.empty() || !name.procedure.empty())
+      return lifter.refusals.add("the type of '" + source.name + "' must be defined in a module");
+  }
 
   Variable variable;
-  if (isa<fir::CharacterType>(type)) {
-    source.type = "character";
-    ValueRange length = declaration.getTypeparams();
-    source.length = length.empty() ? 0 : std::max<int64_t>(getConstant(length[0]).value_or(0), 0);
-    dummy.result = lifter.memory.newObject(Object::Kind::Character, source.name);
-    lifter.texts.declare(*dummy.result, source.length, source.name);
-    if (dummy.isInit())
-      lifter.texts.getStorage(*dummy.result).dummy.clear();
-    variable = viewAll(emit, dummy.result);
-    // The library does not keep the texts that an initialiser is given.
-    if (dummy.isInit() && source.intent != "out" && source.intent != "inout")
-      lifter.texts.assign(lifter.texts.unknown(), variable);
-    dummy.result->written = false;
-  } else if (dummy.isInit() && type.isInteger(32) && source.intent == "out") {
+  if (isa<fir::CharacterType>(data) && !isHeld) {
+    variable = bindMessage(declaration);
+  } else if (dummy.isInit() && data.isInteger(32) && !isHeld && source.intent == "out") {
     source.type = "integer";
-    variable = lifter.memory.allocate(source.name, type, {});
+    variable = lifter.memory.allocate(source.name, data, {});
     dummy.result = variable.object;
   } else {
-    if (auto record = dyn_cast<fir::RecordType>(type)) {
-      SourceName name = demangle(record.getName());
-      source.type = name.name;
-      source.module = name.module;
-      source.polymorphic = isa<fir::ClassType>(passed);
-      if (name.module.empty() || !name.procedure.empty())
-        return lifter.refusals.add("the type of '" + source.name + "' must be defined in a module");
-    }
-    variable = bindData("", type, source.intent == "in" || dummy.isInit());
-    if (variable.object->kind == Object::Kind::Refused)
+    variable = flattener.bind(getPlace(), isHeld ? fir::unwrapRefType(passed) : data);
+    // The generated module can declare a record, so only its uses are refused.
+    if (variable.object->kind == Object::Kind::Refused && source.module.empty())
       return lifter.refusals.add(variable.object->objection);
-    variable.object->takesShape = variable.getRank() > 0 && !isa<fir::BaseBoxType>(passed);
+    variable.object->takesShape = isExplicitShape && variable.getRank() > 0;
   }
   variable.object->argument = true;
-  if (source.optional && isHeld)
-    return lifter.refusals.add("'" + source.name +
-                               "' is both OPTIONAL and a pointer or allocatable; " +
-                               "declare it as only one of these");
   if (source.optional)
-    variable.present =
-        lifter.memory.read(addFlat({"", "", "", "present", 0}, emit.getI1Type(), {}, true));
+    variable.present = flattener.ask(getPlace(), {"", "", "", "present", 0}, emit.getI1Type());
   return getScalarType(passed) ? Symbol(lifter.memory.read(variable)) : variable;
 }
 
@@ -201,36 +117,65 @@ void Arguments::addProcedure(func::FuncOp procedure, StringRef name) {
   source.module = symbol.module;
   source.pure = has(Trait::pure);
   source.elemental = has(Trait::elemental);
-  source.runsOnHost =
-      procedures.size() > 1 && lifter.compilation.options.moduleState == ModuleState::Host;
   auto line = dyn_cast<FileLineColLoc>(shorten(procedure.getLoc()));
   if (!procedure.getName().starts_with("_Q"))
     source.label = procedure.getName();
   else if (line && lifter.compilation.sources.isPrivateProcedure(symbol))
     source.privateAt = (line.getFilename().strref() + ":" + Twine(line.getLine())).str();
   emit.moveTo(procedure.getLoc());
-  if (source.runsOnHost && !source.privateAt.empty())
-    lifter.refusals.add("the host must be able to call '" + name +
-                        "', which is PRIVATE; give --init the public procedure that calls it");
 }
 
 void Arguments::skip(func::FuncOp init, StringRef name) {
   addProcedure(init, name);
-  procedures.back().onlyOnHost = true;
-  if (SourceName own = getProcedureName(init); own.name == name)
-    procedures.back().module = own.module;
+  sdf::SourceProcedure &source = procedures.back();
+  source.onlyOnHost = true;
+  source.prototype = declarePrototype(init, lifter.compilation.sources);
+  SourceName own = getProcedureName(init);
+  if (own.name == name)
+    source.module = own.module;
+  if (!source.privateAt.empty())
+    lifter.refusals.add("the host must be able to call '" + name +
+                        "', which is PRIVATE; give --init the public procedure that calls it, or "
+                        "pass --module-state=library");
 }
 
-Variable Arguments::bindVariable(fir::GlobalOp global) {
+/// Whether data of this type has a PRIVATE component, short of those behind pointers.
+static bool hasPrivateComponent(Type type, const Sources &sources) {
+  auto record = dyn_cast<fir::RecordType>(hlfir::getFortranElementType(type));
+  return record && llvm::any_of(record.getTypeList(), [&](const auto &field) {
+           return sources.isPrivate(demangle(record.getName()), field.first) ||
+                  (getHolder(field.second).empty() && hasPrivateComponent(field.second, sources));
+         });
+}
+
+Symbol Arguments::bindVariable(fir::GlobalOp global) {
   const Sources &sources = lifter.compilation.sources;
+  ModuleVariables &variables = lifter.compilation.variables;
   SourceName name = sources.getVariableName(global.getSymName());
+  emit.moveTo(global.getLoc());
+  // A buffer for messages. What it holds is neither taken from the host nor returned.
+  if (isa<fir::CharacterType>(global.getType()) && variables.isChangedByEntry(global)) {
+    Variable buffer = lifter.memory.allocate(name.name, global.getType(), {});
+    lifter.texts.assign(lifter.texts.unknown(), buffer);
+    return buffer;
+  }
+
   sdf::SourceDummy source;
   source.name = name.name;
-  source.owner = name.module;
+  source.owner = name.procedure.empty() ? name.module : name.procedure;
   source.isProtected = sources.isProtected(name);
-  emit.moveTo(global.getLoc());
-  dummies.push_back({source, global.getLoc(), procedures.size() - 1, nullptr});
-  return bindData("", global.getType(), dummies.back().isInit());
+  source.isPrivate = (!sources.isExposed(name) && !source.isProtected) ||
+                     hasPrivateComponent(global.getType(), sources);
+  if (source.isPrivate || source.isProtected) {
+    source.storage = declareLayout(name.name, global.getType());
+    source.label = global.getSymName().starts_with("_Q") ? "" : global.getSymName();
+    if (!source.storage)
+      return Opaque{"the type of '" + name.name +
+                    "' cannot be declared outside its module; make "
+                    "the variable and its components PUBLIC"};
+  }
+  dummies.push_back({source, global.getLoc(), kEntry, nullptr, false, global});
+  return flattener.bind(getPlace(), global.getType());
 }
 
 SmallVector<Symbol, 0> Arguments::bind(func::FuncOp procedure, StringRef name) {
@@ -261,8 +206,6 @@ SmallVector<Symbol, 0> Arguments::bind(func::FuncOp procedure, StringRef name) {
 Outputs Arguments::getOutputs(size_t procedure) const {
   Outputs outputs;
   outputs.isInit = procedure != kEntry;
-  if (procedures[procedure].runsOnHost)
-    return outputs;
   for (const Dummy &dummy : dummies)
     if (dummy.procedure == procedure && dummy.result && dummy.source.intent != "in")
       (dummy.source.type == "character" ? outputs.texts : outputs.integers).push_back(dummy.result);
@@ -297,8 +240,12 @@ void Arguments::recordInitText(Dummy &dummy, bool hasCode) {
 }
 
 void Arguments::recordResults(size_t procedure) {
-  if (lifter.path.isDead() || procedures[procedure].runsOnHost)
+  if (lifter.path.isDead())
     return;
+  for (const Flattener::Held &each : flattener.held)
+    if (procedure == kEntry &&
+        std::holds_alternative<Null>(lifter.descriptors.getTarget(each.descriptor)))
+      endsWithoutTarget.insert(each.descriptor.object);
   bool hasCode =
       llvm::any_of(getOutputs(procedure).integers, [](Object *code) { return code->mirror; });
   for (Dummy &dummy : dummies) {
@@ -317,6 +264,16 @@ void Arguments::recordResults(size_t procedure) {
   }
 }
 
+/// The generated module can build a message only from the entry's scalar CHARACTER dummies.
+static sdf::Phrase hideOtherInputs(sdf::Phrase phrase) {
+  if (StringRef(phrase.text).starts_with("%") &&
+      (phrase.kind == "argument" || phrase.kind == "fit"))
+    return {"unknown", "...", 0, {}};
+  for (sdf::Phrase &part : phrase.parts)
+    part = hideOtherInputs(part);
+  return phrase;
+}
+
 void Arguments::collectResults(sdf::Interface &interface) {
   Outputs outputs = getOutputs(kEntry);
   const PhraseBook &book = lifter.texts.book;
@@ -324,7 +281,7 @@ void Arguments::collectResults(sdf::Interface &interface) {
   for (Object *text : outputs.texts) {
     sdf::SourceResult result{++tag, text->name, "", false, {}};
     for (unsigned number : lifter.errorExits.getReplied(*text))
-      result.phrases.push_back({number, book[number]});
+      result.phrases.push_back({number, hideOtherInputs(book[number])});
     if (!llvm::all_of(result.phrases, [](auto &entry) { return isExact(entry.phrase); }))
       lifter.compilation.warnings.push_back(
           {llvm::find_if(dummies, [&](const Dummy &dummy) { return dummy.result == text; })->loc,
@@ -352,6 +309,10 @@ std::string Arguments::claimName(const Flat &flat, llvm::StringSet<> &taken) con
   llvm::replace(stem, '%', '_');
   if (!flat.part.inquiry.empty())
     stem += "_" + flat.part.inquiry;
+  if (!flat.part.text.empty())
+    stem += "_" + StringRef(flat.part.text)
+                      .take_while([](char c) { return llvm::isAlnum(c) || c == '_'; })
+                      .lower();
   if (flat.part.dimension > 0)
     stem += std::to_string(flat.part.dimension);
   if (!dummy.isInit() && dummy.source.owner.empty() && stem == dummy.source.name)
@@ -392,6 +353,69 @@ void Arguments::declare(unsigned position, const Flat &flat) {
   }
 }
 
+/// A part without uses stays if another part of the same component has any.
+BitVector Arguments::findUnused() {
+  auto isUsed = [](const Flat &flat) {
+    return flat.object->replied ||
+           !llvm::all_of(flat.object->container.getUsers(), llvm::IsaPred<sdf::ShapeOp>);
+  };
+  auto hasShape = [](const Flat &flat) {
+    return llvm::any_of(flat.object->container.getUsers(), llvm::IsaPred<sdf::ShapeOp>);
+  };
+  std::set<std::pair<size_t, std::string>> used;
+  DenseSet<size_t> shaped;
+  for (const Flat &flat : llvm::make_filter_range(flats, isUsed)) {
+    used.emplace(flat.dummy, flat.part.path);
+    if (hasShape(flat))
+      shaped.insert(flat.dummy);
+  }
+  BitVector unused(flats.size());
+  for (auto [position, flat] : llvm::enumerate(flats)) {
+    bool isValue = flat.part.inquiry.empty();
+    bool isWhole = isValue && flat.part.path.empty() && !dummies[flat.dummy].global;
+    // One component tells the generated module the extents of an array of records.
+    unused[position] = !isUsed(flat) && !isWhole &&
+                       !(isValue && used.contains({flat.dummy, flat.part.path})) &&
+                       !(hasShape(flat) && shaped.insert(flat.dummy).second);
+    if (unused[position])
+      for (Operation *shape : llvm::to_vector(flat.object->container.getUsers()))
+        shape->erase();
+  }
+  return unused;
+}
+
+std::vector<PassedVariable> Arguments::listVariables() const {
+  std::map<std::pair<size_t, std::string>, PassedVariable> found;
+  auto get = [&](size_t dummy, const std::string &path) -> PassedVariable & {
+    PassedVariable fresh{dummies[dummy].global, path, dummies[dummy].source.name + path};
+    return found.try_emplace({dummy, path}, fresh).first->second;
+  };
+  for (const Flat &flat : flats) {
+    if (!dummies[flat.dummy].global || flat.part.argument.empty())
+      continue;
+    PassedVariable &variable = get(flat.dummy, flat.part.path);
+    variable.arguments.push_back(flat.part.argument);
+    if (flat.object->written)
+      variable.written = flat.part.argument;
+    variable.isPointer =
+        flat.part.holder == "pointer" ||
+        llvm::any_of(flat.part.parents, [](auto &parent) { return parent.holder == "pointer"; });
+  }
+  for (const Flattener::Held &each : flattener.held) {
+    if (!each.place.global || !each.descriptor.object->written)
+      continue;
+    PassedVariable &variable = get(each.place.dummy, each.place.path);
+    variable.isRebound = true;
+    variable.endsWithoutTarget = endsWithoutTarget.contains(each.descriptor.object);
+    for (const Flat &flat : flats)
+      if (flat.dummy == each.place.dummy && !flat.part.argument.empty() &&
+          StringRef(flat.part.path).starts_with(each.place.path + "%"))
+        variable.arguments.push_back(flat.part.argument);
+  }
+  auto variables = llvm::make_second_range(found);
+  return {variables.begin(), variables.end()};
+}
+
 void Arguments::finish() {
   for (const Dummy &dummy : dummies)
     if (dummy.isUnknown) {
@@ -405,17 +429,8 @@ void Arguments::finish() {
   for (const Dummy &dummy : dummies)
     if (!dummy.isInit() && dummy.source.owner.empty())
       taken.insert(dummy.source.name);
-  BitVector unused(flats.size());
+  BitVector unused = findUnused();
   for (auto [position, flat] : llvm::enumerate(flats)) {
-    // A part without uses stays if another part of the same component has any.
-    bool isValue = flat.part.inquiry.empty();
-    bool needed = llvm::any_of(flats, [&, &self = flat](const Flat &other) {
-      bool related = isValue && other.dummy == self.dummy && other.part.path == self.part.path;
-      return (related || &other == &self) &&
-             (!other.object->container.use_empty() || other.object->replied);
-    });
-    unused[position] =
-        !needed && !(isValue && flat.part.path.empty() && dummies[flat.dummy].source.owner.empty());
     if (unused[position])
       continue;
     flat.part.argument = claimName(flat, taken);
@@ -435,6 +450,10 @@ void Arguments::finish() {
     }
   std::ignore = program.eraseArguments(unused);
 
+  for (const Flat &flat : flats)
+    if (Dummy &dummy = dummies[flat.dummy];
+        dummy.global && !flat.part.argument.empty() && !flat.object->isScalar)
+      dummy.source.isSteady = lifter.compilation.variables.isSteady(dummy.global);
   for (const Dummy &dummy : dummies)
     if (dummy.source.owner.empty() || !dummy.source.parts.empty())
       procedures[dummy.procedure].dummies.push_back(dummy.source);

@@ -3,9 +3,9 @@
 #ifndef GRAUPEL_FRONTEND_STATE_ARGUMENTS_H
 #define GRAUPEL_FRONTEND_STATE_ARGUMENTS_H
 
-#include "frontend/lifter/Lifter.h"
 #include "frontend/messages/ErrorExits.h"
-#include "ir/dialect/Interface.h"
+#include "frontend/state/Flattener.h"
+#include "frontend/state/Scratch.h"
 
 namespace graupel::frontend {
 
@@ -16,8 +16,7 @@ SourceName getProcedureName(mlir::func::FuncOp procedure);
 /// and a component or inquiry that was not used goes.
 class Arguments {
 public:
-  Arguments(Lifter &lifter, sdf::ProgramOp program)
-      : lifter(lifter), emit(lifter.emit), program(program) {}
+  Arguments(Lifter &lifter, sdf::ProgramOp program);
 
   /// Procedures are numbered as they are bound: the entry first, and then the initialisers.
   static constexpr size_t kEntry = 0;
@@ -26,8 +25,8 @@ public:
   llvm::SmallVector<Symbol, 0> bind(mlir::func::FuncOp procedure, llvm::StringRef name);
   /// Records an initialiser that only the host runs.
   void skip(mlir::func::FuncOp init, llvm::StringRef name);
-  /// Passes a module variable to the procedure that was bound last.
-  Variable bindVariable(fir::GlobalOp global);
+  /// Passes a module variable or a SAVEd local to the entry.
+  Symbol bindVariable(fir::GlobalOp global);
 
   Outputs getOutputs(size_t procedure) const;
   /// Notes what the procedure, which has just been run, leaves in the dummies that have no part.
@@ -35,6 +34,8 @@ public:
 
   /// Expects unused operations to have been removed.
   void finish();
+  /// What became of the variables that `bindVariable` was given. Call it after `finish`.
+  std::vector<PassedVariable> listVariables() const;
 
 private:
   struct Dummy {
@@ -43,23 +44,15 @@ private:
     size_t procedure = kEntry;
     Object *result = nullptr; ///< Of a character, or an integer that an initialiser returns.
     bool isUnknown = false;   ///< That integer is neither a constant nor an error code.
+    fir::GlobalOp global = {};
 
     bool isInit() const { return procedure != kEntry; }
   };
-  /// One for each argument of the program.
-  struct Flat {
-    size_t dummy;
-    sdf::Part part;
-    Object *object;
-    bool readOnly;
-  };
 
+  Flattener::Place getPlace() const;
   Symbol bindDummy(hlfir::DeclareOp declaration, mlir::Type passed);
-  Variable bindData(const std::string &path, mlir::Type type, bool readOnly);
-  Variable bindHeld(const std::string &path, fir::BaseBoxType box, bool readOnly);
-  Variable addFlat(sdf::Part part, mlir::Type element, llvm::ArrayRef<int64_t> shape,
-                   bool readOnly);
-  Variable refuseUses(const std::string &path, const llvm::Twine &reason);
+  Variable bindMessage(hlfir::DeclareOp declaration);
+  llvm::BitVector findUnused();
   std::string claimName(const Flat &flat, llvm::StringSet<> &taken) const;
   void declare(unsigned position, const Flat &flat);
   void addProcedure(mlir::func::FuncOp procedure, llvm::StringRef name);
@@ -71,7 +64,9 @@ private:
   sdf::ProgramOp program;
   std::vector<sdf::SourceProcedure> procedures;
   std::vector<Dummy> dummies; ///< The last is the one being bound.
-  std::vector<Flat> flats;
+  Flattener flattener;
+  std::vector<Flat> &flats = flattener.flats;
+  llvm::DenseSet<Object *> endsWithoutTarget; ///< Descriptors, as the entry leaves them.
 };
 
 } // namespace graupel::frontend

@@ -26,7 +26,8 @@ void Globals::createModuleVariables() {
     SourceName source = demangle(global.getSymName());
     if (global.getConstant() || !global.isInitialized() || source.module.empty() ||
         !source.procedure.empty() || global.getSymName().contains('.') ||
-        compilation.sources.isVolatile(source) || compilation.variables.isHostOwned(global))
+        compilation.sources.isVolatile(source) ||
+        llvm::is_contained(compilation.variables.getPassed(), global))
       continue;
     emit.moveTo(global.getLoc());
     Type type = global.getType();
@@ -54,8 +55,7 @@ void Globals::createModuleVariables() {
 void Globals::sealModuleVariables() {
   for (auto &[global, symbol] : globals) {
     auto *variable = std::get_if<Variable>(&symbol);
-    if (!variable || compilation.variables.isHostOwned(cast<fir::GlobalOp>(global)) ||
-        !compilation.variables.mayBeWritten(cast<fir::GlobalOp>(global)))
+    if (!variable || !compilation.variables.mayBeWritten(cast<fir::GlobalOp>(global)))
       continue;
     emit.moveTo(global->getLoc());
     forEachLeaf(*variable->object, [&](Object &leaf) {
@@ -72,7 +72,8 @@ void Globals::sealModuleVariables() {
   // That covers what module variables point to; the initialiser's locals are out of reach.
   for (Object &object : memory.getObjects())
     if (object.objection.empty() && !object.argument)
-      object.objection = "the module variable '" + object.name +
-                         "' is assigned after start-up, and would carry a value from one call to "
-                         "the next; make it a local variable or an argument";
+      object.objection =
+          "the module variable '" + object.name +
+          "' is assigned after start-up, and would carry a value from one call to "
+          "the next; make it a local variable or an argument, or pass --module-state=host";
 }

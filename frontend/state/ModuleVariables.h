@@ -2,34 +2,55 @@
 #ifndef GRAUPEL_FRONTEND_STATE_MODULEVARIABLES_H
 #define GRAUPEL_FRONTEND_STATE_MODULEVARIABLES_H
 
-#include "frontend/Hlfir.h"
-#include "frontend/sources/Sources.h"
+#include "frontend/state/Uses.h"
+
+#include <map>
+#include <set>
 
 namespace graupel::frontend {
 
-/// The procedures that `roots` call, directly or not, and the roots themselves.
-llvm::SmallVector<mlir::func::FuncOp> findReachable(const Sources &sources,
-                                                    llvm::ArrayRef<mlir::func::FuncOp> roots);
-
-/// Whether the procedure does nothing with this address. Each declares every global that it can
-/// see.
-bool isOnlyDeclared(fir::AddrOfOp address);
-
+/// With the owner Unstated, the library owns the variables, as in release 0.1.0.
 class ModuleVariables {
 public:
-  ModuleVariables(const Sources &sources, ModuleState owner, mlir::func::FuncOp entry,
-                  llvm::ArrayRef<mlir::func::FuncOp> inits);
+  /// Who else might read what a call of the entry leaves in a variable.
+  enum class Audience : uint8_t { Nobody, Possibly, Certainly };
+
+  ModuleVariables(const Sources &sources, const LiftOptions &options, ModuleState owner,
+                  mlir::func::FuncOp entry, llvm::ArrayRef<mlir::func::FuncOp> inits);
+
+  bool liftsInitializers() const { return owner != ModuleState::Host; }
 
   /// False only if it is proved that none of the sources writes it.
   bool mayBeWritten(fir::GlobalOp global);
   /// Whether it has its initial value for ever, whatever the host does.
   bool isConstant(fir::GlobalOp global);
-  /// Whether each call is given the host's value.
+  /// Whether the host can give each call its value.
   bool isHostOwned(fir::GlobalOp global);
-  /// Those that the host owns, and that this procedure or its callees use.
-  llvm::SmallVector<fir::GlobalOp> findHostOwned(mlir::func::FuncOp root);
-  /// Whether the program must run this initialiser, since the library owns something that it sets.
-  bool isNeeded(mlir::func::FuncOp init) const { return llvm::is_contained(needed, init); }
+  /// The variables that become arguments of the program, unless they turn out to be scratch. Those
+  /// that the host does not own are refused otherwise.
+  llvm::ArrayRef<fir::GlobalOp> getPassed() const { return passed; }
+
+  bool isChangedByEntry(fir::GlobalOp global);
+  bool isReboundElsewhere(fir::GlobalOp global);
+  /// Whether initialisers assign it, and no other procedure of the sources.
+  bool isSteady(fir::GlobalOp global);
+  Audience findAudience(fir::GlobalOp global);
+  /// Whether the entry or its callees use a component of this name.
+  bool namesComponent(llvm::StringRef name) const { return components.contains(name); }
+
+  // What an earlier lift has proved of a variable, or of its component at `path`.
+  /// Each call writes its elements before it reads them.
+  void setScratch(fir::GlobalOp global, const std::string &path) { scratch.emplace(global, path); }
+  bool isScratch(fir::GlobalOp global, const std::string &path) const {
+    return scratch.contains({global, path});
+  }
+  /// It is a pointer or allocatable, and no call depends on the target that the last one left.
+  void setSetUpByEachCall(fir::GlobalOp global, const std::string &path) {
+    setUp.emplace(global, path);
+  }
+  bool isSetUpByEachCall(fir::GlobalOp global, const std::string &path) const {
+    return setUp.contains({global, path});
+  }
 
   /// Why a use of the variable is refused, if it is neither constant nor anyone's.
   std::string explainRefusal(fir::GlobalOp global);
@@ -37,16 +58,23 @@ public:
   std::string explainRisk(fir::GlobalOp global);
 
 private:
-  /// The uses of the variable's address through which it may be written.
-  llvm::ArrayRef<fir::AddrOfOp> findWriters(fir::GlobalOp global);
-  llvm::SmallVector<fir::GlobalOp> findUsed(mlir::func::FuncOp root) const;
+  struct Use {
+    mlir::func::FuncOp procedure; ///< Null in the initial value of another variable.
+    Effects effects;
+  };
+  using Procedures = llvm::DenseSet<mlir::Operation *>;
+
+  llvm::ArrayRef<Use> findUses(fir::GlobalOp global);
+  Effects findEffectsIn(fir::GlobalOp global, const Procedures &procedures);
   std::string findMissingProcedure(const SourceName &variable) const;
 
   const Sources &sources;
   ModuleState owner;
-  llvm::SmallVector<mlir::func::FuncOp> reached; ///< From the entry or any initialiser.
-  llvm::SmallVector<mlir::func::FuncOp> needed;
-  std::map<mlir::Operation *, llvm::SmallVector<fir::AddrOfOp>> writers;
+  Procedures ofEntry, ofInits; ///< What they reach.
+  llvm::SmallVector<fir::GlobalOp> passed;
+  llvm::StringSet<> components;
+  std::set<std::pair<mlir::Operation *, std::string>> scratch, setUp;
+  std::map<mlir::Operation *, llvm::SmallVector<Use>> uses;
   llvm::StringMap<llvm::SmallVector<fir::AddrOfOp>> addresses; ///< In all files, once asked for.
 };
 

@@ -6,12 +6,31 @@ using namespace graupel::sdf;
 static constexpr StringLiteral kInterfaceAttr = "sdf.interface";
 
 // Each structure is a dictionary. These list its keys once, for reading and for writing.
+static void listFields(auto &io, Parent &parent) {
+  io("path", parent.path);
+  io("holder", parent.holder);
+  io("rank", parent.rank);
+}
+
+static void listFields(auto &io, Declaration &declaration) {
+  io("name", declaration.name);
+  io("type", declaration.type);
+  io("derived", declaration.derived);
+  io("module", declaration.module);
+  io("components", declaration.components);
+  io("attributes", declaration.attributes);
+  io("shape", declaration.shape);
+}
+
 static void listFields(auto &io, Part &part) {
   io("argument", part.argument);
   io("path", part.path);
   io("holder", part.holder);
   io("inquiry", part.inquiry);
   io("dimension", part.dimension);
+  io("text", part.text);
+  io("kind", part.kind);
+  io("parents", part.parents);
 }
 
 static void listFields(auto &io, SourceDummy &dummy) {
@@ -23,8 +42,15 @@ static void listFields(auto &io, SourceDummy &dummy) {
   io("optional", dummy.optional);
   io("value", dummy.byValue);
   io("class", dummy.polymorphic);
+  io("rank", dummy.rank);
+  io("explicit_shape", dummy.isExplicitShape);
+  io("holder", dummy.holder);
   io("owner", dummy.owner);
   io("protected", dummy.isProtected);
+  io("private", dummy.isPrivate);
+  io("steady", dummy.isSteady);
+  io("storage", dummy.storage);
+  io("label", dummy.label);
   io("parts", dummy.parts);
   io("text", dummy.text);
   io("number", dummy.number);
@@ -38,8 +64,8 @@ static void listFields(auto &io, SourceProcedure &procedure) {
   io("elemental", procedure.elemental);
   io("label", procedure.label);
   io("private_at", procedure.privateAt);
-  io("runs_on_host", procedure.runsOnHost);
   io("only_on_host", procedure.onlyOnHost);
+  io("prototype", procedure.prototype);
 }
 
 static void listFields(auto &io, Phrase &phrase) {
@@ -188,7 +214,8 @@ std::optional<Interface> Interface::read(ProgramOp program) {
 void Interface::attach(ProgramOp program) const {
   auto isPlain = [](const SourceDummy &dummy) {
     return dummy.type.empty() && !dummy.optional && !dummy.byValue && dummy.owner.empty() &&
-           dummy.parts.size() == 1 && dummy.parts.front().holder.empty();
+           dummy.parts.size() == 1 && dummy.parts.front().holder.empty() &&
+ dummy.parts.front().kind == 0;
   };
   if (inits.empty() && !entry.pure && !entry.elemental && entry.label.empty() &&
       entry.privateAt.empty() && llvm::all_of(entry.dummies, isPlain))

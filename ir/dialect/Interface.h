@@ -11,13 +11,39 @@
 
 namespace graupel::sdf {
 
+/// A record around a part that is an array, a pointer or allocatable.
+struct Parent {
+  std::string path;
+  std::string holder;
+  int64_t rank = 0;
+};
+
 /// One argument of the program, which carries a dummy argument or a part of one.
 struct Part {
   std::string argument;
-  std::string path;      ///< Such as `%grid%dz`; empty for the dummy itself.
-  std::string holder;    ///< "allocatable", "pointer" or empty.
-  std::string inquiry;   ///< "present" (or allocated), "lbound", or empty for the value.
+  std::string path;   ///< Such as `%grid%dz`; empty for the dummy itself.
+  std::string holder; ///< "allocatable", "pointer" or empty.
+  /// "present" (or allocated), "lbound", "equals" (of a CHARACTER), or empty for the value.
+  std::string inquiry;
   int64_t dimension = 0; ///< Of an "lbound", from 1.
+  std::string text = {}; ///< What "equals" compares with.
+  int64_t kind = 0;      ///< Of a LOGICAL that does not have the library's four bytes.
+  /// Outermost first. The argument's dimensions are its own, and then theirs from the innermost.
+  std::vector<Parent> parents = {};
+
+  /// Whether it has an element for each of the variable's, and is no fact about the whole.
+  bool isElemental() const { return inquiry.empty() || inquiry == "equals"; }
+};
+
+/// A variable or component that the generated code must declare as the source does.
+struct Declaration {
+  std::string name;
+  std::string type;    ///< Such as `real(8)` or `character(len=*)`; or `type` or `class`.
+  std::string derived; ///< The name of a derived type, and the module that makes it public.
+  std::string module;
+  std::vector<Declaration> components; ///< Of a derived type that is known by its layout alone.
+  std::vector<std::string> attributes; ///< Such as `allocatable` or `intent(in)`.
+  std::string shape;                   ///< Such as `(3,4)`, `(:)` or `(*)`.
 };
 
 struct SourceDummy {
@@ -29,9 +55,19 @@ struct SourceDummy {
   bool optional = false;
   bool byValue = false;
   bool polymorphic = false; ///< CLASS, and not TYPE.
+  /// Of an array of records or of characters. No single part has its shape.
+  int64_t rank = 0;
+  bool isExplicitShape = false;
+  std::string holder; ///< Of a record that is "allocatable" or a "pointer".
   /// Of a module variable that the host owns: its module. It is passed like a dummy argument.
   std::string owner;
   bool isProtected = false;
+  bool isPrivate = false; ///< It, or one of its components. No USE statement can reach that.
+  /// It is an array that the entry only reads, and that only initialisers assign.
+  bool isSteady = false;
+  /// Of a PRIVATE or PROTECTED one: its layout, and its binding label if it has one.
+  std::optional<Declaration> storage;
+  std::string label;
   std::vector<Part> parts;
   /// What every successful call leaves in a character, or in an integer of an initialiser.
   std::optional<std::string> text;
@@ -46,10 +82,10 @@ struct SourceProcedure {
   bool elemental = false;
   std::string label;     ///< From BIND(C).
   std::string privateAt; ///< If it is PRIVATE in its module: the file and line of its definition.
-  /// Of an initialiser: the host runs the original, because it owns the public variables.
-  bool runsOnHost = false;
-  /// Of an initialiser: the program needs nothing that it sets, so it has no dummies here.
+  /// Of an initialiser: it is not lifted, and has no `dummies`. The host runs the original.
   bool onlyOnHost = false;
+  /// Of such a one: its dummy arguments, if another module can declare them.
+  std::optional<std::vector<Declaration>> prototype;
 
   /// The real dummy arguments.
   llvm::ArrayRef<SourceDummy> arguments() const {
@@ -100,7 +136,8 @@ struct SourceError {
 };
 
 struct Interface {
-  /// Their inputs are further arguments of the program, which starts by running them in order.
+  /// The inputs of those that are lifted are further arguments of the program, which starts by
+  /// running them in order.
   std::vector<SourceProcedure> inits;
   SourceProcedure entry;
   std::vector<SourceResult> results;

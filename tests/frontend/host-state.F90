@@ -9,7 +9,7 @@
 ! RUN: %hosted %s scheme -DOWN --builds strict,baseline -- %{own} --module-state=library 2>&1 \
 ! RUN:   | not grep warning
 ! RUN: %opt %s %{own} -o %t.mlir 2>&1 | FileCheck %s --check-prefix=OWN --implicit-check-not=warning
-! RUN: not %opt %s --entry simple 2>&1 | FileCheck %s --check-prefix=NONE
+! RUN: not %opt %s --entry simple --module-state=library 2>&1 | FileCheck %s --check-prefix=NONE
 ! NONE: error: the module variable 'tune' can change outside the entry; {{.*}} --module-state=host
 module knobs
   implicit none

@@ -20,9 +20,10 @@
 ! RUN: not ./generated stop 2>&1 | FileCheck %s --check-prefix=STOP
 ! STOP: scheme_run: far too cold: ... frozen
 
-! RUN: not %opt %s %S/Inputs/grid.f90 --entry scheme_run 2>&1 | FileCheck %s --check-prefix=NO-INIT
+! RUN: not %opt %s %S/Inputs/grid.f90 --entry scheme_run --module-state=library 2>&1 | FileCheck %s --check-prefix=NO-INIT
 ! NO-INIT: error: the module variable 'nz' can change outside the entry
-! RUN: not %opt %s %S/Inputs/grid.f90 --entry scheme_count --init scheme_init 2>&1 | FileCheck %s --check-prefix=STATE
+! RUN: not %opt %s %S/Inputs/grid.f90 --entry scheme_count --init scheme_init --module-state=library 2>&1 \
+! RUN:   | FileCheck %s --check-prefix=STATE
 ! STATE: error: the module variable 'nz' is assigned after start-up
 module scheme
   use grid_types

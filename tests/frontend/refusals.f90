@@ -6,7 +6,6 @@
 ! RUN: not %opt %s --entry tangled 2>&1 | FileCheck %s --check-prefix=GOTO
 module troubles
   implicit none
-  real(8) :: exposed = 1
   type :: holder
     real(8), pointer :: p(:)
   end type
@@ -26,15 +25,11 @@ contains
     integer(2) :: short
     complex(8) :: z
     type(holder) :: many(n)
-    integer :: calls = 0, i
+    integer :: i
     equivalence (left, right)
     common /block/ shared
 
     a(1) = factorial(a(2))
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'calls' keeps its value between calls
-    calls = calls + 1
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the module variable 'exposed' can change outside the entry; name the procedure that sets it with --init
-    a(2) = exposed
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'left' shares storage through EQUIVALENCE or COMMON
     left = a(1)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'shared' shares storage through EQUIVALENCE or COMMON
@@ -61,15 +56,9 @@ contains
     call random_number(b)
   end subroutine
 
-  subroutine interfaces(open, cells, grown, x)
-    ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: the size of the argument 'open' is not known
-    real(8) :: open(*)
-    ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: 'cells' cannot be passed to a library
-    type(holder) :: cells(:)
+  subroutine interfaces(grown)
     real(8), allocatable :: grown(:)
-    real(8) :: x
 
-    x = open(1)
     ! ENTRY: refusals.f90:[[@LINE+1]]:{{.*}} error: the argument 'grown' would get other storage
     allocate (grown(3))
   end subroutine

@@ -2,7 +2,7 @@
 ! RUN: %same %s n=5 gain=0.5 --common='--init setup --entry named' -- --schedule=none
 ! RUN: %opt %s --init setup --entry named | FileCheck %s --implicit-check-not=sdf.fail
 ! CHECK: sdf.reply
-! RUN: not %opt %s --init borrow --entry unset 2>&1 | FileCheck %s --check-prefix=UNSET
+! RUN: not %opt %s --init borrow --entry unset --module-state=library 2>&1 | FileCheck %s --check-prefix=UNSET
 module state
   implicit none
   type :: settings

@@ -1,5 +1,6 @@
 ! A private variable is a constant only if nothing can write it.
-! RUN: not %opt %s --entry changing 2>&1 | FileCheck %s --implicit-check-not=error:
+! RUN: not %opt %s --entry changing --module-state=library 2>&1 | FileCheck %s --implicit-check-not=error:
+! RUN: not %opt %s --entry saving 2>&1 | FileCheck %s --check-prefix=SAVED
 ! RUN: %same %s --shape a=9 --common='--entry steady' --
 ! RUN: %opt %s --entry tuned --init setup -o %t.mlir 2>&1 | FileCheck %s --check-prefix=SETTER
 module open_to_submodules
@@ -66,10 +67,17 @@ contains
     a = a*only_read(2) + kept
   end subroutine
 
+  subroutine saving(a)
+    real(8), intent(inout) :: a(:)
+    ! SAVED: error: 'saved' keeps its value between calls
+    real(8), save :: saved(2) = 1
+    a = a*saved(2)
+    saved([2]) = a(1)
+  end subroutine
+
   subroutine changing(a)
     use open_to_submodules
     real(8), intent(inout) :: a(:)
-    real(8), save :: saved(2) = 1
     ! CHECK: error: the module variable 'by_vector' can change
     a = a*by_vector(2)
     ! CHECK: error: the module variable 'by_read' can change
@@ -96,7 +104,5 @@ contains
     a = a*by_anyone
     ! CHECK: error: {{.*}} 'by_submodule' {{.*}} the submodule that defines 'elsewhere'
     a = a*by_submodule
-    ! CHECK: error: 'saved' keeps its value between calls
-    saved([2]) = a(1)
   end subroutine
 end module

@@ -34,27 +34,29 @@ def main():
     parser.add_argument("module")
     parser.add_argument("-D", action="append", default=[], dest="defines")
     parser.add_argument("--builds", default="strict,fast")
-    parser.add_argument("--reference", default="gfortran", help="compiles the original")
+    parser.add_argument("--compiler", default="gfortran -O0", help="compiles both hosts")
+    parser.add_argument("--reference", help="another compiler, for the original alone")
     split = sys.argv.index("--")
     options = parser.parse_args(sys.argv[1:split])
     source = [options.source, *(f"-D{name}" for name in options.defines)]
-    fortran = ["gfortran", "-cpp", "-O0", "-ffp-contract=off"]
+    fortran = [*options.compiler.split(), "-cpp", "-ffp-contract=off"]
+    checks = ["-std=f2008", "-fcheck=all"] if fortran[0] == "gfortran" else []
     os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
 
     with tempfile.TemporaryDirectory() as folder:
-        reference = [options.reference, *fortran[1:], f"-DHOST={options.module}"]
+        reference = [options.reference or fortran[0], *fortran[1:], f"-DHOST={options.module}"]
         run(*reference, *source, "-o", "original", folder=folder)
         expected = run("./original", folder=folder)
         for build in options.builds.split(","):
             flags = [*sys.argv[split + 1 :], *BUILDS[build], "-o", "libgenerated.so"]
             run("graupel-opt", *source, *flags, folder=folder)
-            run(*fortran, "-std=f2008", "-fcheck=all", "-c", "generated_mod.f90", folder=folder)
+            run(*fortran, *checks, "-c", "generated_mod.f90", folder=folder)
             link = ["generated_mod.o", "-L.", "-lgenerated", f"-Wl,-rpath,{folder}"]
             run(*fortran, *source, "-DHOST=generated_mod", *link, "-o", "host", folder=folder)
             printed = run("./host", folder=folder)
             if printed != expected:
                 lines = (text.splitlines(keepends=True) for text in (expected, printed))
-                sys.exit("".join(difflib.unified_diff(*lines, options.reference, build)))
+                sys.exit("".join(difflib.unified_diff(*lines, reference[0], build)))
     print(expected, end="")
 
 
