@@ -19,9 +19,12 @@ add_library(graupel_frontend STATIC
   intrinsics/Allocations.cpp
   intrinsics/Arithmetic.cpp
   intrinsics/ArrayIntrinsics.cpp
+  intrinsics/ComplexArithmetic.cpp
   intrinsics/InputOutput.cpp
+  intrinsics/Rearrangements.cpp
   intrinsics/Reductions.cpp
   intrinsics/RuntimeLibrary.cpp
+  intrinsics/SpecialFunctions.cpp
   intrinsics/TextIntrinsics.cpp
   lifter/ArrayStatements.cpp
   lifter/Calls.cpp

@@ -11,6 +11,8 @@ static Opaque objectToKind() {
 }
 
 Symbol Arithmetic::convert(fir::ConvertOp op) {
+  if (std::optional<Symbol> result = complex.evaluate(op))
+    return *result;
   const Symbol &operand = operands.get(op.getValue());
   if (const auto *value = std::get_if<Value>(&operand)) {
     Type type = getScalarType(op.getType());
@@ -27,6 +29,8 @@ Symbol Arithmetic::convert(fir::ConvertOp op) {
 }
 
 Symbol Arithmetic::select(arith::SelectOp op) {
+  if (std::optional<Symbol> result = complex.evaluate(op))
+    return *result;
   Value condition = operands.getScalar(op.getCondition());
   const Symbol &ifTrue = operands.get(op.getTrueValue());
   const Symbol &ifFalse = operands.get(op.getFalseValue());
@@ -67,6 +71,8 @@ static bool hasParentheses(Value value) {
 }
 
 Symbol Arithmetic::compute(Operation *op) {
+  if (std::optional<Symbol> result = complex.evaluate(op))
+    return *result;
   StringRef name = op->getName().getStringRef();
   if (name == "llvm.intr.round")
     return emit.pure<math::RoundOp>(operands.getScalar(op->getOperand(0)));
@@ -121,12 +127,22 @@ Symbol Arithmetic::compute(Operation *op) {
 }
 
 std::optional<Symbol> Arithmetic::callMathLibrary(StringRef name, fir::CallOp op) {
+  if (std::optional<Symbol> result = complex.call(name, op))
+    return result;
   Type type = op.getNumResults() == 1 ? getScalarType(op.getType(0)) : Type();
   if (!type)
     return std::nullopt;
   auto argument = [&](unsigned position) { return operands.getScalar(op.getArgs()[position]); };
   if (name.starts_with("llvm.lround.") || name.starts_with("llvm.llround."))
     return emit.convert(emit.pure<math::RoundOp>(argument(0)), type);
+  if (name == "tgamma" || name == "tgammaf")
+    return functions.gamma(argument(0));
+  if (name == "lgamma" || name == "lgammaf")
+    return functions.logGamma(argument(0));
+  if (name == "hypot" || name == "hypotf") {
+    Value x = argument(0);
+    return functions.hypot(x, argument(1));
+  }
   if (name.starts_with("llvm.trunc."))
     return emit.pure<math::TruncOp>(argument(0));
   if (name.starts_with("_FortranAModReal"))

@@ -2,14 +2,15 @@
 #ifndef GRAUPEL_FRONTEND_INTRINSICS_ARITHMETIC_H
 #define GRAUPEL_FRONTEND_INTRINSICS_ARITHMETIC_H
 
-#include "frontend/lifter/Operands.h"
+#include "frontend/intrinsics/ComplexArithmetic.h"
 
 namespace graupel::frontend {
 
 class Arithmetic {
 public:
   Arithmetic(Lifter &lifter, Operands &operands)
-      : emit(lifter.emit), refusals(lifter.refusals), operands(operands) {}
+      : emit(lifter.emit), refusals(lifter.refusals), operands(operands), functions(lifter),
+        complex(lifter, operands) {}
 
   /// An operation of the arith, math or LLVM dialect. Any other is refused.
   Symbol compute(mlir::Operation *op);
@@ -22,6 +23,8 @@ private:
   FoldingBuilder &emit;
   Refusals &refusals;
   Operands &operands;
+  SpecialFunctions functions;
+  ComplexArithmetic complex;
 };
 
 } // namespace graupel::frontend

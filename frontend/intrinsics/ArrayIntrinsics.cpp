@@ -4,38 +4,14 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
-Symbol ArrayIntrinsics::rearrange(Operation *op) {
-  std::optional<Expression> source = operands.getExpression(op->getOperand(0));
-  if (!source)
-    return Opaque();
-  Expression result = *source;
-  if (isa<hlfir::TransposeOp>(op)) {
-    std::swap(result.extents[0], result.extents[1]);
-    result.at = [at = source->at](ArrayRef<Value> places) { return at({places[1], places[0]}); };
-  } else {
-    auto reshape = cast<hlfir::ReshapeOp>(op);
-    std::optional<Expression> shape = operands.getExpression(reshape.getShape());
-    if (!shape || reshape.getPad() || reshape.getOrder())
-      return refusals.add("RESHAPE with PAD or ORDER is not supported; write DO loops");
-    result.extents.clear();
-    for (int64_t rank = 1; rank <= cast<hlfir::ExprType>(reshape.getType()).getRank(); ++rank)
-      result.extents.push_back(emit.convert(shape->at(emit.index(rank)), emit.getIndexType()));
-    result.at = [this, from = *source, extents = result.extents](ArrayRef<Value> places) {
-      return from.at(delinearize(emit, linearize(emit, places, extents), from.extents));
-    };
-  }
-  result.origins.assign(result.extents.size(), emit.index(1));
-  return result;
-}
-
 std::optional<Symbol> ArrayIntrinsics::transform(Operation *op) {
   return llvm::TypeSwitch<Operation *, std::optional<Symbol>>(op)
       .Case<hlfir::SumOp, hlfir::ProductOp, hlfir::MaxvalOp, hlfir::MinvalOp>([&](auto call) {
         return reductions.reduce(op, call.getArray(), call.getDim(), call.getMask());
       })
       .Case<hlfir::MaxlocOp, hlfir::MinlocOp>([&](auto call) -> Symbol {
-        if (call.getBack() && getConstant(operands.getScalar(call.getBack())) != 0)
-          return refusals.add("the BACK argument is not supported; write a DO loop");
+        if (call.getBack() && !getConstant(operands.getScalar(call.getBack())))
+          return refusals.add("the BACK argument must be a constant");
         return reductions.reduce(op, call.getArray(), call.getDim(), call.getMask());
       })
       .Case<hlfir::AnyOp, hlfir::AllOp, hlfir::CountOp>(
@@ -43,31 +19,14 @@ std::optional<Symbol> ArrayIntrinsics::transform(Operation *op) {
       .Case<hlfir::DotProductOp, hlfir::MatmulOp>(
           [&](auto) { return reductions.multiplyArrays(op); })
       .Case<hlfir::TransposeOp, hlfir::ReshapeOp>([&](auto) { return rearrange(op); })
-      .Case<hlfir::CShiftOp, hlfir::EOShiftOp>([&](auto) {
-        return refusals.add(op->getName().stripDialect().upper() +
-                            " is not supported; assign array sections");
+      .Case([&](hlfir::CShiftOp call) {
+        return shift(call.getArray(), call.getShift(), call.getDim(), /*isCircular=*/true, Value());
+      })
+      .Case([&](hlfir::EOShiftOp call) {
+        return shift(call.getArray(), call.getShift(), call.getDim(), /*isCircular=*/false,
+                     call.getBoundary());
       })
       .Default(std::nullopt);
-}
-
-Symbol ArrayIntrinsics::spread(fir::CallOp op) {
-  std::optional<Expression> source = operands.getExpression(op.getArgs()[1]);
-  int64_t along = getConstant(operands.getIndex(op.getArgs()[2])).value_or(0) - 1;
-  if (!source)
-    return Opaque();
-  if (along < 0 || std::cmp_greater(along, source->extents.size()))
-    return refusals.add("the DIM of SPREAD must be a constant");
-  Expression result = *source;
-  result.extents.insert(result.extents.begin() + along,
-                        emit.clamp(operands.getIndex(op.getArgs()[3])));
-  result.origins.insert(result.origins.begin() + along, emit.index(1));
-  result.at = [at = source->at, along](ArrayRef<Value> places) {
-    Values rest(places);
-    rest.erase(rest.begin() + along);
-    return at(rest);
-  };
-  assignments.store(assignments.materialize(result), operands.get(op.getArgs()[0]));
-  return Null();
 }
 
 /// SIZE, SHAPE, LBOUND and UBOUND, where Flang leaves them to its library.
@@ -137,8 +96,31 @@ Symbol ArrayIntrinsics::construct(StringRef name, fir::CallOp op) {
 }
 
 std::optional<Symbol> ArrayIntrinsics::call(StringRef name, fir::CallOp op) {
+  ValueRange arguments = op.getArgs();
+  // These return their result through a descriptor.
+  auto deliver = [&](const Symbol &result) {
+    assignments.store(result, operands.get(arguments[0]));
+    return Null();
+  };
   if (name == "Spread")
-    return spread(op);
+    return deliver(spread(op));
+  if (name == "Pack")
+    return deliver(pack(op));
+  if (name == "Unpack")
+    return deliver(unpack(op));
+  if (name == "Norm2_4" || name == "Norm2_8")
+    return reductions.getNorm(arguments[0], Value());
+  if (name == "Norm2Dim")
+    return deliver(assignments.materialize(reductions.getNorm(arguments[1], arguments[2])));
+  if (name == "Findloc" || name == "FindlocDim") {
+    Type type =
+        getScalarType(hlfir::getFortranElementType(skipConversions(arguments[0]).getType()));
+    if (!type)
+      return refusals.add("the result's kind is not supported; use 4 or 8 bytes");
+    return deliver(assignments.materialize(reductions.findLocation(
+        arguments[1], arguments[2], name == "Findloc" ? Value() : arguments[4],
+        arguments.drop_back().back(), arguments.back(), type)));
+  }
   if (llvm::is_contained({"Size", "SizeDim", "Shape", "Lbound", "LboundDim", "Ubound"}, name))
     return inquire(name, op);
   if (name.contains("ArrayConstructor"))

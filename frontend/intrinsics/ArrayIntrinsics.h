@@ -18,8 +18,14 @@ public:
   std::optional<Symbol> call(llvm::StringRef name, fir::CallOp op);
 
 private:
+  // Rearrangements.cpp
   Symbol rearrange(mlir::Operation *op);
   Symbol spread(fir::CallOp op);
+  Symbol shift(mlir::Value array, mlir::Value amount, mlir::Value dimension, bool isCircular,
+               mlir::Value boundary);
+  Symbol pack(fir::CallOp op);
+  Symbol unpack(fir::CallOp op);
+
   Symbol inquire(llvm::StringRef name, fir::CallOp op);
   Symbol construct(llvm::StringRef name, fir::CallOp op);
 

@@ -62,9 +62,12 @@ Value Reductions::reduceAll(Operation *op, const Expression &values, const Expre
   return memory.read(total);
 }
 
-/// The place of the first extremum, or zeros where there is no element.
+/// The place of the first extremum, or with BACK the last, or zeros where there is no element.
 Values Reductions::locateExtremum(Operation *op, const Expression &values, const Expression *mask) {
   Type type = hlfir::getFortranElementType(op->getResult(0).getType());
+  Value back =
+      seeksMaximum(op) ? cast<hlfir::MaxlocOp>(op).getBack() : cast<hlfir::MinlocOp>(op).getBack();
+  bool takesLast = back && getConstant(operands.getScalar(back)) != 0;
   Variable best = memory.allocate("best", values.element, {});
   memory.write(emit.number(values.element, 0), best);
   SmallVector<Variable, 2> found;
@@ -82,11 +85,13 @@ Values Reductions::locateExtremum(Operation *op, const Expression &values, const
           Value better;
           if (isa<FloatType>(values.element)) {
             // Any number is better than a NaN.
-            Value ahead = emit.pure<arith::CmpFOp>(arith::CmpFPredicate::UGT, high, low);
+            Value ahead = emit.pure<arith::CmpFOp>(
+                takesLast ? arith::CmpFPredicate::UGE : arith::CmpFPredicate::UGT, high, low);
             better = emit.pure<arith::AndIOp>(
                 ahead, emit.pure<arith::CmpFOp>(arith::CmpFPredicate::ORD, element, element));
           } else {
-            better = emit.compare(arith::CmpIPredicate::sgt, high, low);
+            better = emit.compare(takesLast ? arith::CmpIPredicate::sge : arith::CmpIPredicate::sgt,
+                                  high, low);
           }
           Value first =
               emit.compare(arith::CmpIPredicate::eq, memory.read(found[0]), emit.number(type, 0));
@@ -115,43 +120,139 @@ static Expression getLine(const Expression &array, size_t dimension, const Value
           }};
 }
 
+/// A mask that may be absent is true where it is.
+std::optional<Expression> Reductions::getMask(Value operand) {
+  if (!operand || std::holds_alternative<Null>(operands.get(operand)))
+    return std::nullopt;
+  Value present = isPresent(emit, operands.get(operand));
+  if (getConstant(present) == 1)
+    return operands.getExpression(operand);
+  Variable given = std::get<Variable>(operands.get(operand));
+  return Expression{given.extents, given.origins, emit.getI1Type(),
+                    [this, given, present](ArrayRef<Value> places) {
+                      Variable result = memory.allocate("tmp", emit.getI1Type(), {});
+                      memory.write(emit.boolean(true), result);
+                      control.when(present,
+                                   [&] { memory.write(memory.read(given, places), result); });
+                      return memory.read(result);
+                    }};
+}
+
+Variable Reductions::makeArray(const Values &elements, Type type) {
+  Variable result =
+      memory.allocate("tmp", type, {emit.index(static_cast<int64_t>(elements.size()))});
+  for (auto [position, element] : llvm::enumerate(elements))
+    memory.write(element, result, emit.index(static_cast<int64_t>(position) + 1));
+  return result;
+}
+
+Symbol Reductions::reduceAlong(Value dimension, const Expression &values,
+                               const std::optional<Expression> &mask, Type type,
+                               const Reducer &reducer) {
+  if (!dimension)
+    return reducer(values, mask ? &*mask : nullptr);
+  int64_t along = getConstant(operands.getIndex(dimension)).value_or(0) - 1;
+  if (along < 0 || std::cmp_greater_equal(along, values.extents.size()))
+    return refusals.add("the DIM of a reduction must be a constant");
+  Expression result{values.extents, values.origins, type, {}};
+  result.extents.erase(result.extents.begin() + along);
+  result.origins.erase(result.origins.begin() + along);
+  result.at = [along, values, mask, reducer](ArrayRef<Value> places) {
+    Expression lineMask = mask ? getLine(*mask, along, Values(places)) : Expression();
+    return reducer(getLine(values, along, Values(places)), mask ? &lineMask : nullptr);
+  };
+  return result.extents.empty() ? Symbol(result.at({})) : result;
+}
+
+/// The squares are scaled by the largest element so far, as gfortran does, so none overflows.
+Symbol Reductions::getNorm(Value array, Value dimension) {
+  std::optional<Expression> values = operands.getExpression(array);
+  if (!values)
+    return Opaque();
+  return reduceAlong(
+      dimension, *values, std::nullopt, values->element,
+      [this](const Expression &line, const Expression *) {
+        Value one = emit.number(line.element, 1);
+        Variable total = memory.allocate("norm2", line.element, {});
+        Variable scale = memory.allocate("scale", line.element, {});
+        memory.write(emit.number(line.element, 0), total);
+        memory.write(one, scale);
+        control.forEach("norm2", line.extents, line.origins, [&](ArrayRef<Value> places) {
+          Value size = emit.pure<math::AbsFOp>(line.at(places));
+          Value old = memory.read(scale);
+          Value grows = emit.pure<arith::CmpFOp>(arith::CmpFPredicate::OLT, old, size);
+          Value larger = emit.select(grows, size, old);
+          Value ratio = emit.pure<arith::DivFOp>(emit.select(grows, old, size), larger);
+          Value sum = memory.read(total);
+          Value term = emit.multiply(ratio, ratio);
+          term = emit.multiply(term, emit.select(grows, sum, one));
+          memory.write(emit.add(emit.select(grows, one, sum), term), total);
+          memory.write(larger, scale);
+        });
+        Value root = emit.pure<math::SqrtOp>(memory.read(total));
+        return emit.multiply(memory.read(scale), root);
+      });
+}
+
+Symbol Reductions::findLocation(Value array, Value value, Value dimension, Value maskOperand,
+                                Value back, Type type) {
+  std::optional<Expression> values = operands.getExpression(array);
+  std::optional<Expression> wanted = operands.getExpression(value);
+  if (!values || !wanted)
+    return Opaque();
+  // The two are compared in the wider type.
+  auto getRank = [](Type type) {
+    return std::pair(isa<FloatType>(type), type.getIntOrFloatBitWidth());
+  };
+  Type common =
+      getRank(values->element) < getRank(wanted->element) ? wanted->element : values->element;
+  auto find = [this, target = emit.convert(wanted->at({}), common),
+               takesLast = operands.getScalar(back)](const Expression &line,
+                                                     const Expression *mask) {
+    SmallVector<Variable, 2> found;
+    for (size_t rank = 0; rank < line.extents.size(); ++rank)
+      memory.write(emit.index(0),
+                   found.emplace_back(memory.allocate("findloc", emit.getI64Type(), {})));
+    control.forEach("findloc", line.extents, line.origins, [&](ArrayRef<Value> places) {
+      Value element = emit.convert(line.at(places), target.getType());
+      Value matches = isa<FloatType>(target.getType())
+                          ? emit.pure<arith::CmpFOp>(arith::CmpFPredicate::OEQ, element, target)
+                          : emit.pure<arith::CmpIOp>(arith::CmpIPredicate::eq, element, target);
+      if (mask)
+        matches = emit.pure<arith::AndIOp>(matches, mask->at(places));
+      Value isFirst = emit.negate(emit.convert(memory.read(found[0]), emit.getI1Type()));
+      control.when(emit.pure<arith::AndIOp>(matches, emit.pure<arith::OrIOp>(isFirst, takesLast)),
+                   [&] {
+                     for (auto [place, variable] : llvm::zip(places, found))
+                       memory.write(place, variable);
+                   });
+    });
+    return llvm::map_to_vector<4>(found, [&](const Variable &place) { return memory.read(place); });
+  };
+  std::optional<Expression> mask = getMask(maskOperand);
+  if (!dimension)
+    return makeArray(find(*values, mask ? &*mask : nullptr), type);
+  return reduceAlong(dimension, *values, mask, type,
+                     [this, find, type](const Expression &line, const Expression *lineMask) {
+                       return emit.convert(find(line, lineMask).front(), type);
+                     });
+}
+
 Symbol Reductions::reduce(Operation *op, Value array, Value dimension, Value maskOperand) {
   std::optional<Expression> values = operands.getExpression(array);
-  std::optional<Expression> mask;
-  if (maskOperand && !std::holds_alternative<Null>(operands.get(maskOperand))) {
-    if (getConstant(isPresent(emit, operands.get(maskOperand))) != 1)
-      return refusals.add("a MASK that may be absent is not supported; test it with PRESENT");
-    mask = operands.getExpression(maskOperand);
-  }
+  std::optional<Expression> mask = getMask(maskOperand);
   Type type = getScalarType(hlfir::getFortranElementType(op->getResult(0).getType()));
   if (!values || !type)
     return values ? refusals.add("the result's kind is not supported; use 4 or 8 bytes") : Opaque();
   bool locates = isa<hlfir::MaxlocOp, hlfir::MinlocOp>(op);
 
-  if (!dimension && locates) {
-    Values places = locateExtremum(op, *values, mask ? &*mask : nullptr);
-    Variable result =
-        memory.allocate("tmp", type, {emit.index(static_cast<int64_t>(places.size()))});
-    for (auto [position, place] : llvm::enumerate(places))
-      memory.write(place, result, emit.index(static_cast<int64_t>(position) + 1));
-    return result;
-  }
-  if (!dimension)
-    return reduceAll(op, *values, mask ? &*mask : nullptr);
-
-  int64_t along = getConstant(operands.getIndex(dimension)).value_or(0) - 1;
-  if (along < 0 || std::cmp_greater_equal(along, values->extents.size()))
-    return refusals.add("the DIM of " + getIntrinsicName(op).upper() + " must be a constant");
-  Expression result{values->extents, values->origins, type, {}};
-  result.extents.erase(result.extents.begin() + along);
-  result.origins.erase(result.origins.begin() + along);
-  result.at = [this, op, along, locates, whole = *values, mask](ArrayRef<Value> places) {
-    Expression line = getLine(whole, along, Values(places));
-    Expression lineMask = mask ? getLine(*mask, along, Values(places)) : Expression();
-    const Expression *chosen = mask ? &lineMask : nullptr;
-    return locates ? locateExtremum(op, line, chosen).front() : reduceAll(op, line, chosen);
-  };
-  return result.extents.empty() ? Symbol(result.at({})) : result;
+  if (!dimension && locates)
+    return makeArray(locateExtremum(op, *values, mask ? &*mask : nullptr), type);
+  return reduceAlong(dimension, *values, mask, type,
+                     [this, op, locates](const Expression &line, const Expression *lineMask) {
+                       return locates ? locateExtremum(op, line, lineMask).front()
+                                      : reduceAll(op, line, lineMask);
+                     });
 }
 
 /// DOT_PRODUCT and MATMUL, which sum over the last dimension of one and the first of the other.

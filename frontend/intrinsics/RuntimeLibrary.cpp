@@ -61,6 +61,10 @@ Symbol RuntimeLibrary::call(fir::CallOp op) {
         assignments.assign(unknown, *variable);
     return Null();
   }
+  for (Value argument : op.getArgs())
+    if (const auto *cause = std::get_if<Opaque>(&operands.get(argument));
+        cause && getPartType(argument.getType()))
+      unknown = *cause;
   // An intrinsic function has no effects, so it matters only if its result does.
   auto declaration = SymbolTable::lookupNearestSymbolFrom(op, *op.getCallee());
   bool isFunction = declaration && declaration->hasAttr("fir.runtime") && op.getNumResults() == 1 &&

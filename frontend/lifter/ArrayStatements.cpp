@@ -8,6 +8,21 @@ using namespace graupel;
 using namespace graupel::frontend;
 
 Symbol ArrayStatements::defineElemental(hlfir::ElementalOp op) {
+  // An expression has one number for each element, so one of COMPLEX values is stored.
+  if (Type element = hlfir::getFortranElementType(op.getType());
+      getPartType(element) && !operands.getFrame().isMasked) {
+    Variable stored =
+        memory.allocate("tmp", element, std::get<Shape>(operands.get(op.getShape())).extents);
+    control.forEach("tmp", stored.extents, stored.origins, [&](ArrayRef<Value> places) {
+      for (auto [index, place] : llvm::zip(op.getIndices(), places))
+        operands.set(index, place);
+      interpreter.runOperations(*op.getBody());
+      if (!path.isDead())
+        assignments.assign(operands.get(op.getBody()->getTerminator()->getOperand(0)),
+                           getElement(emit, stored, Values(places)));
+    });
+    return stored;
+  }
   Expression result;
   result.element = getScalarType(hlfir::getFortranElementType(op.getType()));
   if (!result.element) {

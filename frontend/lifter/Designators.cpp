@@ -118,6 +118,8 @@ std::pair<int64_t, int64_t> Designators::getSubstringRange(hlfir::DesignateOp op
 Symbol Designators::designate(hlfir::DesignateOp op) {
   Symbol part = designatePart(op);
   auto *variable = std::get_if<Variable>(&part);
+  if (variable && op.getComplexPart() && variable->object->kind == Object::Kind::Record)
+    return getComponent(emit, *variable, *op.getComplexPart() ? 1 : 0, {});
   if (variable && !op.getSubstring().empty()) {
     variable->substring =
         getSubstringRange(op, variable->substring ? variable->substring->first : 1);

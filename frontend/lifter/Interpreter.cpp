@@ -154,6 +154,8 @@ Symbol Interpreter::evaluate(Operation *op) {
         return Shape{indices(shape.getOrigins()), indices(shape.getExtents())};
       })
       .Case([&](hlfir::ShapeOfOp) -> Symbol {
+        if (const auto *stored = std::get_if<Variable>(&operands.get(op->getOperand(0))))
+          return Shape{{}, stored->extents};
         std::optional<Expression> array = operands.getExpression(op->getOperand(0));
         return array ? Symbol(Shape{{}, array->extents}) : Opaque();
       })
@@ -183,6 +185,9 @@ Symbol Interpreter::evaluate(Operation *op) {
       })
       .Case([&](hlfir::ElementalOp elemental) { return arrays.defineElemental(elemental); })
       .Case([&](hlfir::ApplyOp element) -> Symbol {
+        if (const auto *stored = std::get_if<Variable>(&operands.get(element.getExpr()));
+            stored && stored->object->kind != Object::Kind::Numeric)
+          return assignments.load(getElement(emit, *stored, indices(element.getIndices())));
         std::optional<Expression> array = operands.getExpression(element.getExpr());
         return array ? Symbol(array->at(indices(element.getIndices()))) : Opaque();
       })

@@ -70,8 +70,11 @@ void Interpreter::runIf(fir::IfOp op) {
   // Flang passes on an argument that may be absent as `if (present) itself else absent`.
   SmallVector<Variable, 1> results;
   for (Type type : op.getResultTypes())
-    results.push_back(memory.allocate(
-        "tmp", getScalarType(type) ? type : fir::ReferenceType::get(emit.getNoneType()), {}));
+    results.push_back(memory.allocate("tmp",
+                                      getScalarType(type) || getPartType(type)
+                                          ? type
+                                          : fir::ReferenceType::get(emit.getNoneType()),
+                                      {}));
   auto runSide = [&](Region &region) {
     if (region.empty())
       return path.leave(nullptr);

@@ -19,6 +19,11 @@ Symbol Assignments::load(const Symbol &address) {
     return Opaque{object.objection};
   if (object.kind == Object::Kind::Numeric && variable->getRank() == 0)
     return memory.read(*variable);
+  if (object.kind == Object::Kind::Record && getPartType(object.element) &&
+      variable->getRank() == 0)
+    return Complex{
+        memory.readScalar(getComponent(emit, *variable, 0, {}), getPartType(object.element)),
+        memory.readScalar(getComponent(emit, *variable, 1, {}), getPartType(object.element))};
   return object.kind == Object::Kind::Descriptor ? descriptors.getTarget(*variable) : address;
 }
 
@@ -77,7 +82,7 @@ void Assignments::assign(const Symbol &value, const Variable &target, const Expr
     return assign(value, pinSubscripts(target, mask), mask);
   Object &object = *target.object;
   const auto *record = std::get_if<Variable>(&value);
-  if (object.kind == Object::Kind::Record && record && !mask &&
+  if (object.kind == Object::Kind::Record && record && !mask && !getPartType(object.element) &&
       record->object->element == object.element) {
     if (mayShare(*record->object, object) && target.getRank() > 0)
       refusals.add("records of '" + target.name + "' are assigned to each other; write a DO loop");
@@ -92,6 +97,15 @@ void Assignments::assign(const Symbol &value, const Variable &target, const Expr
     return assign(Opaque{from->object->objection}, target, mask);
   if (std::holds_alternative<Opaque>(value) && object.kind == Object::Kind::Numeric)
     return assign(refusals.defer(value, object.element), target, mask);
+  if (object.kind == Object::Kind::Record && getPartType(object.element)) {
+    const auto *number = std::get_if<Complex>(&value);
+    for (unsigned part : {0, 1})
+      assign(number   ? Symbol(part == 0 ? number->re : number->im)
+             : record ? getComponent(emit, *record, part, {})
+                      : value,
+             getComponent(emit, target, part, {}), mask);
+    return;
+  }
   if (object.kind != Object::Kind::Numeric)
     return refusals.addUse(object.kind == Object::Kind::Refused ? Symbol(Opaque{object.objection})
                            : std::holds_alternative<Opaque>(value) ? value

@@ -21,6 +21,11 @@ static void gatherValues(Value value, ArrayRef<unsigned> path, MutableArrayRef<A
   for (Operation *insertion : llvm::reverse(insertions)) {
     Value part = insertion->getOperand(1);
     auto single = dyn_cast<fir::InsertValueOp>(insertion);
+    if (isa<ComplexType>(value.getType())) {
+      if (cast<IntegerAttr>(single.getCoor()[0]).getInt() == path.front())
+        gatherValues(part, {}, out);
+      continue;
+    }
     if (auto record = dyn_cast<fir::RecordType>(value.getType())) {
       if (record.getFieldIndex(cast<StringAttr>(single.getCoor()[0])) == path.front())
         gatherValues(part, path.drop_front(), out);
@@ -51,7 +56,11 @@ static DenseElementsAttr getInitialValues(fir::GlobalOp global, ArrayRef<unsigne
                                           Type element, int64_t count) {
   Builder builder(global.getContext());
   SmallVector<Attribute> values(count, builder.getZeroAttr(element));
-  if (auto dense = dyn_cast_if_present<DenseElementsAttr>(global.getInitValAttr()))
+  auto dense = dyn_cast_if_present<DenseElementsAttr>(global.getInitValAttr());
+  if (dense && isa<ComplexType>(dense.getElementType()))
+    values = llvm::map_to_vector(dense.getValues<ArrayAttr>(),
+                                 [&](ArrayAttr parts) { return parts[path.back()]; });
+  else if (dense)
     values.assign(dense.value_begin<Attribute>(), dense.value_end<Attribute>());
   else if (!global.getRegion().empty())
     gatherValues(global.getBlock().getTerminator()->getOperand(0), path, values);
@@ -67,11 +76,13 @@ Object *Constants::createObject(fir::GlobalOp global, const std::string &name, T
     shape.insert(shape.begin(), array.getShape().begin(), array.getShape().end());
   type = fir::unwrapSequenceType(type);
 
-  if (auto record = dyn_cast<fir::RecordType>(type)) {
+  auto record = dyn_cast<fir::RecordType>(type);
+  if (Type part = getPartType(type); record || part) {
     Object *object = memory.newObject(Object::Kind::Record, name);
-    object->element = record;
+    object->element = type;
     path.push_back(0);
-    for (const auto &[field, fieldType] : record.getTypeList()) {
+    for (const auto &[field, fieldType] :
+         record ? record.getTypeList() : fir::RecordType::TypeList{{"re", part}, {"im", part}}) {
       object->fields.push_back(
           createObject(global, (name + "%").append(field), fieldType, path, shape));
       ++path.back();

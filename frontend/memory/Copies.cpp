@@ -8,6 +8,11 @@ using namespace graupel;
 using namespace graupel::frontend;
 
 Symbol Assignments::materialize(const Symbol &value, StringRef name) {
+  if (const auto *number = std::get_if<Complex>(&value)) {
+    Variable copy = memory.allocate(name, ComplexType::get(number->re.getType()), {});
+    assign(value, copy);
+    return copy;
+  }
   const auto *variable = std::get_if<Variable>(&value);
   if (variable
           ? variable->object->kind != Object::Kind::Numeric

@@ -66,7 +66,7 @@ Variable Descriptors::choose(const std::string &name, const Targets &targets) {
     chosen.present = emit.pure<arith::OrIOp>(target.present, chosen.present);
     for (Values Variable::*list : {&Variable::lowers, &Variable::extents, &Variable::origins})
       for (auto [value, own] : llvm::zip_equal(chosen.*list, target.*list))
-        if (!areSame(value, own))
+        if (!areEquivalent(value, own))
           value = emit.select(target.present, own, value);
   }
   if (getConstant(chosen.present) == 1)
@@ -105,7 +105,7 @@ Variable Descriptors::adopt(const Slot &slot, Variable storage) {
   for (Object *kept : path.getKeptObjects(slot))
     if (fresh.container && fresh.container.getType() == kept->container.getType() &&
         llvm::equal(fresh.container.getDefiningOp()->getOperands(),
-                    kept->container.getDefiningOp()->getOperands(), areSame)) {
+                    kept->container.getDefiningOp()->getOperands(), areEquivalent)) {
       fresh.container.replaceAllUsesWith(kept->container);
       path.forget({kept, {}});
       storage.object = kept;

@@ -14,7 +14,7 @@ Object *Memory::newObject(Object::Kind kind, StringRef name) {
   if (kind == Object::Kind::Refused)
     object.objection = "'" + object.name +
                        "' has a type that is not supported; use REAL or INTEGER of 4 or 8 bytes, "
-                       "LOGICAL, or a derived type of these";
+                       "LOGICAL, COMPLEX, or a derived type of these";
   if (kind == Object::Kind::Numeric)
     errorExits.noteObject(object, emit.getPlace());
   return &object;
@@ -43,11 +43,13 @@ Object *Memory::createObject(const std::string &name, Type type, const Values &e
   std::vector<fir::RecordType::TypePair> fields;
   if (auto record = dyn_cast<fir::RecordType>(type))
     fields = record.getTypeList();
+  else if (Type part = getPartType(type))
+    fields = {{"re", part}, {"im", part}};
   else if (auto tuple = dyn_cast<TupleType>(type))
     for (Type member : tuple.getTypes())
       fields.emplace_back("",
                           isa<fir::BoxCharType>(member) ? fir::ReferenceType::get(type) : member);
-  if (!isa<fir::RecordType, TupleType>(type)) {
+  if (!isa<fir::RecordType, TupleType>(type) && fields.empty()) {
     Object *object = newObject(Object::Kind::Refused, name);
     object->isDiscarded = true;
     return object;

@@ -87,7 +87,7 @@ static Value readScalar(FoldingBuilder &emit, Value scalar) {
 static Value mergeField(FoldingBuilder &emit, Operation *op, const Object &descriptor,
                         Values sides) {
   Value some = sides.front() ? sides.front() : sides.back();
-  bool differ = sides.front() && sides.back() && !areSame(sides.front(), sides.back());
+  bool differ = sides.front() && sides.back() && !areEquivalent(sides.front(), sides.back());
   if (!differ && succeeded(hoist(some, op, op)))
     return some;
   Value initial = emit.number(some.getType(), 0);
@@ -160,7 +160,7 @@ FailureOr<bool> CarriedTargets::widen(const Symbol &contents, Operation *loop, O
   auto hoistValue = [&](Value value) { return succeeded(hoist(value, loop, before)); };
   bool widened = false;
   auto require = [&](Value &field, Value value) {
-    if (field && !areSame(field, value)) {
+    if (field && !areEquivalent(field, value)) {
       field = nullptr;
       widened = true;
     }

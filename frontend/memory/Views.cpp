@@ -14,6 +14,11 @@ Values frontend::getStaticExtents(FoldingBuilder &emit, Type type) {
   return extents;
 }
 
+Type frontend::getPartType(Type type) {
+  auto complex = dyn_cast_if_present<ComplexType>(type);
+  return complex ? getScalarType(complex.getElementType()) : Type();
+}
+
 View frontend::getIdentityView(FoldingBuilder &emit, unsigned rank) {
   View view;
   view.offsets.assign(rank, emit.index(1));

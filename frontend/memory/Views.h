@@ -10,6 +10,9 @@ namespace graupel::frontend {
 /// The extents of an array type; none for a scalar.
 Values getStaticExtents(FoldingBuilder &emit, mlir::Type type);
 
+/// The type of the parts of a supported COMPLEX type, or null.
+mlir::Type getPartType(mlir::Type type);
+
 /// The view whose subscripts are its places.
 View getIdentityView(FoldingBuilder &emit, unsigned rank);
 bool isIdentity(const View &view);

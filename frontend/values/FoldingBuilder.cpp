@@ -79,14 +79,14 @@ bool frontend::isDefinedIn(Value value, Operation *op) {
   return op->isAncestor(value.getParentBlock()->getParentOp());
 }
 
-bool frontend::areSame(Value left, Value right) {
+bool frontend::areEquivalent(Value left, Value right) {
   Operation *one = left.getDefiningOp();
   Operation *other = right.getDefiningOp();
   if (left == right || !one || !other)
     return left == right;
   return isPure(one) && one->getNumRegions() == 0 && one->getNumResults() == 1 &&
          OperationEquivalence::isEquivalentTo(
-             one, other, [](Value a, Value b) { return success(areSame(a, b)); }, nullptr,
+             one, other, [](Value a, Value b) { return success(areEquivalent(a, b)); }, nullptr,
              OperationEquivalence::IgnoreLocations);
 }
 
@@ -236,6 +236,8 @@ Value FoldingBuilder::add(Value left, Value right) {
 }
 
 Value FoldingBuilder::subtract(Value left, Value right) {
+  if (isa<FloatType>(left.getType()))
+    return pure<arith::SubFOp>(left, right);
   return left.getType().isIndex() ? combine({{left, 1}, {right, -1}}, 0)
                                   : pure<arith::SubIOp>(left, right);
 }

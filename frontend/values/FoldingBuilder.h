@@ -30,7 +30,7 @@ mlir::Location shorten(mlir::Location loc);
 bool isDefinedIn(mlir::Value value, mlir::Operation *op);
 
 /// Whether both are computed by equal operations without effects from the same values.
-bool areSame(mlir::Value left, mlir::Value right);
+bool areEquivalent(mlir::Value left, mlir::Value right);
 
 /// Moves what computes `value` inside `op` to just before `before`, which is `op` or precedes it in
 /// its block. Fails, and moves nothing, unless `value` is the same wherever in `op` it is computed.

@@ -120,6 +120,11 @@ struct Expression {
   PlaceMap<mlir::Value> at;
 };
 
+/// A COMPLEX scalar. In storage it is a record with the fields `re` and `im`.
+struct Complex {
+  mlir::Value re, im;
+};
+
 /// Either list may be empty.
 struct Shape {
   Values lowers;
@@ -143,7 +148,8 @@ struct Opaque {
   std::string objection; ///< Empty once the cause has been reported.
 };
 
-using Symbol = std::variant<Opaque, mlir::Value, Variable, Expression, Shape, Null, Text, Targets>;
+using Symbol =
+    std::variant<Opaque, mlir::Value, Variable, Expression, Shape, Null, Text, Targets, Complex>;
 
 } // namespace graupel::frontend
 

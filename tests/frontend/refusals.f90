@@ -46,12 +46,13 @@ contains
     call elsewhere(a)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'short' has a type that is not supported
     a(4) = short
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: 'z' has a type that is not supported
+    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the intrinsic or C function 'ctanh' is not supported
+    z = tanh(cmplx(a(1), 1, 8))
     a(5) = real(z)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: this text is known only at run time
     if (label > "fast") a(6) = 0
-    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: CSHIFT is not supported
-    b = cshift(a, 1)
+    ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the DIM of a shift must be a constant
+    b = cshift(a, 1, n)
     ! CHECK: refusals.f90:[[@LINE+1]]:{{.*}} error: the intrinsic or C function 'random_number' is not supported
     call random_number(b)
   end subroutine
