@@ -32,6 +32,7 @@ graupel_compiler_library(graupel_transforms
   loops/SinkMaps.cpp
   loops/Tile.cpp
   loops/Unroll.cpp
+  loops/Unswitch.cpp
   mapping/Blocks.cpp
   mapping/Coarsen.cpp
   mapping/Prefetch.cpp

@@ -109,6 +109,17 @@ def UnrollPass : SdfPass<"unroll"> {
                         "Without a label, the most iterations to unroll">];
 }
 
+def UnswitchPass : SdfPass<"unswitch"> {
+  let summary = "Copy loops for each value of a switch that chooses their arrays or subscripts";
+  let description = [{
+    A *switch* is a condition on the scalar arguments. The pass takes one that chooses between two
+    arrays in a loop, as a pointer with two targets does, between subscripts such as `k` and
+    `m + 1 - k`, or between the steps of a loop. The statements from the first such use to the last
+    are copied into both sides of one branch.
+  }];
+  let options = [Option<"most", "most", "int64_t", "6000", "The most operations to add in all">];
+}
+
 def PeelPass : SdfPass<"peel"> {
   let summary = "Move initialisation out of a scan's first iteration";
   let description = [{

@@ -1,5 +1,6 @@
 // sdf-unroll.
 #include "transforms/support/Apply.h"
+#include "transforms/support/Motion.h"
 #include "transforms/support/Options.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -28,12 +29,6 @@ static void unroll(Loop loop, int64_t count, int64_t step) {
   }
   loop->replaceAllUsesWith(carried);
   loop->erase();
-}
-
-static int64_t countOperations(Operation *root) {
-  int64_t count = 0;
-  root->walk([&](Operation *) { ++count; });
-  return count;
 }
 
 namespace {

@@ -45,7 +45,7 @@ private:
   void flatten(bool mayVersion = false) {
     run({"sdf-inline", "sdf-normalize"});
     if (mayVersion)
-      run({"sdf-version"});
+      run({"sdf-version", "sdf-unswitch"});
     run({"sdf-unroll", "sdf-scalarize"});
   }
 

@@ -50,6 +50,12 @@ void makeRangeAvailable(Loop loop, Operation *point) {
     makeAvailable(bound, point);
 }
 
+int64_t countOperations(Operation *root) {
+  int64_t count = 0;
+  root->walk([&](Operation *) { ++count; });
+  return count;
+}
+
 int64_t estimateCost(Operation *op) {
   constexpr int64_t kMost = int64_t(1) << 30;
   if (op->hasTrait<OpTrait::ConstantLike>() || op->hasTrait<OpTrait::IsTerminator>() ||

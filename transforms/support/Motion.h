@@ -19,6 +19,9 @@ void makeAvailable(mlir::Value value, mlir::Operation *point);
 bool isRangeAvailable(Loop loop, mlir::Operation *point);
 void makeRangeAvailable(Loop loop, mlir::Operation *point);
 
+/// `root` and all that it holds.
+int64_t countOperations(mlir::Operation *root);
+
 /// What costs assume for a loop of unknown length.
 inline constexpr int64_t kUsualTripCount = 32;
 
