@@ -122,7 +122,8 @@ def test_finds_what_the_entry_needs(model, emit):
     end module
     """
     body = """type(pair) :: p, q
-    real(wp) :: outside, square, y
+    real(wp), external :: outside
+    real(wp) :: square, y
     square(y) = y*y
     p%x = a(1)
     q = p
@@ -241,7 +242,7 @@ def test_a_missing_module_may_hide_an_intrinsic(model):
     ids=["assigned", "namelist", "passed", "absent"],
 )
 def test_a_procedure_that_is_left_out_may_still_set_a_variable(model, setter):
-    before = "real(8), private :: rate = 2" + "\nnamelist /settings/ rate" * ("read" in setter)
+    before = "real(8), private :: rate = 2" + "\nprivate settings\nnamelist /settings/ rate" * ("read" in setter)
     model.write("the model/scheme.f90", kernel("a = rate*a", before, setter))
     assert "'rate'" in model.error(*TREE, "--module-state=library")
     reader = "subroutine get(x)\nx = sqrt(rate)\nend subroutine"
