@@ -7,6 +7,14 @@ using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
 
+Flattener::Flattener(Lifter &lifter, sdf::ProgramOp program)
+    : lifter(lifter), emit(lifter.emit), program(program) {
+  lifter.texts.isInputEqual = [this](StringRef input, StringRef literal,
+                                     ArrayRef<Value> subscripts) {
+    return compareText(input, literal, subscripts);
+  };
+}
+
 unsigned Flattener::Place::getOuterRank() const {
   unsigned rank = 0;
   for (const sdf::Parent &parent : parents)

@@ -39,8 +39,9 @@ public:
     Variable descriptor;
   };
 
-  Flattener(Lifter &lifter, sdf::ProgramOp program)
-      : lifter(lifter), emit(lifter.emit), program(program) {}
+  Flattener(Lifter &lifter, sdf::ProgramOp program);
+  Flattener(const Flattener &) = delete;
+  Flattener &operator=(const Flattener &) = delete;
 
   /// What the source sees of data of this type. Its object is Refused if none can be passed.
   Variable bind(const Place &place, mlir::Type type);
@@ -49,9 +50,6 @@ public:
 
   /// Lets the source compare the CHARACTER that Texts knows as `input` with constants.
   void addText(llvm::StringRef input, const Place &place, unsigned rank);
-  /// Whether an element of such an input equals the literal. Null for any other input.
-  mlir::Value compareText(llvm::StringRef input, llvm::StringRef literal,
-                          llvm::ArrayRef<mlir::Value> subscripts);
 
   std::vector<Flat> flats;
   std::vector<Held> held;
@@ -71,6 +69,9 @@ private:
   Variable bindRecord(Place place, mlir::Type type, llvm::StringRef holder);
   Variable bindText(const Place &place, mlir::Type type);
   const Variable &getAnswers(TextInput &input, llvm::StringRef literal);
+  /// Whether an element of an input equals the literal. Null unless it was added.
+  mlir::Value compareText(llvm::StringRef input, llvm::StringRef literal,
+                          llvm::ArrayRef<mlir::Value> subscripts);
   Values getExtents(mlir::Value container, unsigned first, unsigned count);
   Variable refuseUses(const Place &place, const llvm::Twine &reason);
 
