@@ -4,7 +4,9 @@
 #include "codegen/cpu/Scratch.h"
 #include "codegen/cpu/VectorEmitter.h"
 #include "ir/analysis/Conditions.h"
+#include "ir/analysis/Linear.h"
 #include "ir/dialect/Fallback.h"
+#include "ir/dialect/Loop.h"
 
 #include "llvm/IR/Module.h"
 
@@ -187,12 +189,33 @@ static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *o
   return larger ? b.smax(old, value) : b.smin(old, value);
 }
 
+/// Whether the container has a copy for each lane, and every lane that has one in use takes part.
+/// The others are past the end of the map, have failed, or have never entered its scope.
+static bool isWrittenByAllOwners(sdf::WriteOp op, const Divergence &divergence) {
+  auto transient = op.getContainer().getDefiningOp<sdf::TransientOp>();
+  if (!transient || countCopies(transient) == 0)
+    return false;
+  Operation *scope = transient->getParentOp();
+  if (getBlockWidth(transient) != 0) {
+    sdf::Loop lanes(getVectorMap(op), 0);
+    if (sdf::Linear::of(lanes.upper()) - sdf::Linear::of(lanes.lower()) + 1 !=
+        sdf::Linear::of(transient.getExtents().front()))
+      return false;
+    scope = *lanes;
+  }
+  for (Operation *parent = op->getParentOp(); parent != scope; parent = parent->getParentOp())
+    if (divergence.splitsLanes(parent))
+      return false;
+  return true;
+}
+
 void VectorEmitter::emitWrite(sdf::WriteOp op) {
   Access place = access(op, op.getContainer(), op.getIndices());
   llvm::Value *value = get(op.getValue());
   std::optional<sdf::Reduction> reduction = op.getReduction();
   if (!reduction)
-    return place.store(value);
+    return isWrittenByAllOwners(op, kernel.divergence) ? place.storeInAllLanes(value)
+                                                       : place.store(value);
   if (containers.at(op.getContainer()).isContended)
     return place.reduceAtomically(*reduction, value);
   auto reduce = [&](Access target, llvm::Value *operand) {

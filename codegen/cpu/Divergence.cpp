@@ -25,6 +25,14 @@ bool Divergence::endsTogether(Value lower, Value upper, Value step) const {
          (isConstantIntValue(step, 1) || isConstantIntValue(step, -1));
 }
 
+bool Divergence::splitsLanes(Operation *op) const {
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return isVarying(loop.getConditionOp().getCondition());
+  if (auto scan = dyn_cast<sdf::ScanOp>(op))
+    return isVarying(scan.getLower()) || isVarying(scan.getUpper()) || isVarying(scan.getStep());
+  return llvm::any_of(op->getOperands(), [&](Value value) { return isVarying(value); });
+}
+
 void Divergence::mark(ValueRange values) { varying.insert_range(values); }
 
 void Divergence::pass(ValueRange from, ValueRange to) {

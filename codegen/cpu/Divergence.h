@@ -19,6 +19,9 @@ public:
   /// share one index and reach the end together. This keeps accesses contiguous.
   bool endsTogether(mlir::Value lower, mlir::Value upper, mlir::Value step) const;
 
+  /// Whether a lane that reaches this operation may sit out some execution of its regions.
+  bool splitsLanes(mlir::Operation *op) const;
+
 private:
   void visit(mlir::Operation *op);
   bool visitRange(mlir::Value index, mlir::Value lower, mlir::Value upper, mlir::Value step);

@@ -1,6 +1,7 @@
 #include "codegen/cpu/Memory.h"
 
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -201,6 +202,12 @@ void Access::storeContiguous(Value *value) {
   } else {
     b.choose(b.all(mask), whole, masked);
   }
+}
+
+void Access::storeInAllLanes(Value *value) {
+  Value *all = form == Form::Contiguous ? b.spread(b.getTrue(), countLanes(mask)) : mask;
+  SaveAndRestore restore(mask, all);
+  store(value);
 }
 
 void Access::store(Value *value) {

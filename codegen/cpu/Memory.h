@@ -53,6 +53,8 @@ public:
   llvm::Value *load();
   /// If lanes name the same element, the last one wins.
   void store(llvm::Value *value);
+  /// The same, for a container with copies whose inactive lanes will never be read.
+  void storeInAllLanes(llvm::Value *value);
   /// Combines the integers of all active lanes with their elements.
   void reduceAtomically(sdf::Reduction reduction, llvm::Value *value);
   /// Unless the lanes lie far apart, starts to fetch what a coming iteration will access.
