@@ -55,7 +55,7 @@ def _call_either(name, actual):
 
 def write_host(program):
     host = program.host
-    procedures = ["kernel"] if host.setup is None else ["kernel", "setup"]
+    procedures = ["kernel", *host.setups]
     lines, reads = list(host.declarations), []
     for name, type_, shape in program.arguments:
         deferred = f", contiguous, dimension({','.join(':' * len(shape))})" if shape else ""
@@ -63,13 +63,13 @@ def write_host(program):
         lines.append(f"{type_}, pointer{deferred} :: {name}")
         reads.append(f"call c_f_pointer(next_argument(), {name}{extents})")
     lines += ["is_built = command_argument_count() > 0", "do while (next_case() /= 0)", *reads]
-    if host.setup is not None:
-        lines += ["if (is_first) then", *_call_either("setup", host.setup), "end if"]
-        lines.append("is_first = .false.")
+    for name, actual in host.setups.items():
+        lines += ["if (is_first) then", *_call_either(name, actual), "end if"]
+    lines += ["is_first = .false."] * (not host.repeats_setups)
     lines += [*host.before, *_call_either("kernel", host.call), *host.after, "end do"]
     head = HEAD.format(
         original=", &\n    ".join([*procedures, *host.uses]),
-        built=", ".join(f"built_{name} => {name}" for name in procedures),
+        built=", &\n    ".join(f"built_{name} => {name}" for name in procedures),
     )
     return head + wrap_lines(lines) + "end program\n"
 

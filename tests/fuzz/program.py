@@ -24,7 +24,8 @@ class Host:
     """The host's statements. Each array has the lower bounds 1."""
 
     call: str  # the entry's actual arguments
-    setup: str | None = None  # the initialiser's, if there is one
+    setups: dict = field(default_factory=dict)  # those of each initialiser, by its name
+    repeats_setups: bool = False  # before each call, and not only the first
     uses: list = field(default_factory=list)  # further names from the original module
     declarations: list = field(default_factory=list)
     before: list = field(default_factory=list)
@@ -33,7 +34,7 @@ class Host:
 
 @dataclass
 class Program:
-    """A module `fuzz` with the entry `kernel`, and perhaps the initialiser `setup`."""
+    """A module `fuzz` with the entry `kernel`, and perhaps initialisers."""
 
     source: str
     arguments: list

@@ -35,7 +35,7 @@ TOPIC_FORMS = {
     "tables": tables.form,
     "votes": votes.form,
 }
-TOPICS = (*TOPIC_FORMS, "calls", "module state", "records")
+TOPICS = (*TOPIC_FORMS, "calls", "module state", "module state", "records", "scratch")
 
 
 def _near_miss_form(w):
@@ -84,12 +84,13 @@ def write_program(seed, dialect):
         storage.add_cells(w)
     state = ModuleState(w, host)
     if "module state" in topics:
-        state.draw()
+        state.draw(host_owns="scratch" in topics or w.chance(0.55))
     _write_body(w, topics)
+    w.lines = [*state.prologue, *w.lines]
 
-    words = words_in([*w.lines, *w.internal, *host.before, host.setup or "", *SIZES])
+    words = words_in([*w.lines, *w.internal, *host.before, *host.setups.values(), *SIZES])
     used = [each for each in w.variables.values() if each.name in words and not each.pattern]
-    places = storage.Storage(w, host, has_records="records" in topics)
+    places = storage.Storage(w, host, "records" in topics, has_scratch="scratch" in topics)
     places.place(used)
     host.call = ", ".join(places.dummies)
     host.uses.append("wp")
@@ -98,8 +99,8 @@ def write_program(seed, dialect):
     code += places.respell([*w.lines, *["contains"] * bool(w.internal), *w.internal])
     code += ["end subroutine", *w.procedures, *state.setup]
     lines = ["module fuzz", "implicit none", f"integer, parameter :: wp = {kind}"]
-    lines += [*library.constants_for(code), *places.types, *state.declarations, "contains", *code]
-    lines += [*library.procedures_for(code, dialect.exact), "end module"]
+    lines += [*library.constants_for(code), *places.types, *places.scratch, *state.declarations]
+    lines += ["contains", *code, *library.procedures_for(code, dialect.exact), "end module"]
     if kind == 4:
         lines = [re.sub(r"(?<=\d)d0\b", "e0", line) for line in lines]
 

@@ -21,22 +21,30 @@ class ModuleState:
         self.w, self.host = w, host
         self.declarations, self.setup, self.flags = [], [], []
         self.refusal = None
+        self.remembers = False  # the initialiser may leave what its last run has set
+        self.prologue = []  # the entry's first statements
 
-    def draw(self):
+    def draw(self, host_owns):
+        """Only the host owns public variables that the initialiser does not set."""
         w = self.w
         if w.chance(0.5):
             self.add("real(wp), private :: fixed = 0.75d0", "fixed")
         if w.chance(0.25):
             self.add("real(wp), protected :: sealed(2) = [0.5d0, -1d0]", "sealed(2)")
-        # Only the host owns public variables that the initialiser does not set.
-        host_owns = w.chance(0.55)
         if w.chance(0.7):
             self.draw_initialised()
+            if w.chance(0.4):
+                self.draw_second_initialiser(host_owns)
         if host_owns:
-            self.flags.append("--module-state=host")
+            # With one initialiser, the library is the default owner.
+            if len(self.host.setups) == 1 or w.chance(0.5):
+                self.flags.append("--module-state=host")
             self.draw_host_values()
         if w.chance(0.25) or not w.constants:
             self.draw_setter(w.pick("private", "private", "protected" if host_owns else "private"))
+            self.refusal = None if host_owns else "'knobs'"
+        # A library that owns the variables starts each set-up from their initial values.
+        self.host.repeats_setups = (host_owns or not self.remembers) and w.chance(0.6)
 
     def add(self, declaration, operand):
         self.declarations.append(declaration)
@@ -45,16 +53,17 @@ class ModuleState:
     def draw_initialised(self):
         w = self.w
         self.flags.append("--init=setup")
-        self.host.setup = "dt, mode"
+        self.host.setups["setup"] = "dt, mode"
         head, body = ["real(wp), intent(in) :: x", "integer, intent(in) :: choice"], []
         default = w.pick("", " = 2")
+        self.remembers = bool(default)
         self.add(f"real(wp), {w.pick('private', 'public', 'protected')} :: gain{default}", "gain")
         body.append("if (choice > 1) gain = x" if default else "gain = wrap(x + choice)")
         if w.chance(0.5):
             size, extent = w.pick(("", "3"), (", allocatable", ":"))
             self.add(f"real(wp), private{size} :: curve({extent})", "curve(mode)")
             head.append("integer :: l")
-            body += ["allocate (curve(3))"] * bool(size)
+            body += ["if (.not. allocated(curve)) allocate (curve(3))"] * bool(size)
             body += ["do l = 1, 3", "curve(l) = wrap(gain*l + x)", "end do"]
         if w.chance(0.3):
             self.add("logical, private :: enabled = .false.", "merge(1d0, -0.5d0, enabled)")
@@ -66,6 +75,21 @@ class ModuleState:
                 ["config = options(offset=x)"], ["config%scale = 2", "config%offset = x"]
             )
         self.setup = ["subroutine setup(x, choice)", *head, *body, "end subroutine"]
+
+    def draw_second_initialiser(self, host_owns):
+        """It builds a table on the first one's result. Only the host can run its namelist."""
+        w = self.w
+        self.flags.append("--init=tabulate")
+        self.host.setups["tabulate"] = "mode"
+        first = w.pick(-2, 0, 1)
+        self.add(f"real(wp), private :: lookup({first}:40, 2)", "lookup(mode + 30, 2)")
+        head = ["integer, intent(in) :: choice", "integer :: l", "real(wp) :: shift"]
+        body = ["shift = choice"]
+        if host_owns and w.chance(0.5):
+            head += ["character(30) :: line", "namelist /group/ shift"]
+            body = ["write (line, '(a,i0,a)') '&group shift=', choice, ' /'", "read (line, group)"]
+        body += [f"do l = {first}, 40", "lookup(l, :) = wrap(gain + l*0.25d0 + shift)", "end do"]
+        self.setup += ["subroutine tabulate(choice)", *head, *body, "end subroutine"]
 
     def draw_host_values(self):
         """The host changes them after the initialiser, and between calls."""
@@ -85,15 +109,28 @@ class ModuleState:
             self.add("logical :: doubled = .false.", "merge(2d0, 1d0, doubled)")
             host.uses.append("doubled")
             host.before.append("doubled = .not. doubled")
+        if w.chance(0.3):
+            self.add(f"integer, {w.pick('private', 'public')} :: visits = 0", "weight(visits + 1)")
+            self.prologue.append("visits = mod(visits + mode, 3)")
+        if w.chance(0.3):
+            self.add("real(wp), allocatable :: given(:)", "given(mode + 3)")
+            host.uses.append("given")
+            host.before.append("if (allocated(given)) deallocate (given)")
+            host.before.append("allocate (given(mod(n, 4):6), source=dt - mod(n, 2))")
+        if w.chance(0.3):
+            self.declarations.append("logical(1) :: halved = .false.")
+            self.add("real(wp), private :: share", "share")
+            host.uses.append("halved")
+            host.before.append("halved = mod(n, 2) == 0")
+            self.prologue += ["share = 1", "if (halved) share = 0.5d0"]
         if any("public :: gain" in line for line in self.declarations):
             host.uses.append("gain")
             host.before.append("if (n == 9) gain = 1 - gain")
 
     def draw_setter(self, access):
-        """The library cannot see a private variable that the host has changed, and may say so."""
+        """A library that owns a private variable cannot see the host change it, and may say so."""
         w = self.w
         self.add(f"real(wp), {access} :: knobs(3) = 1", "knobs(2)")
-        self.refusal = "'knobs'" if access == "private" else None
         self.setup += ["subroutine set_knobs(x)", "real(wp), intent(in) :: x"]
         self.setup += [*w.pick(*SETTERS, *SETTERS[:2]), "end subroutine"]
         self.host.uses.append("set_knobs")

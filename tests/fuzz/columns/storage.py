@@ -1,4 +1,4 @@
-"""Decides where the entry's variables live: as plain arguments and locals, or in derived types."""
+"""Decides where the entry's variables live: as arguments or locals, in records, or in the module."""
 
 from .definitions import WHOLE, WORKING
 from .variables import SIZES, Variable, declare
@@ -22,8 +22,9 @@ def add_cells(w):
 
 
 class Storage:
-    def __init__(self, w, host, has_records):
-        self.w, self.host, self.has_records = w, host, has_records
+    def __init__(self, w, host, has_records, has_scratch):
+        self.w, self.host, self.has_records, self.has_scratch = w, host, has_records, has_scratch
+        self.scratch = []  # declarations of the module
         self.types, self.dummies, self.declarations, self.prologue = [], [], [], []
         self.spellings = {}
 
@@ -59,11 +60,23 @@ class Storage:
 
     def place_local(self, each):
         # An assignment may allocate a reserved array again, which the lifter refuses in a loop.
-        if each.spans and self.w.chance(0.1) and each.role != "reserved":
+        if self.has_scratch and each.role != "reserved" and self.w.chance(0.5):
+            self.place_in_module(each)
+        elif each.spans and self.w.chance(0.1) and each.role != "reserved":
             self.declarations.append(f"{each.type}, allocatable :: {each.name}{each.deferred}")
             self.prologue.append(f"allocate ({each.name}{each.bounds})")
         else:
             self.declarations.append(f"{each.type} :: {each.name}{each.bounds}")
+
+    def place_in_module(self, each):
+        """It keeps values between calls, which no call reads."""
+        if each.axes in ("", "j"):
+            access = self.w.pick("private", "private", "public")
+            self.scratch.append(f"{each.type}, {access} :: {each.name}{each.bounds}")
+        else:
+            self.scratch.append(f"{each.type}, allocatable, private :: {each.name}{each.deferred}")
+            self.prologue.append(f"if (allocated({each.name})) deallocate ({each.name})")
+            self.prologue.append(f"allocate ({each.name}{each.bounds})")
 
     def place_in_state(self, variables):
         """An argument of a derived type, with another nested in it."""
