@@ -14,6 +14,9 @@ void Interpreter::runAssignment(hlfir::AssignOp op) {
     return;
   if (op.isAllocatableAssignment() && target->object->kind != Object::Kind::Character)
     assignments.reallocate(value, *target, !isa<hlfir::ExprType>(op.getRhs().getType()));
+  else if (std::holds_alternative<Null>(value) && target->object->kind == Object::Kind::Numeric)
+    // No run comes here. Without the write, the target would seem to keep an earlier value.
+    assignments.assign(refusals.defer(value, target->object->element), *target);
   else
     assignments.assign(value, *target);
 }
