@@ -57,9 +57,22 @@ private:
     return loop->hasAttr(isGpu ? StringRef(kBlockSizeAttr) : "threads");
   }
 
+  /// Whether the loop searches lists of settings: vectors that it only reads, and that have nothing
+  /// to do with the columns.
+  bool readsSettings(Loop loop) const {
+    auto isInParallel = [&](Operation *user) {
+      return llvm::any_of(getEnclosingLoops(user), [&](Loop outer) { return isParallel(outer); });
+    };
+    return !columnRanges.empty() && !llvm::is_contained(columnRanges, getRange(loop)) &&
+           llvm::all_of(getAccesses(*loop), [&](const Access &access) {
+             return !access.writes && getArrayType(access.container).getRank() <= 1 &&
+                    llvm::none_of(access.container.getUsers(), isInParallel);
+           });
+  }
+
   bool isSequentialColumns(Loop loop) const {
     if (!loop || loop.isMap() || !isLong(loop) || combinesPartials(loop) ||
-        !runsAlongFirstDimension(loop))
+        !runsAlongFirstDimension(loop) || readsSettings(loop))
       return false;
     // Inside a map, such a loop may well run over levels that are stored first.
     SmallVector<Loop> around = getEnclosingLoops(*loop);
