@@ -44,14 +44,16 @@ graupel_compiler_library(graupel_codegen
   gpu/Capacities.cpp
   gpu/Containers.cpp
   gpu/Device.cpp
-  gpu/Emitter.cpp
   gpu/HostValues.cpp
   gpu/Images.cpp
+  gpu/KernelEmitter.cpp
+  gpu/LaunchWriter.cpp
   gpu/Launches.cpp
   gpu/Lowering.cpp
   gpu/Mapping.cpp
   gpu/Parameters.cpp
   gpu/Starts.cpp
+  gpu/Strides.cpp
   gpu/Translate.cpp
   library/BaselineWrapper.cpp
   library/CHeader.cpp

@@ -3,11 +3,12 @@
 // A device issues one instruction a cycle whatever its kind, and other threads hide its latency.
 // So polynomials follow Horner's rule, and special operands are found in the high word.
 #include "codegen/lowering/Arithmetic.h"
-#include "codegen/gpu/Emitter.h"
+#include "codegen/gpu/KernelEmitter.h"
 #include "codegen/math/Accurate.h"
 #include "codegen/math/Elementary.h"
 #include "codegen/math/Shortcuts.h"
 #include "ir/analysis/Sensitivity.h"
+#include "ir/normal/Availability.h"
 
 #include "llvm/ADT/bit.h"
 
@@ -265,15 +266,6 @@ static Value expand(Kernels &kernels, Operation *op, bool fastMath) {
   return {};
 }
 
-/// Moves a computation out of `root`, with the operands that it needs.
-static void hoist(Operation *op, Operation *root) {
-  if (!op || !root->isProperAncestor(op))
-    return;
-  for (Value operand : op->getOperands())
-    hoist(operand.getDefiningOp(), root);
-  op->moveBefore(root);
-}
-
 void markAccurate(sdf::ProgramOp program, bool fastMath) {
   auto module = cast<ModuleOp>(program->getParentOp());
   if (fastMath) {
@@ -282,8 +274,8 @@ void markAccurate(sdf::ProgramOp program, bool fastMath) {
     // An IEEE division is slow on a device, so the host does those that it can.
     for (Operation &root : *program.getBody())
       root.walk([&](arith::DivFOp division) {
-        if (sdf::isSensitive(division) && sdf::isKnownAtEntry(division))
-          hoist(division, &root);
+        if (division != &root && sdf::isSensitive(division) && sdf::isKnownAtEntry(division))
+          sdf::makeAvailable(division, &root);
       });
     return;
   }

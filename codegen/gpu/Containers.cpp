@@ -1,11 +1,9 @@
 // Where containers lie on a device, and the operations that reach their elements.
-#include "codegen/gpu/Emitter.h"
+#include "codegen/gpu/KernelEmitter.h"
 
 #include "ir/analysis/Dependence.h"
 #include "ir/analysis/Streams.h"
 #include "ir/dialect/GpuMapping.h"
-
-#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using Compare = arith::CmpIPredicate;
@@ -39,7 +37,7 @@ std::string describeOverflow(sdf::TransientOp op) {
 }
 
 /// Between integers and indices. All but an i1 are signed.
-Value Emitter::convert(Value value, Type type) {
+Value KernelEmitter::convert(Value value, Type type) {
   Type from = value.getType();
   if (from == type)
     return value;
@@ -52,7 +50,7 @@ Value Emitter::convert(Value value, Type type) {
   return arith::TruncIOp::create(b, type, value);
 }
 
-void Emitter::addContainer(Value source) {
+void KernelEmitter::addContainer(Value source) {
   sdf::ArrayType type = sdf::getArrayType(source);
   Container &container = containers[source];
   container.base = addParameter(LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace));
@@ -65,12 +63,12 @@ void Emitter::addContainer(Value source) {
     container.extents.push_back(addParameter(b.getIndexType()));
   for (size_t dimension : llvm::seq(container.extents.size()))
     container.strides.push_back(dimension == 0 ? number(1) : addParameter(b.getIndexType()));
-  if (isNarrow && isa<BlockArgument>(source))
-    container.strides = stridesOfRank.try_emplace(type.getRank(), container.strides).first->second;
+  if (unsigned group = kernels.partition.strideGroups.lookup(source); group != 0 && isNarrow)
+    container.strides = stridesOfGroup.try_emplace(group, container.strides).first->second;
 }
 
 /// Fills in all but the address, and returns the number of elements.
-Value Emitter::layOut(Container &container, Value source, ValueRange extents, Value stride) {
+Value KernelEmitter::layOut(Container &container, Value source, ValueRange extents, Value stride) {
   container.element = sdf::getArrayType(source).getElementType();
   auto dynamic = extents.begin();
   Value size = container.pack(
@@ -82,13 +80,14 @@ Value Emitter::layOut(Container &container, Value source, ValueRange extents, Va
   return size;
 }
 
-void Emitter::emitTransient(sdf::TransientOp op) {
+void KernelEmitter::emitTransient(sdf::TransientOp op) {
   Container container;
   container.isPrivate = !isUniform;
   Type stored = getStoredType(op.getType().getElementType());
   if (Scratch scratch = launch.scratch.lookup(op); scratch.buffer) {
-    // The threads' copies of an element are adjacent, so that their accesses coalesce.
-    Value size = layOut(container, op, op.getExtents(), number(isUniform ? 1 : launch.threads));
+    int64_t row = sdf::getArrayType(scratch.buffer).getShape().front();
+    Value size = layOut(container, op, op.getExtents(), number(row));
+    container.place = static_cast<int32_t>(scratch.place);
     if (scratch.isAssumed)
       emitWhen(test(size, Compare::sgt, get(scratch.capacity)),
                [&] { emitFail(FailureSite(describeOverflow(op))); });
@@ -118,7 +117,7 @@ void Emitter::emitTransient(sdf::TransientOp op) {
   containers[op] = container;
 }
 
-void Emitter::emitTable(sdf::TableOp op) {
+void KernelEmitter::emitTable(sdf::TableOp op) {
   Container container;
   layOut(container, op, {}, number(1));
   container.isReadOnly = true;
@@ -130,7 +129,7 @@ void Emitter::emitTable(sdf::TableOp op) {
   containers[op] = container;
 }
 
-Value Emitter::getAddress(Value source, ValueRange subscripts, bool isForStore) {
+Value KernelEmitter::getAddress(Value source, ValueRange subscripts, bool isForStore) {
   const Container &container = containers.at(source);
   Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
   Value one = arith::ConstantIntOp::create(b, type, 1);
@@ -141,11 +140,16 @@ Value Emitter::getAddress(Value source, ValueRange subscripts, bool isForStore) 
         arith::AddIOp::create(b, offset, arith::MulIOp::create(b, steps, convert(stride, type)));
   }
   Value base = isForStore && container.baseForStores ? container.baseForStores : container.base;
-  return LLVM::GEPOp::create(b, base.getType(), getStoredType(container.element), base,
-                             ValueRange(offset));
+  Type stored = getStoredType(container.element);
+  Value address = LLVM::GEPOp::create(b, base.getType(), stored, base, ValueRange(offset));
+  if (container.place == 0)
+    return address;
+  // Added last, it becomes part of the instruction.
+  return LLVM::GEPOp::create(b, base.getType(), stored, address,
+                             ArrayRef<LLVM::GEPArg>{container.place});
 }
 
-Value Emitter::load(Value source, Value address) {
+Value KernelEmitter::load(Value source, Value address) {
   const Container &container = containers.at(source);
   auto op = LLVM::LoadOp::create(b, getStoredType(container.element), address);
   op.setInvariant(container.isReadOnly);
@@ -153,7 +157,7 @@ Value Emitter::load(Value source, Value address) {
   return convert(op, container.element);
 }
 
-void Emitter::store(Value source, Value address, Value value) {
+void KernelEmitter::store(Value source, Value address, Value value) {
   value = convert(value, getStoredType(containers.at(source).element));
   accesses.emplace_back(LLVM::StoreOp::create(b, value, address), source);
 }
@@ -163,7 +167,7 @@ static IntegerAttr getPrefetchDistance(sdf::ReadOp op) {
   return canPrefetch ? op->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr) : nullptr;
 }
 
-void Emitter::emitRead(sdf::ReadOp op) {
+void KernelEmitter::emitRead(sdf::ReadOp op) {
   Values subscripts = get(op.getIndices());
   values.map(op.getResult(), load(op.getContainer(), getAddress(op.getContainer(), subscripts)));
   IntegerAttr distance = getPrefetchDistance(op);
@@ -198,7 +202,7 @@ static bool isContended(sdf::WriteOp op) {
   });
 }
 
-void Emitter::emitWrite(sdf::WriteOp op) {
+void KernelEmitter::emitWrite(sdf::WriteOp op) {
   Value container = op.getContainer();
   Value address = getAddress(container, get(op.getIndices()), !op.getReduction());
   Value value = get(op.getValue());
@@ -218,20 +222,15 @@ void Emitter::emitWrite(sdf::WriteOp op) {
                               LLVM::AtomicOrdering::monotonic, getDeviceScope(kernels.target));
     return;
   }
-  Value old = load(container, address);
-  if (isSum)
-    value =
-        isReal ? Value(arith::AddFOp::create(b, old, value)) : arith::AddIOp::create(b, old, value);
-  else if (isReal)
-    value = isMax ? Value(LLVM::MaxNumOp::create(b, old, value))
-                  : LLVM::MinNumOp::create(b, old, value);
-  else
-    value = isMax ? Value(arith::MaxSIOp::create(b, old, value))
-                  : arith::MinSIOp::create(b, old, value);
-  store(container, address, value);
+  using Kind = arith::AtomicRMWKind;
+  Kind ofReals = isSum ? Kind::addf : isMax ? Kind::maxnumf : Kind::minnumf;
+  Kind ofIntegers = isSum ? Kind::addi : isMax ? Kind::maxs : Kind::mins;
+  store(container, address,
+        arith::getReductionOp(isReal ? ofReals : ofIntegers, b, b.getLoc(),
+                              load(container, address), value));
 }
 
-void Emitter::emitAppend(sdf::AppendOp op) {
+void KernelEmitter::emitAppend(sdf::AppendOp op) {
   Value counter = getAddress(op.getCount(), {});
   Value count;
   if (containers.at(op.getCount()).isPrivate) {
@@ -251,20 +250,21 @@ void Emitter::emitAppend(sdf::AppendOp op) {
   store(op.getList(), getAddress(op.getList(), place), get(op.getValue()));
 }
 
-/// Says that containers do not overlap. `noalias` parameters would also let accesses cross
-/// barriers.
-void Emitter::declareAliases() {
-  auto domain = LLVM::AliasScopeDomainAttr::get(b.getContext());
-  llvm::MapVector<Value, Attribute> scopes;
-  for (Value container : llvm::make_second_range(accesses))
-    if (!scopes.contains(container))
-      scopes[container] = LLVM::AliasScopeAttr::get(domain);
+/// Says that containers do not overlap, by giving each a type of its own. `noalias` parameters
+/// would also let accesses cross barriers, and a query of alias scopes takes time for every
+/// container.
+void KernelEmitter::declareAliases() {
+  MLIRContext *context = b.getContext();
+  auto root = LLVM::TBAARootAttr::get(context, b.getStringAttr("containers"));
+  llvm::DenseMap<Value, ArrayAttr> tags;
   for (auto [op, container] : accesses) {
-    SmallVector<Attribute> others(llvm::make_second_range(scopes));
-    llvm::erase(others, scopes[container]);
-    auto access = cast<LLVM::AliasAnalysisOpInterface>(op);
-    access.setAliasScopes(b.getArrayAttr(scopes[container]));
-    access.setNoAliasScopes(b.getArrayAttr(others));
+    ArrayAttr &tag = tags[container];
+    if (!tag) {
+      auto type = LLVM::TBAATypeDescriptorAttr::get(context, std::to_string(tags.size()),
+                                                    LLVM::TBAAMemberAttr::get(root, 0));
+      tag = b.getArrayAttr(LLVM::TBAATagAttr::get(type, type, 0));
+    }
+    cast<LLVM::AliasAnalysisOpInterface>(op).setTBAATags(tag);
   }
 }
 

@@ -163,6 +163,8 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
   }
   for (const GpuKernel &kernel : kernels) {
     Function *function = module.getFunction(kernel.name);
+    if (!function)
+      continue;
     if (kernel.block[0] == 1)
       keepLoopsRolled(*function);
     // The lanes of AMD's SIMD units each have 512 registers.
@@ -190,6 +192,11 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
 
 std::string generateCode(Module &module, const Target &target, CodeGenFileType type) {
   return graupel::generateCode(module, *createMachine(target), type);
+}
+
+std::string generateCode(Module &module, const Target &target) {
+  return gpu::generateCode(
+      module, target, target.isHip() ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile);
 }
 
 } // namespace graupel::gpu

@@ -4,6 +4,7 @@
 
 #include "codegen/Target.h"
 #include "codegen/library/GpuCode.h"
+#include "ir/support/Workshop.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -30,15 +31,21 @@ void loadDialects(mlir::MLIRContext &context);
 std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, const Target &target,
                                         llvm::LLVMContext &context);
 
-/// Links the vendor's math library, and optimises. A kernel's `registers` is its cap, or 0.
+/// Links the vendor's math library, and optimises. A kernel's `registers` is its cap, or 0. Not all
+/// of `kernels` need be in the module.
 llvm::Error optimise(llvm::Module &module, const Target &target, llvm::ArrayRef<GpuKernel> kernels,
                      bool fastMath);
 
 /// PTX, or AMD's assembly or object code.
 std::string generateCode(llvm::Module &module, const Target &target, llvm::CodeGenFileType type);
 
-/// Fills in the images, and what the kernels in them use.
-llvm::Error assemble(llvm::Module &module, const Target &target, GpuCode &code);
+/// PTX, or AMD's object code.
+std::string generateCode(llvm::Module &module, const Target &target);
+
+/// Turns that into images, and fills in what those of `kernels` that are in them use.
+llvm::Expected<std::vector<std::string>> assemble(llvm::StringRef generated, const Target &target,
+                                                  const Workshop &workshop,
+                                                  llvm::MutableArrayRef<GpuKernel> kernels);
 
 /// The bitcode of the vendor's math library.
 llvm::Expected<std::string> findMathLibrary(const Target &target);

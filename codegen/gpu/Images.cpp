@@ -75,12 +75,12 @@ static uint32_t getReported(StringRef report, StringRef kernel, StringRef unit) 
   return number;
 }
 
-static Error assembleCuda(Module &module, const Target &target, const Workshop &workshop,
-                          GpuCode &code) {
+static Expected<std::vector<std::string>> assembleCuda(StringRef ptx, const Target &target,
+                                                       const Workshop &workshop,
+                                                       MutableArrayRef<GpuKernel> kernels) {
   Expected<std::string> ptxas = findInCuda({"bin/ptxas"});
   if (!ptxas)
     return ptxas.takeError();
-  std::string ptx = generateCode(module, target, CodeGenFileType::AssemblyFile);
   if (Error error = workshop.write("kernels.ptx", ptx))
     return error;
   Expected<std::string> report = workshop.run(
@@ -88,22 +88,21 @@ static Error assembleCuda(Module &module, const Target &target, const Workshop &
   Expected<std::string> cubin = report ? workshop.read("kernels.cubin") : report.takeError();
   if (!cubin)
     return cubin.takeError();
-  // A later card, or a driver older than the toolkit, compiles the PTX.
-  code.images = {*cubin, ptx};
-  for (GpuKernel &kernel : code.kernels) {
+  for (GpuKernel &kernel : kernels) {
     kernel.registers = getReported(*report, kernel.name, "registers");
     kernel.spillBytes = getReported(*report, kernel.name, "bytes spill stores");
     kernel.sharedBytes = getReported(*report, kernel.name, "bytes smem");
   }
-  return Error::success();
+  // A later card, or a driver older than the toolkit, compiles the PTX.
+  return std::vector<std::string>{*cubin, ptx.str()};
 }
 
-static void readAmdMetadata(StringRef note, GpuCode &code) {
+static void readAmdMetadata(StringRef note, MutableArrayRef<GpuKernel> kernels) {
   msgpack::Document document;
   if (!document.readFromBlob(note, /*Multi=*/false))
     return;
   for (msgpack::DocNode &node : document.getRoot().getMap()["amdhsa.kernels"].getArray())
-    for (GpuKernel &kernel : code.kernels) {
+    for (GpuKernel &kernel : kernels) {
       msgpack::MapDocNode &fields = node.getMap();
       if (fields[".name"].getString() != kernel.name)
         continue;
@@ -113,13 +112,12 @@ static void readAmdMetadata(StringRef note, GpuCode &code) {
     }
 }
 
-static Error assembleHip(Module &module, const Target &target, const Workshop &workshop,
-                         GpuCode &code) {
+static Expected<std::vector<std::string>>
+assembleHip(StringRef relocatable, const Workshop &workshop, MutableArrayRef<GpuKernel> kernels) {
   Expected<std::string> lld = findLld();
   if (!lld)
     return lld.takeError();
-  if (Error error =
-          workshop.write("kernels.o", generateCode(module, target, CodeGenFileType::ObjectFile)))
+  if (Error error = workshop.write("kernels.o", relocatable))
     return error;
   if (Error error = workshop
                         .run({*lld, "--threads=1", "-shared", "--no-undefined", "kernels.o", "-o",
@@ -129,7 +127,6 @@ static Error assembleHip(Module &module, const Target &target, const Workshop &w
   Expected<std::string> image = workshop.read("kernels.hsaco");
   if (!image)
     return image.takeError();
-  code.images = {*image};
 
   auto elf = cantFail(object::ELF64LEFile::create(*image));
   for (const auto &section : cantFail(elf.sections())) {
@@ -138,18 +135,18 @@ static Error assembleHip(Module &module, const Target &target, const Workshop &w
     Error error = Error::success();
     for (const auto &note : elf.notes(section, error))
       if (note.getType() == ELF::NT_AMDGPU_METADATA)
-        readAmdMetadata(note.getDescAsStringRef(section.sh_addralign), code);
+        readAmdMetadata(note.getDescAsStringRef(section.sh_addralign), kernels);
     if (error)
       return error;
   }
-  return Error::success();
+  return std::vector<std::string>{*image};
 }
 
-Error assemble(Module &module, const Target &target, GpuCode &code) {
-  Workshop workshop;
-  if (Error error = workshop.open())
-    return error;
-  return (target.isHip() ? assembleHip : assembleCuda)(module, target, workshop, code);
+Expected<std::vector<std::string>> assemble(StringRef generated, const Target &target,
+                                            const Workshop &workshop,
+                                            MutableArrayRef<GpuKernel> kernels) {
+  return target.isHip() ? assembleHip(generated, workshop, kernels)
+                        : assembleCuda(generated, target, workshop, kernels);
 }
 
 } // namespace graupel::gpu

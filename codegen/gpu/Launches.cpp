@@ -23,6 +23,7 @@ public:
   explicit Partitioner(sdf::ProgramOp program) : program(program) {}
 
   FailureOr<Partition> run() {
+    result.strideGroups = groupByStrides(program);
     foldTransientExtents(program);
     // One sweep settles all but what loops carry round.
     for (size_t known = SIZE_MAX;

@@ -11,10 +11,14 @@ namespace graupel::gpu {
 
 using sdf::getInputs;
 
-/// Device memory for all the copies of a transient that is declared inside a kernel.
+/// Device memory for all the copies of a transient that is declared inside a kernel. Transients of
+/// about one size share a buffer, which has a row for each element and block. A row holds that
+/// element of each of them, for each thread. So a loop reaches them all through one address, and
+/// the threads' accesses coalesce.
 struct Scratch {
   mlir::Value buffer;
   mlir::Value capacity;   ///< The elements of one copy.
+  int64_t place = 0;      ///< Of the first thread's copy, in a row.
   bool isAssumed = false; ///< Whether the capacity is no bound, and the kernel must check it.
 };
 
@@ -49,6 +53,8 @@ struct Partition {
   llvm::DenseMap<mlir::Value, mlir::Value> stored;
   /// The transients that have been through capExtents.
   llvm::DenseSet<mlir::Value> capped;
+  /// The result of groupByStrides.
+  llvm::DenseMap<mlir::Value, unsigned> strideGroups;
 };
 
 /// Leaves the launches' operations in place. On failure it has reported an error.
@@ -56,6 +62,9 @@ mlir::FailureOr<Partition> partition(sdf::ProgramOp program);
 
 /// Checks the attributes that map loops to a GPU, and removes those that cannot be honoured.
 mlir::LogicalResult settleMapping(sdf::ProgramOp program);
+
+/// Gives the same number, from 1, to arguments that usually have the same strides.
+llvm::DenseMap<mlir::Value, unsigned> groupByStrides(sdf::ProgramOp program);
 
 /// Chooses a launch's number of blocks, and allocates its scratch memory.
 void sizeLaunch(Launch &launch, const Partition &partition);

@@ -1,37 +1,36 @@
-// The steps of the GPU back end, and the host's side of a launch.
+// The steps of the GPU back end.
 #include "codegen/gpu/Lowering.h"
 
 #include "codegen/MachineCode.h"
-#include "codegen/gpu/Emitter.h"
-#include "codegen/gpu/Parameters.h"
+#include "codegen/gpu/KernelEmitter.h"
+#include "codegen/gpu/LaunchWriter.h"
 #include "codegen/lowering/Inline.h"
+#include "ir/dialect/Fallback.h"
 #include "runtime/guest/gpu/kernel.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/thread.h"
 
 using namespace mlir;
 
 namespace graupel::gpu {
 namespace {
 
-/// Keeps a grid's threads below 2^32, which is AMD's limit.
-constexpr int64_t kMostBlocks = (int64_t{1} << 22) - 1;
-
-/// What the host needs for one launch. In the host's program it is a call with its inputs.
-struct Site {
-  unsigned wide; ///< The kernel for any arguments. The narrow one, if any, is the next.
-  bool hasNarrow;
-  std::optional<unsigned> blocksInput; ///< Where the kernel takes the number of blocks.
-  SmallVector<bool> isArgument;
-  ParameterLayout layout;
+/// Kernels that are compiled and loaded together.
+struct Unit {
+  OwningOpRef<ModuleOp> source;
+  std::optional<Kernels> kernels;
+  SmallVector<std::string> sites;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
 };
 
 class Lowering {
 public:
-  Lowering(ModuleOp module, const Target &target) : host(module.clone()), target(target) {}
+  Lowering(ModuleOp module, const Target &target)
+      : host(module.clone()), target(target), fastMath(sdf::isFastMath(module)) {}
 
-  /// Returns the optimised kernels, and leaves the host's part in `host`.
-  std::unique_ptr<llvm::Module> lowerKernels(llvm::LLVMContext &context);
+  FailureOr<std::string> print(bool asAssembly);
   FailureOr<GpuCode> compile(llvm::LLVMContext &context);
 
 private:
@@ -40,18 +39,22 @@ private:
       return success();
     return emitError(UnknownLoc::get(host->getContext())) << llvm::toString(std::move(error));
   }
-  void emitKernels(Kernels &kernels, const Launch &launch);
-  void fitKernels(llvm::Module &kernels);
-  llvm::Value *emitTable(lowering::HostBuilder &b, llvm::Value *worker,
-                         ArrayRef<llvm::Value *> values);
-  llvm::Value *emitLaunch(lowering::HostBuilder &b, llvm::Value *worker, const Site &site,
-                          ArrayRef<lowering::LaunchOperand> operands);
+  void open(Unit &unit);
+  void emitKernels(Unit &unit, const Launch &launch);
+  /// Translates the kernels, and leaves the host's part in `host`.
+  LogicalResult lower(bool setsFallbackApart);
+  LogicalResult finish(Unit &unit);
+  LogicalResult finishUsual();
+  LogicalResult compileRest(llvm::LLVMContext &context);
 
   OwningOpRef<ModuleOp> host;
   const Target &target;
+  bool fastMath;
+  Partition parts;
   GpuCode code;
   llvm::StringMap<Site> sites;
-  llvm::Value *launchCounter = nullptr;
+  /// A fallback is large and seldom runs, so no other kernel waits for it to be compiled or loaded.
+  Unit usual, fallback;
 };
 
 } // namespace
@@ -74,7 +77,14 @@ static void findReports(const Partition &partition, GpuCode &code) {
       });
 }
 
-void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
+void Lowering::open(Unit &unit) {
+  unit.source = ModuleOp::create(UnknownLoc::get(host->getContext()));
+  auto b = ImplicitLocOpBuilder::atBlockBegin(unit.source->getLoc(), unit.source->getBody());
+  unit.kernels.emplace(Kernels{mlir::gpu::GPUModuleOp::create(b, "kernels"), parts, target, code,
+                               llvm::DenseMap<Attribute, LLVM::GlobalOp>()});
+}
+
+void Lowering::emitKernels(Unit &unit, const Launch &launch) {
   // A label is the user's text, and a kernel's name a symbol.
   std::string name = "kernel" + std::to_string(sites.size() + 1);
   if (sdf::Loop loop = launch.ops.front())
@@ -85,8 +95,9 @@ void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
     kernel.name = symbol;
     kernel.block[0] = launch.threads;
     kernel.registers = launch.registers;
-    return Emitter(kernels, launch, symbol, isNarrow).run();
+    return KernelEmitter(*unit.kernels, launch, symbol, isNarrow).run();
   };
+  unit.sites.push_back(name);
   Site &site = sites[name];
   site.wide = code.kernels.size();
   site.hasNarrow = launch.threads > 1;
@@ -94,7 +105,7 @@ void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
   if (site.hasNarrow)
     emit(name, true);
   for (auto [position, input] : llvm::enumerate(inputs)) {
-    site.isArgument.push_back(isa<BlockArgument>(input));
+    site.strideGroups.push_back(parts.strideGroups.lookup(input));
     if (input == launch.blocks)
       site.blocksInput = position;
   }
@@ -104,56 +115,37 @@ void Lowering::emitKernels(Kernels &kernels, const Launch &launch) {
   func::CallOp::create(builder, launch.ops.front()->getLoc(), name, TypeRange(), inputs);
 }
 
-/// The writer of parameters, where one is needed, is the last kernel.
-void Lowering::fitKernels(llvm::Module &kernels) {
-  bool needsWriter = false;
-  // In the order of the kernels, so that the module's does not depend on a hash.
-  SmallVector<Site *> ordered;
-  for (auto &entry : sites)
-    ordered.push_back(&entry.second);
-  llvm::sort(ordered, [](const Site *x, const Site *y) { return x->wide < y->wide; });
-  for (Site *site : ordered) {
-    site->layout = fitParameters(llvm::map_to_vector(
-        ArrayRef(code.kernels).slice(site->wide, site->hasNarrow ? 2 : 1),
-        [&](const GpuKernel &kernel) { return kernels.getFunction(kernel.name); }));
-    needsWriter |= !site->layout.inTable.empty();
-  }
-  if (needsWriter)
-    code.kernels.emplace_back().name = kParameterWriter;
-  else if (llvm::Function *writer = kernels.getFunction(kParameterWriter))
-    writer->eraseFromParent();
-}
-
-std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context) {
+LogicalResult Lowering::lower(bool setsFallbackApart) {
   loadDialects(*host->getContext());
   std::optional<sdf::ProgramOp> program = sdf::getProgram(*host);
   if (!program || failed(lowering::inlineAndCheck(*program)) || failed(settleMapping(*program)))
-    return nullptr;
-  bool fastMath = sdf::isFastMath(*program);
+    return failure();
   markAccurate(*program, fastMath);
-  std::optional<Partition> parts = partition(*program);
-  if (!parts)
-    return nullptr;
+  std::optional<Partition> found = partition(*program);
+  if (!found)
+    return failure();
+  parts = std::move(*found);
 
-  OwningOpRef<ModuleOp> device = ModuleOp::create(UnknownLoc::get(host->getContext()));
-  auto b = ImplicitLocOpBuilder::atBlockBegin(device->getLoc(), device->getBody());
-  findReports(*parts, code);
-  Kernels kernels{mlir::gpu::GPUModuleOp::create(b, "kernels"), *parts, target, code,
-                  llvm::DenseMap<Attribute, LLVM::GlobalOp>()};
-  if (code.failures.size() > size_t{1} << GRAUPEL_FAILURE_MESSAGE_BITS) {
-    emitError(program->getLoc()) << "a GPU library has room for "
-                                 << (1 << GRAUPEL_FAILURE_MESSAGE_BITS)
-                                 << " error paths; let some checks share one";
-    return nullptr;
-  }
+  findReports(parts, code);
+  if (code.failures.size() > size_t{1} << GRAUPEL_FAILURE_MESSAGE_BITS)
+    return emitError(program->getLoc())
+           << "a GPU library has room for " << (1 << GRAUPEL_FAILURE_MESSAGE_BITS)
+           << " error paths; let some checks share one";
+  open(usual);
   llvm::SetVector<Operation *> moved;
-  for (const Launch &launch : parts->launches) {
-    emitKernels(kernels, launch);
+  for (const Launch &launch : parts.launches) {
+    bool isApart = setsFallbackApart && !fallback.source && parts.launches.size() > 1 &&
+                   sdf::isFallback(launch.ops.front());
+    if (isApart) {
+      open(fallback);
+      code.fallback = code.kernels.size();
+    }
+    emitKernels(isApart ? fallback : usual, launch);
     moved.insert_range(launch.ops);
   }
   program->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!moved.contains(op) && llvm::none_of(op->getResults(), [&](Value value) {
-          return parts->onDevice.contains(value);
+          return parts.onDevice.contains(value);
         }))
       return WalkResult::advance();
     op->dropAllUses();
@@ -161,120 +153,98 @@ std::unique_ptr<llvm::Module> Lowering::lowerKernels(llvm::LLVMContext &context)
     return WalkResult::skip();
   });
 
-  expandArithmetic(kernels, fastMath);
-  std::unique_ptr<llvm::Module> result = translate(*device, target, context);
-  if (!result)
-    return nullptr;
-  addParameterWriter(*result);
-  if (failed(report(optimise(*result, target, code.kernels, fastMath))))
-    return nullptr;
-  fitKernels(*result);
-  return result;
+  for (Unit *unit : {&usual, &fallback}) {
+    if (!unit->source)
+      continue;
+    expandArithmetic(*unit->kernels, fastMath);
+    unit->module = translate(*unit->source, target, unit->context);
+    if (!unit->module)
+      return failure();
+  }
+  return success();
 }
 
-/// Whether every offset fits 32 bits, and all arguments of one rank have the same strides.
-static llvm::Value *emitIsNarrow(lowering::HostBuilder &b, const Site &site,
-                                 ArrayRef<lowering::LaunchOperand> inputs) {
-  llvm::Value *isNarrow = b.getTrue();
-  llvm::DenseMap<size_t, const lowering::LaunchOperand *> firstOfRank;
-  auto widen = [&](llvm::Value *value) { return b.CreateZExt(value, b.getInt128Ty()); };
-  for (auto [input, isArgument] : llvm::zip_equal(inputs, site.isArgument)) {
-    const lowering::LaunchOperand *model =
-        isArgument ? firstOfRank.try_emplace(input.strides.size(), &input).first->second : &input;
-    llvm::Value *span = widen(b.getInt64(0));
-    for (auto [extent, stride, same] : llvm::zip(input.extents, input.strides, model->strides)) {
-      llvm::Value *distance = b.CreateBinaryIntrinsic(llvm::Intrinsic::abs, stride, b.getFalse());
-      span = b.CreateAdd(span, b.CreateMul(widen(distance), widen(extent)));
-      isNarrow = b.CreateAnd(isNarrow, b.CreateICmpEQ(stride, same));
-    }
-    isNarrow = b.CreateAnd(isNarrow, b.CreateICmpULE(span, widen(b.getInt64(INT32_MAX))));
-  }
-  return isNarrow;
-}
-
-/// Sends values to the device. Returns their address there, which is null after a failure.
-llvm::Value *Lowering::emitTable(lowering::HostBuilder &b, llvm::Value *worker,
-                                 ArrayRef<llvm::Value *> values) {
-  uint64_t batches = llvm::divideCeil(values.size(), uint64_t{GRAUPEL_BATCH_WORDS});
-  llvm::Value *words = b.allocate(
-      llvm::ArrayType::get(b.getInt64Ty(), batches * GRAUPEL_BATCH_WORDS), "table", llvm::Align(8));
-  b.CreateMemSet(words, b.getInt8(0), 8 * batches * GRAUPEL_BATCH_WORDS, llvm::Align(8));
-  for (auto [position, value] : llvm::enumerate(values))
-    b.CreateStore(value, b.CreateConstGEP1_64(b.getInt64Ty(), words, position));
-  return b.callExternal("graupel_rt_send_parameters", b.getPtrTy(),
-                        {worker, b.getInt32(code.kernels.size() - 1), words, b.getInt64(batches)});
-}
-
-llvm::Value *Lowering::emitLaunch(lowering::HostBuilder &b, llvm::Value *worker, const Site &site,
-                                  ArrayRef<lowering::LaunchOperand> operands) {
-  llvm::Value *blocks = b.smin(operands.back().base, b.getInt64(kMostBlocks));
-  llvm::Value *kernel = b.getInt32(site.wide);
-  if (site.hasNarrow) {
-    llvm::Value *isNarrow = b.CreateAnd(emitIsNarrow(b, site, operands.drop_back()),
-                                        b.CreateICmpEQ(blocks, operands.back().base));
-    kernel = b.CreateSelect(isNarrow, b.getInt32(site.wide + 1), kernel);
-  }
-
-  lowering::Values parameters;
-  llvm::Value *canLaunch = b.getTrue();
-  if (code.reports()) {
-    if (!launchCounter) {
-      launchCounter = b.allocate(b.getInt64Ty(), "launches", llvm::Align(8));
-      llvm::IRBuilder<>(&*std::next(cast<llvm::Instruction>(launchCounter)->getIterator()))
-          .CreateStore(b.getInt64(0), launchCounter);
-    }
-    constexpr int64_t kLastNumber = (int64_t{1} << (64 - GRAUPEL_FAILURE_LAUNCH_SHIFT)) - 2;
-    llvm::Value *number = b.CreateLoad(b.getInt64Ty(), launchCounter);
-    b.CreateStore(b.smin(b.CreateAdd(number, b.getInt64(1)), b.getInt64(kLastNumber)),
-                  launchCounter);
-    parameters = {b.callExternal("graupel_rt_failure_word", b.getPtrTy(), {worker}), number};
-    canLaunch = b.CreateIsNotNull(parameters.front());
-  }
-  for (auto [position, input] : llvm::enumerate(operands.drop_back())) {
-    llvm::Value *value = position == site.blocksInput ? blocks : input.base;
-    bool isSmall = value->getType()->isIntegerTy() && value->getType()->getIntegerBitWidth() < 32;
-    parameters.push_back(isSmall ? b.CreateZExt(value, b.getInt32Ty()) : value);
-    if (value->getType()->isPointerTy())
-      parameters.push_back(value);
-    parameters.append(input.extents);
-    if (!input.strides.empty())
-      llvm::append_range(parameters, llvm::drop_begin(input.strides));
-  }
-  auto pick = [&](ArrayRef<unsigned> positions) {
-    return llvm::map_to_vector(positions, [&](unsigned position) { return parameters[position]; });
-  };
-  SmallVector<llvm::Value *> direct = pick(site.layout.direct);
-  if (!site.layout.inTable.empty()) {
-    direct.push_back(emitTable(b, worker, pick(site.layout.inTable)));
-    canLaunch = b.CreateAnd(canLaunch, b.CreateIsNotNull(direct.back()));
-  }
-  llvm::Value *addresses =
-      b.allocate(llvm::ArrayType::get(b.getPtrTy(), direct.size()), "parameters", llvm::Align(8));
-  for (auto [position, value] : llvm::enumerate(direct)) {
-    llvm::Value *place = b.allocate(value->getType(), "parameter", llvm::Align(8));
-    b.CreateStore(value, place);
-    b.CreateStore(place, b.CreateConstGEP1_64(b.getPtrTy(), addresses, position));
-  }
-  auto launch = [&]() -> lowering::Values {
-    return {b.CreateIsNotNull(
-        b.callExternal("graupel_rt_launch", b.getInt32Ty(),
-                       {worker, kernel, blocks, b.getInt64(1), b.getInt64(1), addresses}))};
-  };
-  return b.choose(canLaunch, launch, [&] { return lowering::Values{b.getTrue()}; }).front();
-}
-
-FailureOr<GpuCode> Lowering::compile(llvm::LLVMContext &context) {
-  llvm::LLVMContext deviceContext;
-  std::unique_ptr<llvm::Module> kernels = lowerKernels(deviceContext);
-  if (!kernels || failed(report(assemble(*kernels, target, code))))
+/// Optimises the kernels, and fits their parameters to a launch.
+LogicalResult Lowering::finish(Unit &unit) {
+  if (failed(report(optimise(*unit.module, target, code.kernels, fastMath))))
     return failure();
+  for (const std::string &name : unit.sites) {
+    Site &site = sites[name];
+    site.layout = fitParameters(llvm::map_to_vector(
+        ArrayRef(code.kernels).slice(site.wide, site.hasNarrow ? 2 : 1),
+        [&](const GpuKernel &kernel) { return unit.module->getFunction(kernel.name); }));
+  }
+  return success();
+}
+
+/// The writer of parameters, where one may be needed, is the last kernel.
+LogicalResult Lowering::finishUsual() {
+  const llvm::Function *apart = fallback.module ? findCrowdedKernel(*fallback.module) : nullptr;
+  if (const llvm::Function *crowded = apart ? apart : findCrowdedKernel(*usual.module))
+    addParameterWriter(*usual.module, *crowded);
+  if (failed(finish(usual)))
+    return failure();
+  if (apart || llvm::any_of(sites, [](auto &site) { return !site.second.layout.inTable.empty(); }))
+    code.kernels.emplace_back().name = kParameterWriter;
+  else if (llvm::Function *writer = usual.module->getFunction(kParameterWriter))
+    writer->eraseFromParent();
+  return success();
+}
+
+FailureOr<std::string> Lowering::print(bool asAssembly) {
+  if (failed(lower(/*setsFallbackApart=*/false)) || failed(finishUsual()))
+    return failure();
+  if (asAssembly)
+    return gpu::generateCode(*usual.module, target, llvm::CodeGenFileType::AssemblyFile);
+  std::string text;
+  llvm::raw_string_ostream(text) << *usual.module;
+  return text;
+}
+
+/// The fallback's code, which is not yet an image on HIP, and the host's.
+LogicalResult Lowering::compileRest(llvm::LLVMContext &context) {
+  if (fallback.module) {
+    if (failed(finish(fallback)))
+      return failure();
+    code.fallbackImage = gpu::generateCode(*fallback.module, target);
+  }
+  LaunchWriter writer(code);
   code.host = compileKernel(*host, target, context,
                             [&](lowering::HostBuilder &b, llvm::Value *worker, StringRef name,
                                 ArrayRef<lowering::LaunchOperand> operands) {
-                              return emitLaunch(b, worker, sites.at(name), operands);
+                              return writer.emitLaunch(b, worker, sites.at(name), operands);
                             });
-  if (!code.host)
+  return success(code.host != nullptr);
+}
+
+FailureOr<GpuCode> Lowering::compile(llvm::LLVMContext &context) {
+  if (failed(lower(/*setsFallbackApart=*/true)) || failed(finishUsual()))
     return failure();
+  std::string generated = gpu::generateCode(*usual.module, target);
+
+  // The workshop comes first, so that the second thread holds back the same signals. That thread
+  // has MLIR's context and `code` to itself while the assembler runs.
+  Workshop workshop;
+  if (failed(report(workshop.open())))
+    return failure();
+  std::vector<GpuKernel> kernels = code.kernels;
+  LogicalResult rest = failure();
+  constexpr std::optional<unsigned> kStackBytes = 64 << 20;
+  llvm::thread second(kStackBytes, [&] { rest = compileRest(context); });
+  llvm::Expected<std::vector<std::string>> images = assemble(generated, target, workshop, kernels);
+  second.join();
+  if (failed(report(images.takeError())) || failed(rest))
+    return failure();
+  code.images = std::move(*images);
+
+  // NVIDIA's driver assembles PTX itself. For a fallback that takes longer than all the rest.
+  if (fallback.module && target.isHip()) {
+    images = assemble(code.fallbackImage, target, workshop, kernels);
+    if (failed(report(images.takeError())))
+      return failure();
+    code.fallbackImage = images->front();
+  }
+  code.kernels = std::move(kernels);
   return std::move(code);
 }
 
@@ -287,13 +257,5 @@ FailureOr<graupel::GpuCode> graupel::compileForGpu(ModuleOp module, const Target
 
 FailureOr<std::string> graupel::printGpuKernels(ModuleOp module, const Target &target,
                                                 bool asAssembly) {
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> kernels = gpu::Lowering(module, target).lowerKernels(context);
-  if (!kernels)
-    return failure();
-  if (asAssembly)
-    return gpu::generateCode(*kernels, target, llvm::CodeGenFileType::AssemblyFile);
-  std::string text;
-  llvm::raw_string_ostream(text) << *kernels;
-  return text;
+  return gpu::Lowering(module, target).print(asAssembly);
 }

@@ -1,6 +1,7 @@
 // Checks a schedule's mapping, and works out the blocks and the memory that a launch needs.
 #include "codegen/gpu/HostValues.h"
 #include "codegen/gpu/Launches.h"
+#include "codegen/library/Signature.h"
 #include "codegen/lowering/Reductions.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/GpuMapping.h"
@@ -15,6 +16,8 @@ static constexpr int64_t kSharedBytes = int64_t{48} * 1024, kLocalBytes = int64_
 static constexpr int64_t kRepeatingBlocks = 1024;
 /// Fewer blocks are launched if their copies of one transient would have more elements than this.
 static constexpr int64_t kScratchElements = int64_t{1} << 26;
+/// The same for one buffer, which a narrow kernel can then address.
+static constexpr int64_t kBufferElements = int64_t{7} << 28;
 /// The elements in each copy of a transient whose size the host cannot bound.
 static constexpr int64_t kAssumedCapacity = int64_t{1} << 14;
 
@@ -83,6 +86,16 @@ Value buildTripCount(ImplicitLocOpBuilder &b, Value lower, Value upper, Value st
   return arith::MaxSIOp::create(b, count, arith::ConstantIndexOp::create(b, 0));
 }
 
+/// Whether the types are equal, and the extents known to differ by a few at most.
+static bool haveSimilarSize(sdf::TransientOp one, sdf::TransientOp other) {
+  constexpr int64_t kFew = 4;
+  return one.getType() == other.getType() &&
+         llvm::equal(one.getExtents(), other.getExtents(), [](Value x, Value y) {
+           std::optional<int64_t> more = sdf::constantDifference(stripClamp(x), stripClamp(y));
+           return more && std::abs(*more) <= kFew;
+         });
+}
+
 namespace {
 /// Computes on the host, ahead of a launch, its blocks and its scratch memory.
 class Sizer {
@@ -93,27 +106,57 @@ public:
 
   void run() {
     launch.blocks = countBlocks();
-    SmallVector<sdf::TransientOp> large = findLargeTransients();
-    for (sdf::TransientOp op : large) {
-      Value bound = getCapacity(op);
-      Value capacity = bound ? bound : number(kAssumedCapacity);
-      launch.scratch[op] = {{}, capacity, !bound};
-      Value room = arith::DivSIOp::create(b, number(kScratchElements / countCopies(op)), capacity);
+    SmallVector<Group> groups = formGroups();
+    for (const Group &group : groups) {
+      auto members = static_cast<int64_t>(group.members.size());
+      int64_t elements = std::min(kScratchElements * members, kBufferElements);
+      Value room = arith::DivSIOp::create(b, number(elements / countRow(group)), group.capacity);
       Value most = arith::MinSIOp::create(b, atLeastOne(room), number(kRepeatingBlocks));
       launch.blocks = arith::MinSIOp::create(b, launch.blocks, most);
       launch.repeats = true;
     }
-    for (sdf::TransientOp op : large) {
-      Scratch &scratch = launch.scratch[op];
+    for (const Group &group : groups) {
+      sdf::TransientOp first = group.members.front();
       auto type = sdf::ArrayType::get(b.getContext(),
-                                      {countCopies(op), ShapedType::kDynamic, ShapedType::kDynamic},
-                                      op.getType().getElementType());
-      scratch.buffer = sdf::TransientOp::create(b, type, op.getName(),
-                                                ValueRange{scratch.capacity, launch.blocks});
+                                      {countRow(group), ShapedType::kDynamic, ShapedType::kDynamic},
+                                      first.getType().getElementType());
+      Value buffer = sdf::TransientOp::create(b, type, first.getName(),
+                                              ValueRange{group.capacity, launch.blocks});
+      for (auto [position, op] : llvm::enumerate(group.members))
+        launch.scratch[op] = {buffer, group.capacity,
+                              static_cast<int64_t>(position) * countCopies(op), group.isAssumed};
     }
   }
 
 private:
+  /// The transients of one buffer.
+  struct Group {
+    SmallVector<sdf::TransientOp> members;
+    Value capacity;
+    bool isAssumed;
+  };
+
+  SmallVector<Group> formGroups() {
+    SmallVector<Group> groups;
+    for (sdf::TransientOp op : findLargeTransients()) {
+      Value bound = getCapacity(op);
+      Group *group = llvm::find_if(groups, [&](const Group &other) {
+        return bound && !other.isAssumed && isShared(op) == isShared(other.members.front()) &&
+               haveSimilarSize(op, other.members.front());
+      });
+      if (group == groups.end()) {
+        groups.push_back({{op}, bound ? bound : number(kAssumedCapacity), !bound});
+        continue;
+      }
+      group->members.push_back(op);
+      group->capacity = arith::MaxSIOp::create(b, group->capacity, bound);
+    }
+    return groups;
+  }
+
+  int64_t countRow(const Group &group) const {
+    return static_cast<int64_t>(group.members.size()) * countCopies(group.members.front());
+  }
   Value number(int64_t value) { return arith::ConstantIndexOp::create(b, value); }
   Value atLeastOne(Value value) { return arith::MaxSIOp::create(b, value, number(1)); }
   bool isShared(Operation *op) const { return launch.isCooperative() && !isInBlockMap(op); }

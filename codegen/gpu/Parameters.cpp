@@ -14,17 +14,19 @@ static bool hasTooManyParameters(const Function &function) {
   return function.hasKernelCallingConv() && function.arg_size() > GRAUPEL_MOST_PARAMETERS;
 }
 
-void addParameterWriter(Module &module) {
-  auto reader = find_if(module, hasTooManyParameters);
-  if (reader == module.end())
-    return;
+const Function *findCrowdedKernel(const Module &module) {
+  auto found = find_if(module, hasTooManyParameters);
+  return found == module.end() ? nullptr : &*found;
+}
+
+void addParameterWriter(Module &module, const Function &reader) {
   IRBuilder<> builder(module.getContext());
   Type *word = builder.getInt64Ty();
   SmallVector<Type *> types(GRAUPEL_MOST_PARAMETERS, word);
   types.front() = builder.getPtrTy(kGlobalSpace);
   Function *writer = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
                                       GlobalValue::ExternalLinkage, kParameterWriter, module);
-  writer->setCallingConv(reader->getCallingConv());
+  writer->setCallingConv(reader.getCallingConv());
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", writer));
   for (unsigned position : seq<unsigned>(GRAUPEL_BATCH_WORDS))
     builder.CreateAlignedStore(writer->getArg(position + 1),

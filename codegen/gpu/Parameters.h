@@ -18,8 +18,11 @@ struct ParameterLayout {
   llvm::SmallVector<unsigned> inTable; ///< One in each word of 8 bytes.
 };
 
-/// Defines the writer, if any kernel has too many parameters. This comes before optimisation.
-void addParameterWriter(llvm::Module &module);
+/// A kernel of the module that has too many parameters, or null.
+const llvm::Function *findCrowdedKernel(const llvm::Module &module);
+
+/// Defines the writer, as a kernel like `reader`. This comes before optimisation.
+void addParameterWriter(llvm::Module &module, const llvm::Function &reader);
 
 /// Gives optimised kernels of one signature a common signature that fits a launch. They keep their
 /// names, but may be replaced.

@@ -1,5 +1,5 @@
 // Where a warp starts a scan that does nothing until its index reaches some level.
-#include "codegen/gpu/Emitter.h"
+#include "codegen/gpu/KernelEmitter.h"
 
 #include "ir/dialect/Loop.h"
 
@@ -27,7 +27,7 @@ static Value findFirstLiveIndex(sdf::ScanOp scan) {
 }
 
 /// Computes a value of the scan's body ahead of it. Null if it differs between iterations.
-Value Emitter::emitInvariant(Value value, sdf::ScanOp scan) {
+Value KernelEmitter::emitInvariant(Value value, sdf::ScanOp scan) {
   if (!sdf::Loop(scan).defines(value))
     return get(value);
   Operation *op = value.getDefiningOp();
@@ -39,7 +39,7 @@ Value Emitter::emitInvariant(Value value, sdf::ScanOp scan) {
 }
 
 /// The lanes start together, at the earliest of their levels, so that their accesses coalesce.
-Value Emitter::countIdleIterations(sdf::ScanOp scan) {
+Value KernelEmitter::countIdleIterations(sdf::ScanOp scan) {
   Value first = isUniform || kernels.target.isHip() ? Value() : findFirstLiveIndex(scan);
   first = first ? emitInvariant(first, scan) : first;
   if (!first)

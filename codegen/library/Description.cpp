@@ -71,23 +71,30 @@ private:
 
   Constant *null() { return ConstantPointerNull::get(builder.getPtrTy()); }
 
-  Constant *defineGpuCode() {
-    SmallVector<Constant *> images, failures, cuts;
-    for (const std::string &image : description.gpu->images) {
+  Constant *defineImages(ArrayRef<std::string> contents) {
+    SmallVector<Constant *> images;
+    for (const std::string &image : contents) {
       Constant *begin = text(image);
       Constant *end = ConstantExpr::getGetElementPtr(builder.getInt8Ty(), begin,
                                                      builder.getInt64(image.size()));
       images.push_back(record({begin, end}));
     }
     images.push_back(record({null(), null()}));
+    return define(record(images));
+  }
+
+  Constant *defineGpuCode() {
+    const std::string &fallback = description.gpu->fallbackImage;
+    SmallVector<Constant *> failures, cuts;
     for (const FailureSite &site : description.gpu->failures)
       failures.push_back(site.define(module));
     for (graupel_cut cut : description.columns.cuts)
       cuts.push_back(record({number(cut.role), number(cut.dimension)}));
-    return define(
-        record({define(record(images)), define(record(failures)),
-                cuts.empty() ? null() : define(record(cuts)), number(description.columns.last),
-                number(description.gpu->failureValues), number(description.gpu->replyValues)}));
+    return define(record(
+        {defineImages(description.gpu->images), define(record(failures)),
+         cuts.empty() ? null() : define(record(cuts)), number(description.columns.last),
+         number(description.gpu->failureValues), number(description.gpu->replyValues),
+         fallback.empty() ? null() : defineImages(fallback), number(description.gpu->fallback)}));
   }
 
   Constant *defineGpu(graupel_vendor vendor) {
@@ -136,7 +143,8 @@ private:
       features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
     define(record({define(record(features)), number(features.size()),
                    number(description.flushSubnormals), number(description.contiguous),
-                   description.gpu ? defineGpuCode() : null(), defineSetUp(), define(record(uses)), number(description.kept.size())}),
+                   description.gpu ? defineGpuCode() : null(), defineSetUp(), define(record(uses)),
+                   number(description.kept.size())}),
            "graupel_kernel_needs");
   }
 

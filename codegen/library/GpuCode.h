@@ -22,6 +22,10 @@ struct GpuCode {
   std::unique_ptr<llvm::Module> host;
   /// Cubins, PTX texts or AMD code objects. A library uses the first that the driver accepts.
   std::vector<std::string> images;
+  /// A fallback's kernel, which a library loads only for a call that needs it: PTX, or an AMD code
+  /// object. It is empty if there is none.
+  std::string fallbackImage;
+  unsigned fallback = 0;             ///< That kernel's number.
   std::vector<GpuKernel> kernels;    ///< As graupel_rt_launch numbers them.
   std::vector<FailureSite> failures; ///< As the failure word numbers them.
   unsigned failureValues = 0;        ///< The most that a failure reports, with its iteration.

@@ -50,6 +50,9 @@ typedef struct graupel_gpu_code {
   int32_t last;           /* the argument whose value, or else whose extent, is the last column */
   int32_t failure_values; /* that each failing thread leaves, with its iteration */
   int32_t reply_values;   /* that the last kernel leaves */
+  /* Null, or the like of `images` for one kernel, which is loaded only when a call needs it. */
+  const graupel_image *fallback_images;
+  int32_t fallback; /* that kernel's number */
 } graupel_gpu_code;
 
 /* The program that computes the kept arguments, which follow the caller's. It has the two functions
@@ -68,8 +71,8 @@ typedef struct graupel_needs {
   const graupel_feature *features;
   int32_t feature_count;
   int32_t flush_subnormals;
-  int32_t contiguous;          /* in every dimension, where others need it in the first only */
-  const graupel_gpu_code *gpu; /* null for a CPU */
+  int32_t contiguous;           /* in every dimension, where others need it in the first only */
+  const graupel_gpu_code *gpu;  /* null for a CPU */
   const graupel_set_up *set_up; /* or null */
   const int32_t *uses;          /* for each parameter: enum graupel_use, ORed */
   int32_t kept_count;           /* the library's `parameters` go on for this many */

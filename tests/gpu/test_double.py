@@ -7,6 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import stencils
 from cases import assert_same, atmosphere, each_array, matrices, refusal
@@ -57,6 +58,19 @@ def test_launches_neither_copy_nor_wait(gpu, name):
     library.launch(**large)
     assert set(gpu.calls()) <= {"allocate", "order", "launch", "record"}
     library.wait()
+
+
+def test_a_fallback_is_loaded_by_the_first_call_that_takes_it(gpu, settings):
+    library, before = GpuLibrary(get("libswitched_auto.so")), settings.live
+    for m, loads in ((7, 1), (7, 0), (3, 1), (3, 0)):
+        arrays = {"a": np.ones((9, m)), "b": np.ones(9), "s": np.array(1.0)}
+        resident = gpu.upload(arrays)
+        gpu.calls()
+        library(n=9, m=m, **resident)
+        assert gpu.calls().count("load") == loads
+    library.release()
+    del resident
+    assert settings.live == before
 
 
 def test_a_contiguous_host_array_is_one_copy(gpu):

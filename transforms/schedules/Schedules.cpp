@@ -146,7 +146,8 @@ private:
       run({isSplit ? "sdf-pack{columns=128 levels=6}" : "sdf-pack{columns=128 levels=4}"});
     reduceArithmetic();
     RegisterCaps caps = chooseRegisterCaps(module);
-    run({"sdf-blocks{registers=" + std::to_string(caps.forColumns) +
+    run({"sdf-blocks{size=" + std::to_string(chooseBlockSize(module)) +
+             " registers=" + std::to_string(caps.forColumns) +
              " tile-registers=" + std::to_string(caps.forTiles) + "}",
          "sdf-prefetch{distance=1}"});
   }

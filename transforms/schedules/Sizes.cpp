@@ -43,13 +43,27 @@ static int64_t roundUpToOccupancyStep(int64_t registers) {
   return kMostRegisters;
 }
 
+/// Beside the values, a few hold addresses. Short spills cost less than a lost block does.
+static int64_t estimateRegisters(MapOp map) {
+  constexpr int64_t kAddressRegisters = 6;
+  return countLiveRegisters(map) + kAddressRegisters;
+}
+
+/// A multiprocessor's registers are in four parts, so occupancy changes in steps of four warps, and
+/// 128 threads are the largest block that loses none at any cap. Threads with up to 32 registers
+/// fill it in blocks of any size. If they also have no loop, fewer blocks are cheaper to start.
+int64_t chooseBlockSize(ModuleOp module) {
+  constexpr int64_t kRegistersAtFullOccupancy = 32, kLargeBlock = 256;
+  auto isLight = [](MapOp map) {
+    return !holdsLoops(map) && estimateRegisters(map) <= kRegistersAtFullOccupancy;
+  };
+  return llvm::all_of(getOutermostMaps(module), isLight) ? kLargeBlock : 0;
+}
+
 RegisterCaps chooseRegisterCaps(ModuleOp module) {
   RegisterCaps caps;
   for (MapOp map : getOutermostMaps(module)) {
-    int64_t live = countLiveRegisters(map);
-    // A few more hold addresses. Short spills cost less than a lost block does.
-    constexpr int64_t kAddressRegisters = 6;
-    int64_t needed = roundUpToOccupancyStep(live + kAddressRegisters);
+    int64_t needed = roundUpToOccupancyStep(estimateRegisters(map));
     int64_t &cap = runsAlongFirstDimension(Loop(map, map.getRank() - 1)) &&
                            Loop(map, map.getRank() - 1).hasUnitStep()
                        ? caps.forColumns

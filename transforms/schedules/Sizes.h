@@ -19,6 +19,9 @@ struct RegisterCaps {
 };
 RegisterCaps chooseRegisterCaps(mlir::ModuleOp module);
 
+/// The threads of a block, or 0 to leave that to `sdf-blocks`.
+int64_t chooseBlockSize(mlir::ModuleOp module);
+
 } // namespace graupel::sdf
 
 #endif

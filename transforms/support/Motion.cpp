@@ -10,17 +10,11 @@ namespace graupel::sdf {
 
 bool isMovable(Operation *op) { return op->getNumRegions() == 0 && isPure(op); }
 
-static bool isDefinedBefore(Value value, Operation *point) {
-  Operation *ancestor = value.getParentBlock()->findAncestorOpInBlock(*point);
-  Operation *definition = value.getDefiningOp();
-  return ancestor && (!definition || definition->isBeforeInBlock(ancestor));
-}
-
 bool canMakeAvailable(Value value, Operation *point, int64_t budget) {
   llvm::SetVector<Value> needed;
   needed.insert(value);
   for (unsigned next = 0; next < needed.size(); ++next) {
-    if (isDefinedBefore(needed[next], point))
+    if (isAvailableAt(needed[next], point))
       continue;
     Operation *op = Value(needed[next]).getDefiningOp();
     if (!op || op == point || !isMovable(op))
@@ -29,15 +23,6 @@ bool canMakeAvailable(Value value, Operation *point, int64_t budget) {
     needed.insert_range(op->getOperands());
   }
   return budget >= 0;
-}
-
-void makeAvailable(Value value, Operation *point) {
-  if (isDefinedBefore(value, point))
-    return;
-  Operation *op = value.getDefiningOp();
-  for (Value operand : op->getOperands())
-    makeAvailable(operand, point);
-  op->moveBefore(point);
 }
 
 bool isRangeAvailable(Loop loop, Operation *point) {

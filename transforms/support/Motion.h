@@ -3,6 +3,7 @@
 #define GRAUPEL_TRANSFORMS_SUPPORT_MOTION_H
 
 #include "ir/dialect/Loop.h"
+#include "ir/normal/Availability.h"
 
 namespace graupel::sdf {
 
@@ -12,9 +13,6 @@ bool isMovable(mlir::Operation *op);
 /// Whether `value` is defined before `point`, or would be after moving operations that cost at
 /// most `budget` in all.
 bool canMakeAvailable(mlir::Value value, mlir::Operation *point, int64_t budget = INT64_MAX);
-
-/// Moves the operations that compute `value` before `point`, if they are not there yet.
-void makeAvailable(mlir::Value value, mlir::Operation *point);
 
 bool isRangeAvailable(Loop loop, mlir::Operation *point);
 void makeRangeAvailable(Loop loop, mlir::Operation *point);

@@ -54,8 +54,10 @@ static void free_on_device(graupel_context *context) {
       driver->destroy_stream(device->chunks[i].stream);
   if (device->done)
     driver->destroy_event(device->done);
-  if (device->module)
-    driver->unload_module(device->module);
+  if (device->usual.module)
+    driver->unload_module(device->usual.module);
+  if (device->fallback.module)
+    driver->unload_module(device->fallback.module);
   set_capture_mode(driver, mode);
 }
 
@@ -73,7 +75,8 @@ static void detach(graupel_context *context) {
     device->outgrown = old->next;
     free(old);
   }
-  free(device->image);
+  free(device->usual.image);
+  free(device->fallback.image);
   free(device);
   context->device = NULL;
   context->on_device.bytes = 0;
@@ -81,21 +84,22 @@ static void detach(graupel_context *context) {
 
 /* The driver gets a copy on the heap. Given an address in a mapped file, HIP opens that file again,
  * and fails if it has been deleted or has a space in its path. */
-static bool load_module(graupel_context *context) {
-  attachment *device = context->device;
+static bool load_module(graupel_context *context, const graupel_image *images,
+                        loaded_image *loaded) {
+  const attachment *device = context->device;
   const graupel_driver *driver = device->driver;
   int code = 0;
-  for (const graupel_image *image = graupel_kernel_needs.gpu->images; image->begin; ++image) {
+  for (const graupel_image *image = images; image->begin; ++image) {
     const size_t bytes = (size_t)(image->end - image->begin);
-    free(device->image);
-    device->image = calloc(bytes + 1, 1);
-    if (!device->image)
+    free(loaded->image);
+    loaded->image = calloc(bytes + 1, 1);
+    if (!loaded->image)
       return graupel_refuse(context, GRAUPEL_OUT_OF_MEMORY, "out of memory for the kernels");
-    __builtin_memcpy(device->image, image->begin, bytes);
+    __builtin_memcpy(loaded->image, image->begin, bytes);
     void *module = NULL;
-    code = graupel_clear_error(driver, driver->load_module(&module, device->image));
+    code = graupel_clear_error(driver, driver->load_module(&module, loaded->image));
     if (code == 0)
-      device->module = module;
+      loaded->module = module;
     if (code < DRIVER_FIRST_IMAGE_ERROR || code > DRIVER_LAST_IMAGE_ERROR)
       break;
   }
@@ -113,13 +117,32 @@ static bool load_module(graupel_context *context) {
 static bool load_kernels(graupel_context *context) {
   attachment *device = context->device;
   const graupel_gpu *gpu = graupel_kernel_library.gpu;
-  if (gpu->kernel_count > 0 && !load_module(context))
+  if (gpu->kernel_count > 0 &&
+      !load_module(context, graupel_kernel_needs.gpu->images, &device->usual))
     return false;
   int code = device->driver->create_event(&device->done, DRIVER_NO_TIMING);
   for (int32_t i = 0; i < gpu->kernel_count && code == 0; ++i)
-    code =
-        device->driver->find_function(&device->functions[i], device->module, gpu->kernels[i].name);
+    if (!is_fallback(i))
+      code = device->driver->find_function(&device->functions[i], device->usual.module,
+                                           gpu->kernels[i].name);
   return graupel_succeeded(context, code, "loading the kernels");
+}
+
+bool graupel_load_fallback(graupel_context *context) {
+  attachment *device = context->device;
+  const graupel_gpu_code *code = graupel_kernel_needs.gpu;
+  void **function = &device->functions[code->fallback];
+  if (*function)
+    return true;
+  const graupel_driver *driver = device->driver;
+  const char *name = graupel_kernel_library.gpu->kernels[code->fallback].name;
+  const int mode = set_capture_mode(driver, DRIVER_RELAXED_CAPTURE);
+  const bool loaded =
+      (device->fallback.module || load_module(context, code->fallback_images, &device->fallback)) &&
+      graupel_succeeded(context, driver->find_function(function, device->fallback.module, name),
+                        "loading the kernels");
+  set_capture_mode(driver, mode);
+  return loaded;
 }
 
 static attachment *create_attachment(void) {

@@ -208,9 +208,12 @@ int32_t graupel_gpu_occupancy(graupel_context *context, int32_t kernel, double *
   const graupel_driver *driver = device->driver;
   const uint32_t *block = gpu->kernels[kernel].block;
   const int threads = (int)(block[0] * block[1] * block[2]);
-  int blocks = 0;
+  /* A fallback has one block, and is not loaded just for this. */
+  int blocks = 1;
   int room = 0;
-  int code = driver->resident_blocks(&blocks, device->functions[kernel], threads, 0);
+  int code = is_fallback(kernel)
+                 ? 0
+                 : driver->resident_blocks(&blocks, device->functions[kernel], threads, 0);
   if (code == 0)
     code =
         driver->device_attribute(&room, driver->threads_per_multiprocessor, device->place.device);

@@ -50,12 +50,16 @@ typedef struct claim {
   bool is_in_graph;
 } claim;
 
+typedef struct loaded_image {
+  void *image; /* HIP reads it for as long as the module lives */
+  void *module;
+} loaded_image;
+
 /* All that a context holds on one device. */
 typedef struct attachment {
   const graupel_driver *driver;
   graupel_place place;
-  void *image; /* HIP reads it for as long as the module lives */
-  void *module;
+  loaded_image usual, fallback;
   void **functions;
   retired *outgrown;
   claim *claims;
@@ -82,6 +86,10 @@ static inline bool is_same_place(const graupel_place *a, const graupel_place *b)
 
 static inline bool is_on_device(int32_t index) {
   return parameter(index)->flags & GRAUPEL_ON_DEVICE;
+}
+
+static inline bool is_fallback(int32_t kernel) {
+  return graupel_kernel_needs.gpu->fallback_images && graupel_kernel_needs.gpu->fallback == kernel;
 }
 
 /* Whether a call on device arrays may have this argument in host memory. */
@@ -122,6 +130,7 @@ static inline size_t report_bytes(void) {
 
 /* attachment.c. Finds the calling thread's device, and loads the kernels there. */
 bool graupel_attach(graupel_context *context, const void *hint);
+bool graupel_load_fallback(graupel_context *context);
 /* Whether the driver's code is a success. `doing` completes "failed while". */
 bool graupel_succeeded(graupel_context *context, int code, const char *doing);
 bool graupel_ask_capturing(graupel_context *context, int *capturing);

@@ -37,6 +37,8 @@ int32_t graupel_rt_launch(graupel_worker *worker, int32_t kernel, int64_t blocks
   const attachment *device = context->device;
   if (device->kind == RUN_CHECK || blocks_x <= 0 || blocks_y <= 0 || blocks_z <= 0)
     return GRAUPEL_OK;
+  if (is_fallback(kernel) && !graupel_load_fallback(context))
+    return context->status;
   const graupel_kernel *described = &graupel_kernel_library.gpu->kernels[kernel];
   const uint32_t *block = described->block;
   if (blocks_x > GRAUPEL_MOST_BLOCKS_X || blocks_y > GRAUPEL_MOST_BLOCKS_YZ ||

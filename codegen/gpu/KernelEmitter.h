@@ -1,6 +1,6 @@
 // Translates the operations of one launch into a gpu.func.
-#ifndef GRAUPEL_CODEGEN_GPU_EMITTER_H
-#define GRAUPEL_CODEGEN_GPU_EMITTER_H
+#ifndef GRAUPEL_CODEGEN_GPU_KERNELEMITTER_H
+#define GRAUPEL_CODEGEN_GPU_KERNELEMITTER_H
 
 #include "codegen/gpu/Device.h"
 #include "codegen/gpu/Launches.h"
@@ -32,11 +32,11 @@ void markAccurate(sdf::ProgramOp program, bool fastMath);
 /// Replaces what the devices' libraries lack, or do slowly, in the module's arithmetic.
 void expandArithmetic(Kernels &kernels, bool fastMath);
 
-class Emitter {
+class KernelEmitter {
 public:
-  /// A *narrow* kernel computes offsets in 32 bits, and takes all arguments of one rank to have
+  /// A *narrow* kernel computes offsets in 32 bits, and takes the arguments of one group to have
   /// the same strides. It needs a block for every iteration, unless the launch repeats.
-  Emitter(Kernels &kernels, const Launch &launch, llvm::StringRef name, bool isNarrow);
+  KernelEmitter(Kernels &kernels, const Launch &launch, llvm::StringRef name, bool isNarrow);
 
   /// Returns the host's values that the kernel takes. A scalar is one parameter, of at least 32
   /// bits. A container is its address twice, its extents, and its strides but the first.
@@ -49,6 +49,7 @@ private:
     /// a load's address would keep that in two registers for as long as the work between them
     /// takes.
     mlir::Value baseForStores;
+    int32_t place = 0; ///< Elements to add to every offset.
     mlir::Type element;
     bool isPrivate = false; ///< To one thread.
     bool isReadOnly = false;
@@ -59,7 +60,7 @@ private:
     llvm::DenseSet<mlir::Value> read, written;
   };
 
-  // Emitter.cpp
+  // KernelEmitter.cpp
   mlir::Value number(int64_t value) { return mlir::arith::ConstantIndexOp::create(b, value); }
   mlir::Value test(mlir::Value x, mlir::arith::CmpIPredicate how, mlir::Value y) {
     return mlir::arith::CmpIOp::create(b, how, x, y);
@@ -116,7 +117,7 @@ private:
   llvm::SmallVector<mlir::Value> inputs;
   mlir::IRMapping values;
   llvm::DenseMap<mlir::Value, Container> containers;
-  llvm::DenseMap<unsigned, Values> stridesOfRank;
+  llvm::DenseMap<unsigned, Values> stridesOfGroup;
   /// Each load and store, with its container.
   llvm::SmallVector<std::pair<mlir::Operation *, mlir::Value>> accesses;
   mlir::Value thread, block, failureWord, launchNumber;

@@ -1,5 +1,5 @@
 // Parameters, control flow and barriers.
-#include "codegen/gpu/Emitter.h"
+#include "codegen/gpu/KernelEmitter.h"
 
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/GpuMapping.h"
@@ -13,7 +13,7 @@ using Compare = arith::CmpIPredicate;
 
 namespace graupel::gpu {
 
-Emitter::Emitter(Kernels &kernels, const Launch &launch, StringRef name, bool isNarrow)
+KernelEmitter::KernelEmitter(Kernels &kernels, const Launch &launch, StringRef name, bool isNarrow)
     : kernels(kernels), launch(launch), isNarrow(isNarrow),
       b(ImplicitLocOpBuilder::atBlockEnd(UnknownLoc::get(kernels.module.getContext()),
                                          kernels.module.getBody())) {
@@ -24,7 +24,7 @@ Emitter::Emitter(Kernels &kernels, const Launch &launch, StringRef name, bool is
   b.setInsertionPointToStart(&function.front());
 }
 
-SmallVector<Value> Emitter::run() {
+SmallVector<Value> KernelEmitter::run() {
   thread = mlir::gpu::ThreadIdOp::create(b, mlir::gpu::Dimension::x);
   block = mlir::gpu::BlockIdOp::create(b, mlir::gpu::Dimension::x);
   if (kernels.code.reports()) {
@@ -53,7 +53,8 @@ SmallVector<Value> Emitter::run() {
     op->walk([&](sdf::TransientOp transient) {
       if (Scratch scratch = launch.scratch.lookup(transient); scratch.buffer) {
         require(scratch.buffer);
-        require(scratch.capacity);
+        if (scratch.isAssumed)
+          require(scratch.capacity);
       }
     });
     isUniform = launch.isCooperative();
@@ -66,11 +67,13 @@ SmallVector<Value> Emitter::run() {
   return inputs;
 }
 
-Emitter::Values Emitter::get(ValueRange range) const {
+KernelEmitter::Values KernelEmitter::get(ValueRange range) const {
   return llvm::map_to_vector<4>(range, [&](Value value) { return get(value); });
 }
 
-Value Emitter::addParameter(Type type) { return function.front().addArgument(type, b.getLoc()); }
+Value KernelEmitter::addParameter(Type type) {
+  return function.front().addArgument(type, b.getLoc());
+}
 
 /// Whether the host's math library would take part in a value, and give other bits than a device's.
 static bool usesMathLibrary(Value value) {
@@ -89,7 +92,7 @@ static bool usesMathLibrary(Value value) {
 }
 
 /// Makes a value from outside the launch available.
-void Emitter::require(Value value) {
+void KernelEmitter::require(Value value) {
   if (values.contains(value) || containers.contains(value))
     return;
   Operation *op = value.getDefiningOp();
@@ -112,20 +115,20 @@ void Emitter::require(Value value) {
   values.map(value, convert(addParameter(isSmall ? b.getI32Type() : type), type));
 }
 
-void Emitter::emitWhen(Value condition, function_ref<void()> body) {
+void KernelEmitter::emitWhen(Value condition, function_ref<void()> body) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(scf::IfOp::create(b, condition, /*withElseRegion=*/false).thenBlock());
   body();
 }
 
-void Emitter::emitFor(Value first, Value end, Value step, function_ref<void(Value)> body) {
+void KernelEmitter::emitFor(Value first, Value end, Value step, function_ref<void(Value)> body) {
   OpBuilder::InsertionGuard guard(b);
   auto loop = scf::ForOp::create(b, first, end, step);
   b.setInsertionPointToStart(loop.getBody());
   body(loop.getInductionVar());
 }
 
-void Emitter::emit(Operation *op) {
+void KernelEmitter::emit(Operation *op) {
   if (isUniform && (op->getNumRegions() == 0 || op->hasAttr(sdf::kInBlockAttr)))
     synchronizeBefore(op);
   auto once = [&](function_ref<void()> body) {
@@ -154,13 +157,13 @@ void Emitter::emit(Operation *op) {
       .Default([&](Operation *) { b.clone(*op, values); });
 }
 
-Emitter::Values Emitter::emitBlock(Block &source) {
+KernelEmitter::Values KernelEmitter::emitBlock(Block &source) {
   for (Operation &op : source.without_terminator())
     emit(&op);
   return get(source.getTerminator()->getOperands());
 }
 
-void Emitter::emitRegions(Operation *op) {
+void KernelEmitter::emitRegions(Operation *op) {
   Operation *copy = b.insert(op->cloneWithoutRegions(values));
   OpBuilder::InsertionGuard guard(b);
   const Touched before = touched;
@@ -181,16 +184,16 @@ void Emitter::emitRegions(Operation *op) {
   touched = after;
 }
 
-Value Emitter::countIterations(sdf::Loop loop) {
+Value KernelEmitter::countIterations(sdf::Loop loop) {
   return buildTripCount(b, get(loop.lower()), get(loop.upper()), get(loop.step()));
 }
 
-void Emitter::bindIndex(sdf::Loop loop, Value counter) {
+void KernelEmitter::bindIndex(sdf::Loop loop, Value counter) {
   Value offset = b.createOrFold<arith::MulIOp>(counter, get(loop.step()));
   values.map(loop.index(), arith::AddIOp::create(b, get(loop.lower()), offset));
 }
 
-void Emitter::emitScan(sdf::ScanOp op) {
+void KernelEmitter::emitScan(sdf::ScanOp op) {
   Value count = countIterations(sdf::Loop(op));
   Value idle = countIdleIterations(op);
   auto loop = scf::ForOp::create(b, idle, count, number(1), get(op.getInits()),
@@ -208,7 +211,7 @@ void Emitter::emitScan(sdf::ScanOp op) {
   touched.written.insert_range(before.written);
 }
 
-void Emitter::emitMapBody(sdf::MapOp op) {
+void KernelEmitter::emitMapBody(sdf::MapOp op) {
   llvm::SaveAndRestore restore(iteration, iteration ? iteration : get(op.getIndices().front()));
   const Touched before = touched;
   emitBlock(*op.getBody());
@@ -218,7 +221,7 @@ void Emitter::emitMapBody(sdf::MapOp op) {
 }
 
 /// Emits the loops over this index and the later ones. Threads share only the last.
-void Emitter::emitMap(sdf::MapOp op, unsigned dimension) {
+void KernelEmitter::emitMap(sdf::MapOp op, unsigned dimension) {
   if (dimension == op.getRank())
     return emitMapBody(op);
   bool isInBlock = op->hasAttr(sdf::kInBlockAttr);
@@ -237,7 +240,7 @@ void Emitter::emitMap(sdf::MapOp op, unsigned dimension) {
 }
 
 /// Numbers the iterations with the last index fastest, and deals them to threads or to blocks.
-void Emitter::emitGrid(sdf::MapOp op) {
+void KernelEmitter::emitGrid(sdf::MapOp op) {
   Values counts;
   Value total = number(1);
   for (unsigned dimension : llvm::seq(op.getRank())) {
@@ -266,7 +269,7 @@ void Emitter::emitGrid(sdf::MapOp op) {
     emitFor(first, total, workers, body);
 }
 
-void Emitter::synchronizeBefore(Operation *op) {
+void KernelEmitter::synchronizeBefore(Operation *op) {
   sdf::Accesses own = sdf::getAccesses(op);
   if (llvm::any_of(own, [&](const sdf::Access &access) {
         return touched.written.contains(access.container) ||
@@ -280,7 +283,7 @@ void Emitter::synchronizeBefore(Operation *op) {
 }
 
 /// Ends an iteration, so that the next may take for granted that nothing has been touched.
-void Emitter::synchronizeRepeats(Operation *loop) {
+void KernelEmitter::synchronizeRepeats(Operation *loop) {
   if (!isUniform || (touched.read.empty() && touched.written.empty()) ||
       wouldOpBeTriviallyDead(loop))
     return;
@@ -288,7 +291,7 @@ void Emitter::synchronizeRepeats(Operation *loop) {
   touched = {};
 }
 
-void Emitter::emitExit() {
+void KernelEmitter::emitExit() {
   if (!kernels.module.lookupSymbol(kExitFunction)) {
     auto top = OpBuilder::atBlockBegin(kernels.module.getBody());
     auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()), {});
@@ -298,7 +301,7 @@ void Emitter::emitExit() {
 }
 
 /// An integer, or the bits of a double.
-Value Emitter::toWord(Value value) {
+Value KernelEmitter::toWord(Value value) {
   if (!isa<FloatType>(value.getType()))
     return convert(value, b.getI64Type());
   if (!value.getType().isF64())
@@ -306,13 +309,13 @@ Value Emitter::toWord(Value value) {
   return arith::BitcastOp::create(b, b.getI64Type(), value);
 }
 
-Value Emitter::getWordAddress(unsigned position) {
+Value KernelEmitter::getWordAddress(unsigned position) {
   return LLVM::GEPOp::create(b, failureWord.getType(), b.getI64Type(), failureWord,
                              ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(position)});
 }
 
 /// runtime/guest/gpu/kernel.h describes the words.
-void Emitter::emitFail(const FailureSite &site, ValueRange operands) {
+void KernelEmitter::emitFail(const FailureSite &site, ValueRange operands) {
   auto constant = [&](int64_t value) -> Value {
     return arith::ConstantIntOp::create(b, value, 64);
   };
@@ -336,7 +339,7 @@ void Emitter::emitFail(const FailureSite &site, ValueRange operands) {
   emitExit();
 }
 
-void Emitter::emitReply(sdf::ReplyOp op) {
+void KernelEmitter::emitReply(sdf::ReplyOp op) {
   unsigned position = 1 + (2 * kernels.code.failureValues);
   for (Value operand : op.getValues())
     LLVM::StoreOp::create(b, toWord(get(operand)), getWordAddress(position++));
