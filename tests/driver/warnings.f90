@@ -64,3 +64,19 @@ end subroutine
 ! RUN: %opt %root/kernels/vlasov.mlir --schedule=auto --werror -o %t
 ! RUN: %opt %root/kernels/vlasov.mlir --schedule=auto --werror --target=cuda:sm_90 -o %t
 ! QUIET-NOT: {{did nothing|there is no loop}}
+
+! A search through a list of settings is no loop over the columns.
+! RUN: %{build} --entry settings --werror
+subroutine settings(n, m, count, kinds, weights, a)
+  integer :: count, kinds(count)
+  real(8) :: weights(count), a(n,m), scale
+  scale = 1
+  do l = 1, count
+    if (kinds(l) == 3) scale = scale*scale + weights(l)
+  end do
+  do k = 1, m
+    do i = 1, n
+      a(i,k) = scale*a(i,k)
+    end do
+  end do
+end subroutine
