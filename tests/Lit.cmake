@@ -23,7 +23,7 @@ if __name__ == "__main__":
 file(CHMOD ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/graupel-lit PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-foreach(suite codegen driver frontend ir transforms)
+foreach(suite codegen driver frontend ir state transforms)
   add_test(NAME lit.${suite}
     COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/graupel-lit -sv --no-progress-bar
             ${CMAKE_CURRENT_SOURCE_DIR}/${suite})

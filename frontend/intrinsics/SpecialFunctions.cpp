@@ -70,8 +70,6 @@ SpecialFunctions::Reduced SpecialFunctions::reduce(Value x) {
 }
 
 Value SpecialFunctions::gamma(Value given) {
-  if (std::optional<double> known = getReal(given))
-    return emit.constant(emit.getFloatAttr(given.getType(), std::tgamma(*known)));
   Value x = emit.convert(given, emit.getF64Type());
   Value isHuge = test(emit.pure<math::AbsFOp>(x), Compare::OGT, kLargestArgument);
   auto [excess, product, isRaised] =
@@ -86,8 +84,6 @@ Value SpecialFunctions::gamma(Value given) {
 }
 
 Value SpecialFunctions::logGamma(Value given) {
-  if (std::optional<double> known = getReal(given))
-    return emit.constant(emit.getFloatAttr(given.getType(), std::lgamma(*known)));
   Value x = emit.convert(given, emit.getF64Type());
   Value size = emit.pure<math::AbsFOp>(x);
   auto log = [&](Value value) { return emit.pure<math::LogOp>(emit.pure<math::AbsFOp>(value)); };

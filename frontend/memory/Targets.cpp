@@ -238,7 +238,11 @@ Symbol CarriedTargets::read() {
   ArrayRef<Value> rest = scalars;
   for (Variable &target : targets.variables)
     for (Value *field : getFields(target))
-      if (!*field)
-        *field = readScalar(emit, rest.consume_front());
+      if (!*field) {
+        Value scalar = rest.consume_front();
+        *field = readScalar(emit, scalar);
+        // The loop's own writes come last. Until then, this keeps the read from seeming invariant.
+        sdf::WriteOp::create(emit, emit.loc, *field, scalar, ValueRange());
+      }
   return simplifyTargets(std::move(targets));
 }

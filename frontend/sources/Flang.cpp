@@ -11,7 +11,7 @@ using namespace graupel::frontend;
 static constexpr StringLiteral kProgram = GRAUPEL_LLVM_BIN "/flang";
 
 static std::vector<std::string> getFlags(const Excerpt &excerpt) {
-  std::vector<std::string> flags = excerpt.flags.spellMeaning(Vendor::Flang);
+  std::vector<std::string> flags = excerpt.flags.afterScanning().spellMeaning(Vendor::Flang);
   if (excerpt.flags.compiler)
     flags.emplace_back("-fxor-operator");
   return flags;

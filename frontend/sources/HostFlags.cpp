@@ -214,6 +214,13 @@ Error HostFlags::add(ArrayRef<std::string> given, StringRef folder) {
   return Error::success();
 }
 
+HostFlags HostFlags::afterScanning() const {
+  HostFlags flags = *this;
+  flags.isFixedForm = false;
+  flags.backslashEscapes = true;
+  return flags;
+}
+
 std::vector<std::string> HostFlags::spellMeaning(Vendor vendor) const {
   bool likeGnu = vendor == Vendor::Gnu || vendor == Vendor::Flang;
   std::vector<std::string> flags;

@@ -310,9 +310,7 @@ Expected<std::string> frontend::unparse(StringRef rendered, const HostFlags &fla
   return runSafely<std::string>([&](const Workshop &workshop) -> Expected<std::string> {
     if (Error error = workshop.write("excerpt.f90", rendered))
       return error;
-    HostFlags free = flags;
-    free.isFixedForm = false;
-    Scan scan(workshop.path("excerpt.f90"), free, {});
+    Scan scan(workshop.path("excerpt.f90"), flags.afterScanning(), {});
     const parser::Program *tree = scan.parse();
     if (!tree)
       return createStringError(scan.getErrors());

@@ -62,8 +62,10 @@ Symbol Arguments::bindDummy(hlfir::DeclareOp declaration, Type passed) {
     source.rank = array.getDimension();
     source.isExplicitShape = isExplicitShape;
   }
-  if (isa<fir::CharacterType>(element))
+  if (auto text = dyn_cast<fir::CharacterType>(element)) {
     source.type = "character";
+    source.length = text.hasConstantLen() ? text.getLen() : 0;
+  }
   if (auto record = dyn_cast<fir::RecordType>(element)) {
     SourceName name = demangle(record.getName());
     source.type = name.name;

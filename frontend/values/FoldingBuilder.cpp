@@ -377,6 +377,8 @@ Operation *FoldingBuilder::mark() {
 }
 
 void FoldingBuilder::rollBack(Operation *last) {
-  while (mark() != last)
+  while (mark() != last) {
+    assert(mark()->use_empty() && "what stays must not use what is rolled back");
     mark()->erase();
+  }
 }

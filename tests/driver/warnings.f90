@@ -67,16 +67,14 @@ end subroutine
 
 ! A search through a list of settings is no loop over the columns.
 ! RUN: %{build} --entry settings --werror
-subroutine settings(n, m, count, kinds, weights, a)
+subroutine settings(n, count, kinds, weights, a)
   integer :: count, kinds(count)
-  real(8) :: weights(count), a(n,m), scale
+  real(8) :: weights(count), a(n), scale
   scale = 1
   do l = 1, count
     if (kinds(l) == 3) scale = scale*scale + weights(l)
   end do
-  do k = 1, m
-    do i = 1, n
-      a(i,k) = scale*a(i,k)
-    end do
+  do i = 1, n
+    a(i) = scale*a(i)
   end do
 end subroutine

@@ -107,6 +107,12 @@ def test_backslash_after_a_comment(model):
     assert not model.lift(model.write("scheme.f90", text))
 
 
+@pytest.mark.parametrize("flags", ["", "-fbackslash"])
+def test_backslash_in_a_text(model, flags):
+    files = [model.write("scheme.f90", kernel(r"a = a*len('\t\\') + iachar('\\'(1:1))"))]
+    assert not model.agrees(files, *files, f"--fflags={flags}", flags=flags)
+
+
 def test_predefined_macros(model):
     files = [model.write("scheme.F90", BY_COMPILER)]
     assert not model.agrees(files, *files, "--fflags=")

@@ -132,7 +132,7 @@ def test_finds_what_the_entry_needs(model, emit):
         x = scale(x) .plus. scale(i) + q%x + square(outside(x))
       end associate
       call far(a(i))
-      if (i > 9) exit columns
+      if (i > 9) cycle columns
     end do columns"""
     unused = "module unused\nreal(8), parameter :: nothing = 0\nend\n"
     far = "submodule (shared) remote\ncontains\nmodule procedure far\nx = x + rate\nend\nend\n"

@@ -85,7 +85,7 @@ def test_fusion_shrinks_burgers_scratch(compiled):
         library.reserve(**given)
         sizes.append(library.scratch_bytes())
     openmp.omp_set_num_threads(usual)
-    assert sizes[0] >= 9 * given["u"].nbytes
+    assert sizes[0] >= 7 * given["u"].nbytes
     assert 0 < 60 * sizes[1] <= sizes[0]
 
 

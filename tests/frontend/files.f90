@@ -5,8 +5,8 @@
 
 ! A module file of another compiler, in the current folder, is not picked up.
 ! RUN: rm -rf %t && mkdir %t && cd %t && echo stale > kinds.mod
-! RUN: not %opt %{files} %{flags} --entry first 2>&1 | FileCheck %s --check-prefix=TIMER
-! TIMER: timers.f90:8:{{.*}} error: the module variable 'started'
+! RUN: not %opt %{files} %{flags} --entry first --module-state=library 2>&1 | FileCheck %s --check-prefix=TIMER
+! TIMER: timers.f90:8:{{.*}} error: the module variable 'physics_timer'
 
 ! RUN: not %opt %{files} %{flags} 2>&1 | FileCheck %s --check-prefix=CHOOSE
 ! CHOOSE: error: choose the entry with --entry; the subroutines with arguments are: {{.*}}first, second

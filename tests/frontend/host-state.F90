@@ -4,19 +4,20 @@
 ! RUN: %opt %s %{lift} 2>&1 | FileCheck %s --implicit-check-not=warning --implicit-check-not=unused
 ! CHECK: %tune: f64
 
-! Otherwise the library has its own copies, and says so. It can have several initialisers.
+! The library can have its own copies, and several initialisers.
 ! DEFINE: %{own} = --entry simple --init setup --init tabulate
 ! RUN: %hosted %s scheme -DOWN --builds strict,baseline -- %{own} --module-state=library 2>&1 \
 ! RUN:   | not grep warning
-! RUN: %opt %s %{own} -o %t.mlir 2>&1 | FileCheck %s --check-prefix=OWN --implicit-check-not=warning
 ! RUN: not %opt %s --entry simple --module-state=library 2>&1 | FileCheck %s --check-prefix=NONE
-! NONE: error: the module variable 'tune' can change outside the entry; {{.*}} --module-state=host
+! NONE: error: the module variable '{{tune|other|table}}' can change outside the entry; {{.*}} --module-state=host
+
+! With several initialisers, the default is the host.
+! RUN: %opt %s %{own} 2>&1 | FileCheck %s --implicit-check-not=warning
 module knobs
   implicit none
   type :: limits
     real(8) :: low = -1, high(2) = 64
   end type
-  ! OWN: host-state.F90:[[@LINE+1]]:{{.*}} warning: the library has its own copy of the public module variable 'tune'{{.*}} --module-state=host
   real(8) :: tune = 1, unused = 2
   real(8), bind(c, name="Offset") :: offset = 0
   real(8), allocatable :: profile(:)
@@ -29,7 +30,6 @@ end module
 module scheme
   use knobs
   implicit none
-  ! OWN: host-state.F90:[[@LINE+1]]:{{.*}} warning: the library has its own copy of the public module variable 'other'
   real(8) :: other
   real(8), private :: table(0:2)
 contains

@@ -4,10 +4,13 @@
 ! RUN: %same %s n=20000 --common='--entry negative' --range x=-170:0 --rtol 4e-15 --
 ! RUN: %same %s n=4000 --common='--entry lengths' --range e=-1000:1000 --rtol 4e-16 -- -- --math=fast
 ! RUN: %same %s n=23 --common='--entry exact' --
+! RUN: %same %s n=23 --left='--entry products --emit=baseline' -- --entry factorials
 ! RUN: %same %s n=4000 --common='--entry single' --range x=0.01:30 --rtol 6e-7 --
 !
-! RUN: %opt %s --entry folded --schedule=none | FileCheck %s --implicit-check-not=scf.while
-! CHECK: arith.constant 2.400000e+01
+! The steps for an argument that does not change run once.
+! RUN: %opt %s --entry invariant --schedule=auto | FileCheck %s --implicit-check-not=scf.while
+! CHECK: scf.while
+! CHECK: sdf.map
 module special
   implicit none
 contains
@@ -35,19 +38,38 @@ contains
     length = hypot(x*2d0**e, y*2d0**e)
   end subroutine
 
-  subroutine exact(n, factorial, length, ends)
+  subroutine exact(n, length, ends)
     integer, intent(in) :: n
-    real(8), intent(out) :: factorial(n), length(n)
+    real(8), intent(out) :: length(n)
     logical, intent(out) :: ends(5)
     real(8) :: zero
     integer :: i
     do i = 1, n
-      factorial(i) = gamma(real(i, 8))
       length(i) = hypot(5d0*i, 12d0*i)
     end do
     zero = n - 23
     ends = [gamma(zero) > huge(zero), isnan(gamma(zero - 3)), gamma(zero + 1d9) > huge(zero), &
             log_gamma(zero + 2) == 0, log_gamma(zero - 40) > huge(zero)]
+  end subroutine
+
+  ! The C library's GAMMA is not exact, so these are compared with products.
+  subroutine factorials(n, r)
+    integer, intent(in) :: n
+    real(8), intent(out) :: r(n)
+    integer :: i
+    do i = 1, n
+      r(i) = gamma(real(i, 8))
+    end do
+  end subroutine
+
+  subroutine products(n, r)
+    integer, intent(in) :: n
+    real(8), intent(out) :: r(n)
+    integer :: i
+    r(1) = 1
+    do i = 2, n
+      r(i) = r(i - 1)*(i - 1)
+    end do
   end subroutine
 
   subroutine single(n, x, r)
@@ -61,12 +83,12 @@ contains
 
   subroutine scale_by(w, moments)
     real(8), intent(inout) :: w(:)
-    real(8), intent(in) :: moments
-    w = w*gamma(moments)
+    integer, intent(in) :: moments
+    w = w*gamma(real(moments, 8))
   end subroutine
 
-  subroutine folded(w)
+  subroutine invariant(w)
     real(8), intent(inout) :: w(:)
-    call scale_by(w, 5d0)
+    call scale_by(w, 5)
   end subroutine
 end module

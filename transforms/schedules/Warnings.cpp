@@ -65,8 +65,9 @@ private:
     };
     return !columnRanges.empty() && !llvm::is_contained(columnRanges, getRange(loop)) &&
            llvm::all_of(getAccesses(*loop), [&](const Access &access) {
-             return !access.writes && getArrayType(access.container).getRank() <= 1 &&
-                    llvm::none_of(access.container.getUsers(), isInParallel);
+             int64_t rank = getArrayType(access.container).getRank();
+             return rank == 0 || (rank == 1 && !access.writes &&
+                                  llvm::none_of(access.container.getUsers(), isInParallel));
            });
   }
 

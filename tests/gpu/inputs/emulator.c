@@ -92,6 +92,8 @@ double nvvm_fabs_f64(double x) { return fabs(x); }
 /* The estimates in f32 are exact here. */
 float nvvm_rcp_approx_ftz_f(float x) { return 1 / x; }
 float nvvm_sqrt_approx_ftz_f(float x) { return sqrtf(x); }
+float nvvm_lg2_approx_ftz_f(float x) { return log2f(x); }
+float nvvm_ex2_approx_ftz_f32(float x) { return exp2f(x); }
 float nvvm_div_approx_f(float x, float y) { return x / y; }
 
 /* What libdevice builds its roundings and remainders from. */
