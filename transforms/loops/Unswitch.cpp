@@ -66,7 +66,7 @@ static Switches findSwitches(ProgramOp program, ValueNumbers &numbers) {
           .first->second.users.push_back(user);
   };
   auto addChoices = [&](Value integer, Operation *user, bool mustMove) {
-    for (Value term : llvm::make_first_range(Linear::of(integer).terms))
+    for (Linear sum = Linear::of(integer); Value term : llvm::make_first_range(sum.terms))
       if (std::optional<Choice> choice = matchChoice(term);
           choice && (!mustMove || movesWithLoop(choice->ifTrue) || movesWithLoop(choice->ifFalse)))
         add(choice->condition, user);
