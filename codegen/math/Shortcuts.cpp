@@ -31,7 +31,9 @@ public:
         digits(static_cast<int>(type.getFPMantissaWidth())) {}
 
   void takeForLogarithm();
+  void snapLogarithm();
   void takeForPower();
+  void takeForPlainExponents();
 
 private:
   template <typename Op, typename... Operands>
@@ -45,6 +47,11 @@ private:
     sdf::unmarkSensitive(fast);
     return fast->getResult(0);
   }
+  Value roundTo(Value x, int fractionDigits) {
+    Value shift = real(std::ldexp(1.5, digits - 1 - fractionDigits));
+    return make<arith::SubFOp>(make<arith::AddFOp>(x, shift), shift);
+  }
+  Value isLong(Value x, int lastDigits, int64_t margin);
   Value buildQuarterPower(Value x, int quarters);
 
   ImplicitLocOpBuilder b;
@@ -61,11 +68,41 @@ constexpr double kFinestRoot = 64;
 /// Both forms round alike, and neither is exact, unless they are near a multiple of 1/2.
 void Shortcut::takeForLogarithm() {
   Value fast = cloneFast();
-  Value shift = real(std::ldexp(1.5, digits - 2));
-  Value nearest = make<arith::SubFOp>(make<arith::AddFOp>(fast, shift), shift);
-  Value distance = make<math::AbsFOp>(make<arith::SubFOp>(fast, nearest));
+  Value distance = make<math::AbsFOp>(make<arith::SubFOp>(fast, roundTo(fast, 1)));
   // A logarithm is below 2^10 in f64 and 2^7 in f32, so this margin is at least 64 of its ulps.
   replaceWhere(op, test(distance, Compare::OGT, type.isF32() ? 0x1p-11 : 0x1p-30), fast);
+}
+
+/// A representable logarithm is a whole number, and the fast one lies within 4 ulps of it.
+void Shortcut::snapLogarithm() {
+  Value fast = cloneFast();
+  Value whole = roundTo(fast, 0);
+  Value distance = make<math::AbsFOp>(make<arith::SubFOp>(fast, whole));
+  Value margin = make<arith::MulFOp>(make<math::AbsFOp>(whole), real(std::ldexp(4, 1 - digits)));
+  Value isNear = make<arith::CmpFOp>(Compare::OLT, distance, margin);
+  op->getResult(0).replaceAllUsesWith(make<arith::SelectOp>(isNear, whole, fast));
+  op->erase();
+}
+
+/// Whether `x` is more than `margin` ulps from every number whose last digits are all 0.
+Value Shortcut::isLong(Value x, int lastDigits, int64_t margin) {
+  Type word = b.getIntegerType(type.getWidth());
+  auto integer = [&](int64_t value) {
+    return make<arith::ConstantOp>(b.getIntegerAttr(word, value));
+  };
+  Value shifted = make<arith::AddIOp>(make<arith::BitcastOp>(word, x), integer(margin));
+  Value rest = make<arith::AndIOp>(shifted, integer((int64_t{1} << lastDigits) - 1));
+  return make<arith::CmpIOp>(arith::CmpIPredicate::sgt, rest, integer(2 * margin));
+}
+
+void Shortcut::takeForPlainExponents() {
+  if (FloatAttr known; matchPattern(op->getOperand(1), m_Constant(&known)) &&
+                       !llvm::is_contained({0.0, 1.0}, known.getValueAsDouble()))
+    return;
+  Value isZero = test(op->getOperand(1), Compare::OEQ, 0);
+  Value isOne = test(op->getOperand(1), Compare::OEQ, 1);
+  Value either = make<arith::OrIOp>(isZero, isOne);
+  replaceWhere(op, either, make<arith::SelectOp>(isZero, real(1), op->getOperand(0)));
 }
 
 /// Each square root and product is exact if the power is representable.
@@ -100,22 +137,19 @@ void Shortcut::takeForPower() {
     }
   }
   // An exact power has about y times the digits of its base. So from y = 3/2 up, and below 0, the
-  // last digits of the base are all 0.
-  Type word = b.getIntegerType(type.getWidth());
-  auto integer = [&](int64_t value) {
-    return make<arith::ConstantOp>(b.getIntegerAttr(word, value));
-  };
-  Value lastDigits = make<arith::AndIOp>(make<arith::BitcastOp>(word, x),
-                                         integer((int64_t{1} << (digits / 3 - 1)) - 1));
-  Value isLong = make<arith::CmpIOp>(arith::CmpIPredicate::ne, lastDigits, integer(0));
+  // last digits of the base are all 0; and up to y = 1/2, those of the result.
+  Value fast = cloneFast();
+  Value hasLongBase = isLong(x, (digits / 3) - 1, 0);
+  Value hasLongResult = isLong(fast, (digits / 2) - 1, type.isF32() ? 1 << 9 : 1 << 12);
   Value isRoot = make<arith::AndIOp>(test(y, Compare::OGT, 0), test(y, Compare::OLT, 1.5));
+  Value isSafeRoot = make<arith::AndIOp>(test(y, Compare::OLE, 0.5), hasLongResult);
   Value steps = make<arith::MulFOp>(y, real(kFinestRoot));
   Value isSafe = make<arith::CmpFOp>(Compare::UNE, make<math::FloorOp>(steps), steps);
-  Value never = make<arith::ConstantOp>(b.getBoolAttr(false));
-  isSafe = make<arith::OrIOp>(isSafe, make<arith::SelectOp>(isRoot, never, isLong));
+  isSafe = make<arith::OrIOp>(isSafe, make<arith::SelectOp>(isRoot, isSafeRoot, hasLongBase));
   Value isIdentity = test(y, Compare::OEQ, 1);
   isSafe = make<arith::OrIOp>(isSafe, make<arith::OrIOp>(isIdentity, test(x, Compare::OEQ, 0)));
-  replaceWhere(op, isSafe, make<arith::SelectOp>(isIdentity, x, cloneFast()));
+  isSafe = make<arith::OrIOp>(isSafe, test(y, Compare::OEQ, 0));
+  replaceWhere(op, isSafe, make<arith::SelectOp>(isIdentity, x, fast));
 }
 
 void graupel::tryFastFormFirst(Operation *op) {
@@ -127,7 +161,9 @@ void graupel::tryFastFormFirst(Operation *op) {
   if (isDistant && (getExpBase(op) || logBase == Base::E))
     sdf::unmarkSensitive(op);
   else if (isDistant && logBase)
-    Shortcut(op).takeForLogarithm();
+    Shortcut(op).snapLogarithm();
   else if (isDistant && isa<math::PowFOp>(op))
     Shortcut(op).takeForPower();
+  else if (sdf::isSensitive(op) && isa<math::PowFOp>(op))
+    Shortcut(op).takeForPlainExponents();
 }

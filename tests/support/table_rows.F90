@@ -31,7 +31,7 @@ contains
       r(i, 8) = modulo(-sqrt(whole(i)**2), 2.0_wp)
       r(i, 9) = anint(24.5_wp*whole(i)/width)
       r(i, 10) = ceiling(10*decade(i)*0.1_wp - decade(i))
-      r(i, 11) = int((-whole(i))**(width - 46))
+      r(i, 11) = int((-whole(i))**(width - 46)) + int(decade(i)**(width - 49) + whole(i)**(width - 48))
       r(i, 12) = floor(3*log10(10.0_wp**mod(i, 11)) + whole(i))
 
       ! A search for the decade, whose test alone leads to the rounding.
@@ -58,7 +58,8 @@ contains
       ! Functions that are exact, long before their rounding.
       x = whole(i)
       r(i, 17) = floor(detour(log10(10.0_wp**mod(i, 11))))
-      r(i, 18) = floor(detour((x**4)**0.75_wp)) + ceiling(detour((x**4)**0.25_wp))
+      r(i, 18) = floor(detour((x**4)**0.75_wp)) + ceiling(detour((x**4)**0.25_wp)) &
+        + floor(detour((x**4)**(width/4 - 12))) + ceiling(detour((x**4)**(width/4 - 12)))
       r(i, 19) = floor(detour(x**(width - 46))) + ceiling(detour((-x)**(width - 46)))
       r(i, 20) = floor(detour((x*x)**(width/2 - 24))) + ceiling(detour((x*x)**(width/2 - 23)))
       r(i, 21) = floor(detour(exp(x - whole(i)*(width - 48)) + log(x/whole(i))))
