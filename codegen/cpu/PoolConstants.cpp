@@ -34,7 +34,9 @@ void graupel::poolConstants(Module &module, const Target &target) {
       if (!takesMemoryOperand(instruction))
         continue;
       for (Use &operand : instruction.operands()) {
-        if (!isWorthPooling(operand))
+        // A broadcast pays if several registers use it.
+        if (!isWorthPooling(operand) ||
+            (target.has("avx") && operand->getType()->getPrimitiveSizeInBits() > target.vectorBits()))
           continue;
         Align alignment(target.vectorBits() / 8);
         GlobalVariable *&global = pool[operand];

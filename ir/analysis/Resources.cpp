@@ -107,4 +107,25 @@ int64_t estimateWorkingSet(MapOp map) {
   return bytes;
 }
 
+double estimateDivergentShare(Operation *root) {
+  DenseSet<Value> fromArrays;
+  DenseSet<Operation *> divergent;
+  double all = 0, inside = 0;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    auto read = dyn_cast<ReadOp>(op);
+    bool varies =
+        llvm::any_of(op->getOperands(), [&](Value in) { return fromArrays.contains(in); });
+    if (varies || (read && !read.getIndices().empty()) || op->getNumRegions() != 0)
+      fromArrays.insert_range(op->getResults());
+    bool isInside = divergent.contains(op->getParentOp());
+    auto scan = dyn_cast<ScanOp>(op);
+    if (isInside || isa<scf::WhileOp>(op) || (varies && isa<scf::IfOp, MapOp>(op)) ||
+        (scan && (fromArrays.contains(Loop(op).lower()) || fromArrays.contains(Loop(op).upper()))))
+      divergent.insert(op);
+    all += 1;
+    inside += isInside ? 1 : 0;
+  });
+  return inside / all;
+}
+
 } // namespace graupel::sdf

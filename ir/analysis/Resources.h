@@ -17,6 +17,10 @@ int64_t countLiveRegisters(MapOp map);
 /// what its scans carry, and the current and the next level of each shared array.
 int64_t estimateWorkingSet(MapOp map);
 
+/// The share of the operations that lie in branches and loops whose tests come from arrays, so that
+/// the lanes of a vector may disagree on them.
+double estimateDivergentShare(mlir::Operation *root);
+
 } // namespace graupel::sdf
 
 #endif

@@ -129,10 +129,8 @@ private:
   void finishForCpu() {
     reduceArithmetic();
     std::optional<int64_t> tile = chooseTileWidth(module, processor);
-    // Without tiles, each vector runs its columns from start to end. Two registers then use whole
-    // cache lines, and overlap the steps of recurrences over the levels.
     if (!tile)
-      return mapToCpu(/*registers=*/2);
+      return mapToCpu(chooseRegistersPerVector(module, processor));
     // A column at a time would stride through memory. A tile of columns goes level by level
     // instead, and what its columns carry stays in the cache.
     run({"sdf-tile{size=" + std::to_string(*tile) + "}", "sdf-sink-maps"});

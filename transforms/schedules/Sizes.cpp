@@ -21,6 +21,16 @@ int64_t chooseLanes(ModuleOp module, const Processor &processor) {
   return processor.vectorBits / (computesInDouble(module) ? 64 : 32);
 }
 
+/// Two registers use whole cache lines, and overlap the steps of recurrences over the levels. More
+/// overlap them better, but a wider vector takes more branches.
+int64_t chooseRegistersPerVector(ModuleOp module, const Processor &processor) {
+  constexpr double kFewBranches = 0.1;
+  constexpr int64_t kWidestBits = 1024;
+  if (estimateDivergentShare(module) > kFewBranches)
+    return 2;
+  return std::clamp<int64_t>(kWidestBits / processor.vectorBits, 2, 4);
+}
+
 std::optional<int64_t> chooseTileWidth(ModuleOp module, const Processor &processor) {
   // Half of the smallest cache in use. Rows beyond the widest tile gain no more from prefetching,
   // and leave fewer tiles for the threads.

@@ -9,6 +9,9 @@ namespace graupel::sdf {
 /// As many of the reals that do the work as fill a vector register.
 int64_t chooseLanes(mlir::ModuleOp module, const Processor &processor);
 
+/// The registers in a vector that runs its columns from start to end.
+int64_t chooseRegistersPerVector(mlir::ModuleOp module, const Processor &processor);
+
 /// The most columns whose working set fits in a core's second-level cache. None if that is too few
 /// to make rows of, as when each column keeps many arrays over its levels.
 std::optional<int64_t> chooseTileWidth(mlir::ModuleOp module, const Processor &processor);
