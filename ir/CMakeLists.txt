@@ -27,6 +27,7 @@ graupel_compiler_library(graupel_ir
   analysis/Reach.cpp
   analysis/Resources.cpp
   analysis/Sensitivity.cpp
+  analysis/Settling.cpp
   analysis/Slice.cpp
   analysis/Streams.cpp
   analysis/ValueNumbers.cpp

@@ -1,6 +1,7 @@
 // Branches, sequential loops and failure, whether the lanes agree or not.
 #include "codegen/FailureSite.h"
 #include "codegen/cpu/VectorEmitter.h"
+#include "ir/analysis/Settling.h"
 #include "ir/dialect/Fallback.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -159,7 +160,8 @@ Lanes VectorEmitter::getIndex(const Range &range, llvm::Value *counter) {
 
 /// If the lanes' ranges differ, it runs as often as the longest needs.
 Values VectorEmitter::emitLoop(Value index, Value lower, Value upper, Value step,
-                               const Values &inits, LoopBody body) {
+                               const Values &inits, LoopBody body,
+ function_ref<llvm::Value *(const Values &)> goesOn) {
   Range range = getRange(lower, upper, step);
   llvm::Value *longest = b.largest(range.count, mask);
   bool together = kernel.divergence.endsTogether(lower, upper, step);
@@ -167,7 +169,7 @@ Values VectorEmitter::emitLoop(Value index, Value lower, Value upper, Value step
     llvm::Value *span = b.CreateMul(b.CreateSub(longest, b.getInt64(1)), range.step);
     range.lower = {b.CreateSub(get(upper), span)};
   }
-  return b.count(b.getInt64(0), longest, 1, inits, [&](llvm::Value *counter, Values &carried) {
+  auto iterate = [&](llvm::Value *counter, Values &carried) {
     Lanes current = getIndex(range, counter);
     current.value = getAs(index, current.value);
     scalars[index] = current;
@@ -180,16 +182,27 @@ Values VectorEmitter::emitLoop(Value index, Value lower, Value upper, Value step
     Values before = carried;
     body(carried);
     carried = blend(runs, carried, before);
-  });
+  };
+  return b.count(b.getInt64(0), longest, 1, inits, iterate, goesOn);
 }
 
 void VectorEmitter::emitScan(sdf::ScanOp op) {
   Values inits = getAs(op.getCarried(), get(op.getInits()));
-  bind(op.getResults(), emitLoop(op.getIndex(), op.getLower(), op.getUpper(), op.getStep(), inits,
-                                 [&](Values &carried) {
-                                   bind(op.getCarried(), carried);
-                                   carried = getAs(op.getCarried(), emitBlock(*op.getBody(), mask));
-                                 }));
+  auto body = [&](Values &carried) {
+    bind(op.getCarried(), carried);
+    carried = getAs(op.getCarried(), emitBlock(*op.getBody(), mask));
+  };
+  auto run = [&](function_ref<llvm::Value *(const Values &)> goesOn) {
+    bind(op.getResults(),
+         emitLoop(op.getIndex(), op.getLower(), op.getUpper(), op.getStep(), inits, body, goesOn));
+  };
+  std::optional<sdf::Settling> settling = sdf::findSettling(op);
+  if (!settling)
+    return run(nullptr);
+  run([&, position = settling->position, value = settling->value](const Values &carried) {
+    llvm::Value *works = value ? b.CreateNot(carried[position]) : carried[position];
+    return countLanes(works) == 0 ? works : b.any(b.both(mask, works));
+  });
 }
 
 /// Leaves the function, which is rare, after doing `before`.

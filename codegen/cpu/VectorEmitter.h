@@ -87,7 +87,8 @@ private:
   Range getRange(mlir::Value lower, mlir::Value upper, mlir::Value step);
   Lanes getIndex(const Range &range, llvm::Value *counter);
   Values emitLoop(mlir::Value index, mlir::Value lower, mlir::Value upper, mlir::Value step,
-                  const Values &inits, LoopBody body);
+                  const Values &inits, LoopBody body,
+ llvm::function_ref<llvm::Value *(const Values &)> goesOn = nullptr);
   Values blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse);
   void emitFail(sdf::FailOp op);
   void emitReply(sdf::ReplyOp op);

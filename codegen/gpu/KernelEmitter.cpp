@@ -1,6 +1,7 @@
 // Parameters, control flow and barriers.
 #include "codegen/gpu/KernelEmitter.h"
 
+#include "ir/analysis/Settling.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/GpuMapping.h"
 #include "ir/dialect/Iterations.h"
@@ -196,17 +197,39 @@ void KernelEmitter::bindIndex(sdf::Loop loop, Value counter) {
 void KernelEmitter::emitScan(sdf::ScanOp op) {
   Value count = countIterations(sdf::Loop(op));
   Value idle = countIdleIterations(op);
-  auto loop = scf::ForOp::create(b, idle, count, number(1), get(op.getInits()),
-                                 [](OpBuilder &, Location, Value, ValueRange) {});
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-  bindIndex(sdf::Loop(op), loop.getInductionVar());
-  values.map(op.getCarried(), loop.getRegionIterArgs());
   const Touched before = touched;
-  Values next = emitBlock(*op.getBody());
-  synchronizeRepeats(op);
-  scf::YieldOp::create(b, next);
-  values.map(op.getResults(), loop.getResults());
+  auto iterate = [&](Value counter, ValueRange carried) {
+    bindIndex(sdf::Loop(op), counter);
+    values.map(op.getCarried(), carried);
+    Values next = emitBlock(*op.getBody());
+    synchronizeRepeats(op);
+    return next;
+  };
+  std::optional<sdf::Settling> settling = isUniform ? std::nullopt : sdf::findSettling(op);
+  Values state = get(op.getInits());
+  OpBuilder::InsertionGuard guard(b);
+  if (settling) {
+    state.push_back(idle);
+    auto loop = scf::WhileOp::create(b, ValueRange(state).getTypes(), state, nullptr, nullptr);
+    b.setInsertionPointToStart(loop.getBeforeBody());
+    ValueRange now = loop.getBeforeArguments();
+    Value works = arith::XOrIOp::create(b, now[settling->position],
+                                        arith::ConstantOp::create(b, b.getBoolAttr(settling->value)));
+    Value remains = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, now.back(), count);
+    scf::ConditionOp::create(b, arith::AndIOp::create(b, works, remains), now);
+    b.setInsertionPointToStart(loop.getAfterBody());
+    now = loop.getAfterArguments();
+    state = iterate(now.back(), now.drop_back());
+    state.push_back(arith::AddIOp::create(b, now.back(), number(1)));
+    scf::YieldOp::create(b, state);
+    values.map(op.getResults(), loop.getResults().drop_back());
+  } else {
+    auto loop = scf::ForOp::create(b, idle, count, number(1), state,
+                                   [](OpBuilder &, Location, Value, ValueRange) {});
+    b.setInsertionPointToStart(loop.getBody());
+    scf::YieldOp::create(b, iterate(loop.getInductionVar(), loop.getRegionIterArgs()));
+    values.map(op.getResults(), loop.getResults());
+  }
   touched.read.insert_range(before.read);
   touched.written.insert_range(before.written);
 }

@@ -68,15 +68,18 @@ Values HostBuilder::repeat(Values state, function_ref<Value *(Values &)> body) {
 }
 
 Values HostBuilder::count(Value *begin, Value *end, int64_t step, const Values &state,
-                          function_ref<void(Value *, Values &)> body) {
+                          function_ref<void(Value *, Values &)> body,
+ function_ref<Value *(const Values &)> goesOn) {
   auto loop = [&] {
     Values start = state;
     start.push_back(begin);
     Values last = repeat(start, [&](Values &current) {
       Value *counter = current.pop_back_val();
       body(counter, current);
+      Value *wanted = goesOn ? goesOn(current) : nullptr;
       current.push_back(CreateNSWAdd(counter, getInt64(step)));
-      return CreateICmpSLT(current.back(), end);
+      Value *remains = CreateICmpSLT(current.back(), end);
+      return wanted ? CreateAnd(remains, wanted, "unsettled") : remains;
     });
     last.pop_back();
     return last;

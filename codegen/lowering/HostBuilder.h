@@ -30,8 +30,10 @@ public:
   /// Runs `body` at least once. It updates the state in place, and returns whether to go on.
   Values repeat(Values state, llvm::function_ref<llvm::Value *(Values &state)> body);
   /// Runs `body` for begin, begin + step, ... below `end`. It updates the state in place.
+  /// If `goesOn` is given, it may end the loop after any iteration.
   Values count(llvm::Value *begin, llvm::Value *end, int64_t step, const Values &state,
-               llvm::function_ref<void(llvm::Value *counter, Values &state)> body);
+               llvm::function_ref<void(llvm::Value *counter, Values &state)> body,
+               llvm::function_ref<llvm::Value *(const Values &state)> goesOn = nullptr);
 };
 
 /// A place where several paths meet, each bringing a list of values.
