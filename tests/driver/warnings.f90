@@ -67,6 +67,7 @@ end subroutine
 
 ! A search through a list of settings is no loop over the columns.
 ! RUN: %{build} --entry settings --werror
+! RUN: %{build} --entry settings --werror --target=cuda:sm_90
 subroutine settings(n, count, kinds, weights, a)
   integer :: count, kinds(count)
   real(8) :: weights(count), a(n), scale

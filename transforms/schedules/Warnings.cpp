@@ -97,6 +97,8 @@ private:
         llvm::any_of(getEnclosingLoops(op), isAround))
       return found;
 
+    if (loop && readsSettings(loop))
+      return false;
     SmallVector<Loop> inside = getLoops(op);
     auto *parallel = llvm::find_if(inside, isAround);
     if (parallel == inside.end()) {
