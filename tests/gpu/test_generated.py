@@ -34,6 +34,19 @@ def test_every_shape_gives_the_processors_bits(gpu, load, name):
             assert_same(on_device(gpu, library, arguments), expected)
 
 
+def test_a_written_scalar_may_stay_on_the_host(gpu, load):
+    changed = False
+    for name in ("between", "reduce"):
+        arguments, expected = draw(131, 7, 0.7), draw(131, 7, 0.7)
+        Library(get(f"lib{name}_cpu.so"))(**expected)
+        scalar = arguments.pop("s")
+        resident = gpu.upload(arguments)
+        load(f"{name}_auto")(s=scalar, **resident)
+        assert_same(gpu.download(resident) | {"s": scalar}, expected)
+        changed |= scalar != 0.7
+    assert changed
+
+
 @pytest.mark.parametrize("name", ["masked", "reduced"])
 def test_host_arrays_that_a_mask_keeps_in_range(load, name):
     library, processor = load(name), Library(get(f"lib{name}_cpu.so"))

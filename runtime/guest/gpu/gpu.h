@@ -95,7 +95,8 @@ static inline bool is_fallback(int32_t kernel) {
 /* Whether a call on device arrays may have this argument in host memory. */
 static inline bool may_be_on_host(int32_t index) {
   return is_on_device(index) &&
-         (parameter(index)->flags & (GRAUPEL_FROM_INIT | GRAUPEL_MODULE_VARIABLE));
+         ((parameter(index)->flags & (GRAUPEL_FROM_INIT | GRAUPEL_MODULE_VARIABLE)) ||
+          (parameter(index)->rank == 0 && parameter(index)->intent != GRAUPEL_IN));
 }
 
 /* Whether the argument has elements that the call has yet to check or to copy. */

@@ -1,5 +1,5 @@
 /* Keeps on the device what a call does not bring there: the set-up's results, and the module
- * variables and initialisers' inputs that lie in host memory. */
+ * variables, written scalars and initialisers' inputs that lie in host memory. */
 #include "runtime/guest/gpu/gpu.h"
 
 /* Under the lock. */
@@ -227,5 +227,5 @@ bool graupel_move_written(graupel_context *context, bool back) {
         context->arguments[index].data != context->passed[index].data)
       code = graupel_move_array(context->device->driver, index, context->passed[index],
                                 context->arguments[index].data, back, context->stream);
-  return graupel_succeeded(context, code, "copying a module variable");
+  return graupel_succeeded(context, code, "copying a scalar or a module variable");
 }
