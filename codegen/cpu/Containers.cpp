@@ -4,6 +4,7 @@
 #include "codegen/cpu/Scratch.h"
 #include "codegen/cpu/VectorEmitter.h"
 #include "ir/analysis/Conditions.h"
+#include "ir/analysis/Dependence.h"
 #include "ir/analysis/Linear.h"
 #include "ir/dialect/Fallback.h"
 #include "ir/dialect/Loop.h"
@@ -166,16 +167,20 @@ void VectorEmitter::emitTable(sdf::TableOp op) {
   containers[op] = container;
 }
 
-Access VectorEmitter::access(Operation *op, Value container, ValueRange subscripts) {
+Access VectorEmitter::access(Value container, ValueRange subscripts) {
   auto known = llvm::map_to_vector(subscripts, [&](Value value) { return scalars.at(value); });
   if (getBlockWidth(container) != 0) {
     known.erase(known.begin());
     known.push_back({vectorNumber});
   }
-  Access place(b, containers.at(container), known, mask);
-  if (auto found = kernel.prefetches.find(op); found != kernel.prefetches.end())
-    place.prefetch(found->second);
-  return place;
+  return {b, containers.at(container), known, mask};
+}
+
+void VectorEmitter::emitPrefetches(Operation *op) {
+  for (auto [source, next] : kernel.prefetches.lookup(op)) {
+    sdf::Access accessed = sdf::getAccesses(source).front();
+    access(accessed.container, *accessed.indices).prefetch(next);
+  }
 }
 
 static llvm::Value *combine(Builder &b, sdf::Reduction reduction, llvm::Value *old,
@@ -210,7 +215,7 @@ static bool isWrittenByAllOwners(sdf::WriteOp op, const Divergence &divergence) 
 }
 
 void VectorEmitter::emitWrite(sdf::WriteOp op) {
-  Access place = access(op, op.getContainer(), op.getIndices());
+  Access place = access(op.getContainer(), op.getIndices());
   llvm::Value *value = get(op.getValue());
   std::optional<sdf::Reduction> reduction = op.getReduction();
   if (!reduction)
@@ -228,7 +233,7 @@ void VectorEmitter::emitWrite(sdf::WriteOp op) {
 
 void VectorEmitter::emitAppend(sdf::AppendOp op) {
   const Container &list = containers.at(op.getList());
-  Access count = access(op, op.getCount(), {});
+  Access count = access(op.getCount(), {});
   llvm::Value *value = get(op.getValue());
   value = b.CreateTrunc(value, shapedLike(list.element, value));
   auto advance = [&](Access counter) {

@@ -2,10 +2,19 @@
 
 #include "codegen/cpu/Prepare.h"
 #include "ir/analysis/Streams.h"
+#include "ir/normal/Availability.h"
 
 using namespace mlir;
 
 namespace graupel::cpu {
+
+using Chosen = llvm::MapVector<Operation *, Prefetch>;
+
+static int64_t countOperations(Operation *root) {
+  int64_t count = 0;
+  root->walk([&](Operation *) { ++count; });
+  return count;
+}
 
 /// The scan whose index a subscript follows, shifted or clamped, or null. A wrong guess only wastes
 /// a prefetch.
@@ -29,9 +38,7 @@ static int64_t countStepsAhead(sdf::Loop scan) {
   constexpr int64_t kOperationsPerMiss = 1000, kMostSteps = 16;
   if (!getVectorMap(*scan))
     return 1;
-  int64_t operations = 0;
-  scan->walk([&](Operation *) { ++operations; });
-  return std::clamp<int64_t>(kOperationsPerMiss / operations, 1, kMostSteps);
+  return std::clamp<int64_t>(kOperationsPerMiss / countOperations(*scan), 1, kMostSteps);
 }
 
 static std::optional<Prefetch> findSuccessor(OperandRange subscripts) {
@@ -56,7 +63,7 @@ static bool dependsOn(Value value, Value index) {
 }
 
 /// Picks the reads whose row differs from lane to lane, and moves on with the loop around the map.
-static void chooseIndirectReads(sdf::MapOp map, llvm::DenseMap<Operation *, Prefetch> &chosen) {
+static void chooseIndirectReads(sdf::MapOp map, Chosen &chosen) {
   constexpr int64_t kIterationsAhead = 2;
   sdf::Loop outer = map->getParentOp();
   if (!outer || outer.rank() != 1 || !outer.hasUnitStep())
@@ -74,11 +81,73 @@ static void chooseIndirectReads(sdf::MapOp map, llvm::DenseMap<Operation *, Pref
   }
 }
 
-llvm::DenseMap<Operation *, Prefetch> choosePrefetches(sdf::ProgramOp program) {
-  llvm::DenseMap<Operation *, Prefetch> chosen;
+/// Lists the operations that nearly every iteration runs, one after the other. A branch that all
+/// lanes agree on is entered if it is most of the body.
+static void findMainPath(Block &block, int64_t total, const Divergence &divergence,
+                         SmallVector<Operation *> &path) {
+  for (Operation &op : block.without_terminator()) {
+    auto branch = dyn_cast<scf::IfOp>(op);
+    if (branch && !divergence.isVarying(branch.getCondition()) && !branch.getThenRegion().empty() &&
+        !sdf::isKnownAtEntry(branch.getCondition()) && 2 * countOperations(&op) > total)
+      findMainPath(*branch.thenBlock(), total, divergence, path);
+    else
+      path.push_back(&op);
+  }
+}
+
+static bool canCompute(Value subscript, Operation *point) {
+  Operation *op = subscript.getDefiningOp();
+  return sdf::isAvailableAt(subscript, point) ||
+         (op && op != point && op->getNumRegions() == 0 && isPure(op) &&
+          llvm::all_of(op->getOperands(), [&](Value input) { return canCompute(input, point); }));
+}
+
+/// Whether only its index decides if an iteration makes the access.
+static bool isRegular(Operation *access, sdf::MapOp map, const Divergence &divergence) {
+  for (Operation *op = access->getParentOp(); op != map; op = op->getParentOp())
+    if (auto branch = dyn_cast<scf::IfOp>(op); !branch ||
+                                               divergence.isVarying(branch.getCondition()) ||
+                                               sdf::isKnownAtEntry(branch.getCondition()))
+      return false;
+  return true;
+}
+
+/// A core waits for about a dozen lines at a time, and stalls at one more. Reads come first in a
+/// body and writes last, so a long body deals their prefetches out over its arithmetic.
+static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &divergence,
+                  Prefetches &placed) {
+  constexpr int64_t kLinesInFlight = 16;
+  int64_t regular = llvm::count_if(llvm::make_first_range(chosen), [&](Operation *access) {
+    return isRegular(access, map, divergence);
+  });
+  SmallVector<Operation *> path;
+  if (regular > kLinesInFlight)
+    findMainPath(*map.getBody(), countOperations(map), divergence, path);
+  SmallVector<int64_t> ends;
+  for (Operation *op : path)
+    ends.push_back((ends.empty() ? 0 : ends.back()) + countOperations(op));
+
+  int64_t dealt = 0;
+  for (auto [access, next] : chosen) {
+    Operation *point = access;
+    if (!path.empty() && isRegular(access, map, divergence)) {
+      Operation *wanted = path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
+      OperandRange subscripts = *sdf::getAccesses(access).front().indices;
+      if (llvm::all_of(subscripts, [&](Value subscript) { return canCompute(subscript, wanted); }))
+        point = wanted;
+      for (Value subscript : subscripts)
+        sdf::makeAvailable(subscript, point);
+    }
+    placed[point].emplace_back(access, next);
+  }
+}
+
+Prefetches choosePrefetches(sdf::ProgramOp program, const Divergence &divergence) {
+  Prefetches placed;
   program.walk([&](sdf::MapOp map) {
     if (!map.getVector())
       return;
+    Chosen chosen;
     chooseIndirectReads(map, chosen);
     sdf::Accesses accesses = sdf::getAccesses(map);
     llvm::erase_if(accesses, [](const sdf::Access &access) {
@@ -91,8 +160,9 @@ llvm::DenseMap<Operation *, Prefetch> choosePrefetches(sdf::ProgramOp program) {
         next->step += direction * stream.getLead(next->dimension, direction);
         chosen[stream.first.op] = *next;
       }
+    place(map, chosen, divergence, placed);
   });
-  return chosen;
+  return placed;
 }
 
 } // namespace graupel::cpu

@@ -18,7 +18,7 @@ Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &modul
                lowering::Launcher launcher)
     : program(program), target(target), module(module), launcher(launcher),
       fastMath(sdf::isFastMath(program)), divergence(program),
-      prefetches(choosePrefetches(program)), usesDouble(sdf::computesInDouble(program)) {
+      prefetches(choosePrefetches(program, divergence)), usesDouble(sdf::computesInDouble(program)) {
   program.walk([&](Operation *op) {
     if (auto map = dyn_cast<sdf::MapOp>(op))
       widest = std::max<unsigned>(widest, map.getVector().value_or(0));
@@ -60,6 +60,7 @@ Values VectorEmitter::zeros(ValueRange models) {
 }
 
 void VectorEmitter::emit(Operation *op) {
+  emitPrefetches(op);
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](sdf::MapOp map) { map.getThreads() ? emitThreads(map) : emitMap(map); })
       .Case([&](sdf::ScanOp scan) { emitScan(scan); })
@@ -73,7 +74,7 @@ void VectorEmitter::emit(Operation *op) {
       .Case([&](sdf::WriteOp write) { emitWrite(write); })
       .Case([&](sdf::AppendOp append) { emitAppend(append); })
       .Case([&](sdf::ReadOp read) {
-        bind(read.getResult(), {access(read, read.getContainer(), read.getIndices()).load()});
+        bind(read.getResult(), {access(read.getContainer(), read.getIndices()).load()});
       })
       .Case([&](sdf::ExtentOp extent) {
         bind(extent.getResult(),

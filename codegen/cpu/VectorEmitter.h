@@ -26,7 +26,7 @@ struct Kernel {
   lowering::Launcher launcher;
   bool fastMath;
   Divergence divergence;
-  llvm::DenseMap<mlir::Operation *, Prefetch> prefetches;
+  Prefetches prefetches;
   /// The lanes of the widest vector.
   unsigned widest = 0;
   bool usesDouble = false;
@@ -90,6 +90,7 @@ private:
                   const Values &inits, LoopBody body,
  llvm::function_ref<llvm::Value *(const Values &)> goesOn = nullptr);
   Values blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse);
+  void emitPrefetches(mlir::Operation *op);
   void emitFail(sdf::FailOp op);
   void emitReply(sdf::ReplyOp op);
   llvm::Value *storeReported(mlir::ValueRange values, llvm::Value *lane);
@@ -111,7 +112,7 @@ private:
   void emitTransient(sdf::TransientOp op);
   void emitReserve(sdf::TransientOp op, int32_t slot);
   void emitTable(sdf::TableOp op);
-  Access access(mlir::Operation *op, mlir::Value container, mlir::ValueRange subscripts);
+  Access access(mlir::Value container, mlir::ValueRange subscripts);
   void emitWrite(sdf::WriteOp op);
   void emitAppend(sdf::AppendOp op);
 
