@@ -8,6 +8,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
+#include <set>
+
 namespace graupel::frontend {
 
 /// The marker for a gap's number. Number 0 stands for a procedure that nothing needs.
@@ -51,7 +53,9 @@ private:
   void editFailure(Scope &scope, const Piece &call);
   void replace(const Piece &statement, const std::string &text);
   /// The variables that a piece mentions: bare if it may assign them, and else in parentheses.
-  std::vector<std::string> listVariables(Scope &scope, const Piece &piece, bool isLeftOut);
+  /// A procedure that is left out gives `freed`, which takes those that it only deallocates.
+  std::vector<std::string> listVariables(Scope &scope, const Piece &piece,
+                                         std::set<std::string> *freed = nullptr);
   std::string callMarker(unsigned number, llvm::ArrayRef<std::string> variables);
   /// What stands for a procedure that is left out. Empty unless it uses variables that are not.
   const std::string &getStub(Scope &procedure);

@@ -20,7 +20,8 @@ static Entity *findNearby(Scopes &scopes, Scope *scope, StringRef name) {
 }
 
 std::vector<std::string> Excerpter::listVariables(Scope &scope, const Piece &piece,
-                                                  bool isLeftOut) {
+                                                  std::set<std::string> *freed) {
+  bool isLeftOut = freed != nullptr;
   std::map<std::string, bool> mayBeSet;
   auto find = [&](Scope &inner, StringRef name) -> Entity * {
     Entity *nearby = findNearby(scopes, &inner, name);
@@ -45,7 +46,9 @@ std::vector<std::string> Excerpter::listVariables(Scope &scope, const Piece &pie
     bool isOnlyRead =
         applied ? applied->has(Piece::Array | Piece::TypeName) && !applied->has(Piece::Callable)
                 : isIntrinsicProcedure(mention.appliedTo);
-    if (mention.mayBeSet && !isOnlyRead)
+    if (freed && mention.isFreed && !entity->has(Piece::Derived))
+      freed->insert(mention.name);
+    else if (mention.mayBeSet && !isOnlyRead)
       mayBeSet[mention.name] = true;
     else if (entity->scope->is(Kind::Module) || entity->scope->is(Kind::Submodule))
       mayBeSet.try_emplace(mention.name, false);
@@ -89,8 +92,9 @@ const std::string &Excerpter::getStub(Scope &procedure) {
   // Nothing calls an internal procedure that is not needed.
   if (!procedure.isNeeded && procedure.outer->is(Kind::Procedure))
     return stub;
-  std::vector<std::string> variables = listVariables(*procedure.outer, *procedure.piece, true);
-  if (variables.empty())
+  std::set<std::string> freed;
+  std::vector<std::string> variables = listVariables(*procedure.outer, *procedure.piece, &freed);
+  if (variables.empty() && freed.empty())
     return stub;
   std::string name = procedure.piece->name;
   bool isTaken = procedure.piece->has(Piece::Separate) ||
@@ -101,6 +105,8 @@ const std::string &Excerpter::getStub(Scope &procedure) {
          kMarkerModule.str() + "; ";
   for (const std::string &variable : variables)
     stub += callMarker(0, variable) + "; ";
+  for (const std::string &variable : freed)
+    stub += "deallocate(" + variable + "); ";
   return stub += "end subroutine";
 }
 
@@ -196,5 +202,5 @@ void Excerpter::editStatement(Scope &scope, const Piece &statement) {
     return replace(statement, "error stop '" + absences.front().name + " from " + gap.name +
                                   " is not in this library'");
   markedProcedures.insert(&getProcedure(scope));
-  replace(statement, callMarker(gap.number, listVariables(scope, statement, false)));
+  replace(statement, callMarker(gap.number, listVariables(scope, statement)));
 }

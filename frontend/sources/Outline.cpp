@@ -294,6 +294,12 @@ struct Visitor : Outliner {
     expose(std::get<Expr>(assignment.t));
     return true;
   }
+  bool Pre(const DeallocateStmt &statement) {
+    for (const AllocateObject &object : std::get<0>(statement.t))
+      if (const auto *name = std::get_if<Name>(&object.u))
+        prepare(spell(*name)).isFreed = true;
+    return true;
+  }
   bool Pre(const Selector &selector) {
     if (const auto *value = std::get_if<Expr>(&selector.u))
       expose(*value);

@@ -32,6 +32,7 @@ struct Mention {
   size_t offset = 0;
   Role role = Role::Value;
   bool mayBeSet = false;   ///< It stands where a variable can be defined.
+  bool isFreed = false;    ///< A DEALLOCATE statement names it, as a whole.
   bool isArgument = false; ///< It is a whole actual argument.
   bool isSelected = false; ///< A `%` follows.
   std::string appliedTo;   ///< In `f(x)`, which may be an array's element, `f` for `x`.
