@@ -374,7 +374,7 @@ std::string ModuleWriter::describeArguments(std::string &locals, std::string &af
         if (!access.needsCopy())
           continue;
         locals +=
-            formatv("    logical(4){0}, target :: {1}{2}\n", flat.rank > 0 ? ", allocatable" : "",
+            formatv("    {0}{1}, target :: {2}{3}\n", FortranText::type(flat.type), flat.rank > 0 ? ", allocatable" : "",
                     copy, FortranText::assumedShape(flat.rank));
         if (flat.intent != GRAUPEL_IN)
           after += arguments.ifExists(dummy, part, access.copyFrom(copy), "continue");

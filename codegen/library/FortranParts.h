@@ -19,7 +19,12 @@ public:
   static std::string declareIndices(const Signature &signature);
 
   /// Whether the library cannot take it as it lies in memory. The copy is a default LOGICAL.
-  bool needsCopy() const { return part.kind != 0 || part.inquiry == "equals"; }
+  /// Compilers pass the parts of a COMPLEX through temporaries.
+  bool needsCopy() const {
+    bool mayBeComplex = argument.rank == 0 && part.holder.empty() && part.inquiry.empty() &&
+                        (part.path.ends_with("%re") || part.path.ends_with("%im"));
+    return part.kind != 0 || part.inquiry == "equals" || mayBeComplex;
+  }
 
   /// Fills in the part's element of `@values@`, from a variable with the type of its argument.
   std::string describe(llvm::StringRef flat) const;

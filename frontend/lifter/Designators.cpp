@@ -217,8 +217,10 @@ Symbol Designators::applyShape(const Symbol &base, Value shape) {
     result = viewAll(emit, result.object, bounds.extents);
   if (!bounds.extents.empty() && result.getRank() == 0 && !result.parent)
     return Opaque{"the scalar '" + result.name + "' is passed where an array is expected"};
+  // Release 0.1.0 had no options for the host, and took any extents for a dummy of higher rank.
+  bool ignoresOnes = compilation.options.moduleState != ModuleState::Unstated;
   if (!bounds.extents.empty() && bounds.extents != result.extents)
-    result = associate(emit, *variable, bounds.extents, [&](Value mismatch) {
+    result = associate(emit, *variable, bounds.extents, ignoresOnes, [&](Value mismatch) {
       control.when(mismatch, [&] {
         failures.fail("'" + variable->name +
                       "' is passed to an explicit-shape argument with other extents");

@@ -65,7 +65,7 @@ static bool mayAlign(FoldingBuilder &emit, const Variable &array, ArrayRef<Value
          fits(emit, start[last], extents[last], array.extents[last]);
 }
 
-Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const Values &extents,
+Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const Values &extents, bool ignoresOnes,
                              function_ref<void(Value)> failIf) {
   // A dummy that is only handed on starts where its actual does, whatever shape it declares.
   if (const Association *earlier = actual.view.association.get();
@@ -78,14 +78,14 @@ Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const
     original.writeGuard = actual.writeGuard;
     const Values &own = original.getRank() == 0 ? original.parent->extents : original.extents;
     if (llvm::none_of(own, [](Value extent) { return extent.getDefiningOp<sdf::ExtentOp>(); }))
-      return associate(emit, original, extents, failIf);
+      return associate(emit, original, extents, ignoresOnes, failIf);
   }
   bool fromElement = actual.getRank() == 0;
   Variable array = fromElement ? *actual.parent : actual;
   Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
 
   ArrayRef<Value> significant = extents;
-  while (significant.size() > array.getRank() && getConstant(significant.back()) == 1)
+  while (ignoresOnes && significant.size() > array.getRank() && getConstant(significant.back()) == 1)
     significant = significant.drop_back();
   if (mayAlign(emit, array, start, significant)) {
     Value mismatch = emit.boolean(false);

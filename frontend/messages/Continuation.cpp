@@ -2,6 +2,8 @@
 
 #include "ir/analysis/Constraints.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace graupel;
 using namespace graupel::frontend;
@@ -59,6 +61,15 @@ bool Continuation::isNonZero(Value value) {
 std::optional<bool> Continuation::decide(Value condition) {
   if (!condition)
     return std::nullopt;
+  if (std::optional<int64_t> known = getConstant(condition))
+    return *known != 0;
+  auto [entry, isNew] = decided.try_emplace(condition);
+  if (isNew)
+    entry->second = prove(condition);
+  return entry->second;
+}
+
+std::optional<bool> Continuation::prove(Value condition) {
   auto comparison = condition.getDefiningOp<arith::CmpIOp>();
   std::optional<int64_t> limit = comparison && !comparison.getLhs().getType().isInteger(1)
                                      ? getConstant(comparison.getRhs())
@@ -100,7 +111,10 @@ Value Continuation::compute(Operation *op) {
         return constant(builder.getBoolAttr(isa<arith::OrIOp>(op)));
   if (llvm::is_contained(operands, nullptr) || isa<ub::PoisonOp>(op))
     return {};
-  for (Operation *other : own)
+  if (TypedAttr value; matchPattern(op, m_Constant(&value)))
+    return constant(value);
+  auto &similar = ownByFirstOperand[operands.empty() ? Value() : operands.front()];
+  for (Operation *other : similar)
     if (other->getName() == op->getName() && llvm::equal(other->getOperands(), operands) &&
         other->getResult(0).getType() == type &&
         other->getAttrDictionary() == op->getAttrDictionary())
@@ -108,6 +122,7 @@ Value Continuation::compute(Operation *op) {
 
   Operation *copy = builder.clone(*op);
   own.insert(copy);
+  similar.push_back(copy);
   copy->setOperands(operands);
   SmallVector<OpFoldResult> folded;
   if (succeeded(copy->fold(folded)) && !folded.empty()) {
@@ -132,8 +147,8 @@ bool Continuation::merge(Memory &into, const Memory &other) {
   return !lost.empty();
 }
 
-void Continuation::noteWrite(sdf::WriteOp write) {
-  works |= isa<BlockArgument>(write.getContainer()) &&
+static bool isWork(sdf::WriteOp write) {
+  return isa<BlockArgument>(write.getContainer()) &&
            (!write.getIndices().empty() || isa<FloatType>(write.getValue().getType()));
 }
 
@@ -161,19 +176,33 @@ void Continuation::runIf(scf::IfOp op) {
   }
 }
 
-/// A loop that begins after the start is not looked into.
-void Continuation::skipLoop(Operation *loop) {
+static Continuation::LoopEffects findEffects(Operation *loop) {
+  Continuation::LoopEffects effects;
   loop->walk([&](Operation *op) {
-    mayFail |= isa<sdf::FailOp>(op);
+    effects.mayFail |= isa<sdf::FailOp>(op);
     auto write = dyn_cast<sdf::WriteOp>(op);
     if (!write)
       return;
-    noteWrite(write);
-    Value container = write.getContainer();
-    if (write.getIndices().empty() &&
-        !(getConstant(write.getValue()) && agree(write.getValue(), load(memory, container))))
-      memory[container] = nullptr;
+    effects.works |= isWork(write);
+    if (!write.getIndices().empty() || isDefinedIn(write.getContainer(), loop))
+      return;
+    Value &constant = effects.scalars.try_emplace(write.getContainer(), write.getValue()).first->second;
+    if (!getConstant(write.getValue()) || !agree(constant, write.getValue()))
+      constant = nullptr;
   });
+  return effects;
+}
+
+/// A loop that begins after the start is not looked into.
+void Continuation::skipLoop(Operation *loop) {
+  auto [known, isNew] = knownLoops->try_emplace(loop);
+  if (isNew)
+    known->second = findEffects(loop);
+  mayFail |= known->second.mayFail;
+  works |= known->second.works;
+  for (auto [container, constant] : known->second.scalars)
+    if (!constant || !agree(constant, load(memory, container)))
+      memory[container] = nullptr;
 }
 
 void Continuation::run(Block::iterator begin, Block::iterator end) {
@@ -190,7 +219,7 @@ void Continuation::run(Block::iterator begin, Block::iterator end) {
       if (read.getIndices().empty())
         values[read] = load(memory, read.getContainer());
     } else if (auto write = dyn_cast<sdf::WriteOp>(op)) {
-      noteWrite(write);
+      works |= isWork(write);
       if (write.getIndices().empty())
         memory[write.getContainer()] = lookUp(write.getValue());
     } else if (isa<sdf::TransientOp>(op)) {
@@ -235,7 +264,8 @@ void Continuation::finishWhile(scf::WhileOp loop, bool fromTest) {
   memory = steady;
 }
 
-LogicalResult Continuation::runTo(Operation *end) {
+LogicalResult Continuation::runTo(Operation *end, KnownLoops &loops) {
+  knownLoops = &loops;
   Operation *op = start;
   for (; op->getBlock() != end->getBlock(); op = op->getParentOp()) {
     Block *block = op->getBlock();

@@ -15,9 +15,9 @@ public:
       : texts(texts), survey(survey), rest(survey.end.marker, survey.end.known) {}
 
   std::optional<ErrorPlan::Exit> plan(const Outputs &outputs, ArrayRef<Object *> codes,
-                                      Operation *end) {
+                                      Operation *end, Continuation::KnownLoops &loops) {
     // Where the source goes on with its work, its results are kept.
-    if (failed(rest.runTo(end)) || (rest.doesWork() && !survey.end.jumps))
+    if (failed(rest.runTo(end, loops)) || (rest.doesWork() && !survey.end.jumps))
       return std::nullopt;
     unsigned tag = 0;
     for (Object *text : outputs.texts)
@@ -149,6 +149,7 @@ void frontend::planExits(ErrorPlan &plan, Texts &texts, const Outputs &outputs,
 
   // A block is lifted once for each iteration of an unrolled loop, and all its copies must agree.
   std::map<ErrorPlan::Site, std::optional<ErrorPlan::Exit>> exits;
+  Continuation::KnownLoops loops;
   for (const Survey &survey : surveys) {
     bool isCandidate =
         isConditional(survey) &&
@@ -156,7 +157,7 @@ void frontend::planExits(ErrorPlan &plan, Texts &texts, const Outputs &outputs,
            return llvm::is_contained(survey.end.integers, code);
          }));
     std::optional<ErrorPlan::Exit> exit =
-        isCandidate ? Planner(texts, survey).plan(outputs, codes, end) : std::nullopt;
+        isCandidate ? Planner(texts, survey).plan(outputs, codes, end, loops) : std::nullopt;
     if (auto [entry, isNew] = exits.try_emplace(survey.site, exit); entry->second != exit)
       entry->second.reset();
   }

@@ -99,6 +99,18 @@ Variable Flattener::bindNumbers(const Place &place, Type type, StringRef holder)
   return scratch;
 }
 
+Variable Flattener::bindComplex(const Place &place, Type type) {
+  Object *object = lifter.memory.newObject(Object::Kind::Record, place.name + place.path);
+  object->argument = true;
+  object->element = type;
+  for (const char *part : {"%re", "%im"}) {
+    Place inner = place;
+    inner.path += part;
+    object->fields.push_back(bindNumbers(inner, getPartType(type), "").object);
+  }
+  return viewAll(emit, object);
+}
+
 Variable Flattener::bindRecord(Place place, Type type, StringRef holder) {
   auto record = cast<fir::RecordType>(fir::unwrapSequenceType(type));
   if (llvm::is_contained(place.records, record))
@@ -189,6 +201,9 @@ Variable Flattener::bindValue(const Place &place, Type type, StringRef holder) {
     return bindText(place, type);
   if (getScalarType(element))
     return bindNumbers(place, type, holder);
+  if (getPartType(type) && holder.empty() && place.getOuterRank() == 0 &&
+      (place.global || !place.path.empty()))
+    return bindComplex(place, type);
   return refuseUses(place, "use REAL or INTEGER of 4 or 8 bytes, LOGICAL, a CHARACTER that is no "
                            "pointer or allocatable, or a derived type of these");
 }

@@ -66,6 +66,7 @@ private:
   Variable bindValue(const Place &place, mlir::Type type, llvm::StringRef holder);
   Variable bindHeld(Place place, fir::BaseBoxType box);
   Variable bindNumbers(const Place &place, mlir::Type type, llvm::StringRef holder);
+  Variable bindComplex(const Place &place, mlir::Type type);
   Variable bindRecord(Place place, mlir::Type type, llvm::StringRef holder);
   Variable bindText(const Place &place, mlir::Type type);
   const Variable &getAnswers(TextInput &input, llvm::StringRef literal);

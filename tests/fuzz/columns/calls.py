@@ -25,12 +25,15 @@ def change_rank(w):
 @form(2, without="i")
 def change_shape(w):
     """The callee's first dimension is not the caller's, so its columns are other ones."""
-    w.emit(
-        w.pick(
-            *("call sweep(1, m, m, n, 1, a)", "call mix(n*m, b, p)", "call shift(n*m, a)"),
-            *("call mix(2*n*m, q(:,:,1:2), q(:,:,2:3) + 0)", "call sweep(1, n/2, n/2, 2, m, b)"),
-        )
+    transposed = "call sweep(1, m, m, n, 1, a)"
+    call = w.pick(
+        *(transposed, "call mix(n*m, b, p)", "call shift(n*m, a)"),
+        *("call mix(2*n*m, q(:,:,1:2), q(:,:,2:3) + 0)", "call sweep(1, n/2, n/2, 2, m, b)"),
     )
+    # An assumed shape must have the leading extents of a dummy of its rank.
+    if call == transposed:
+        w.sequenced.add("a")
+    w.emit(call)
 
 
 @form(7, needs="k", without="i")
