@@ -150,14 +150,21 @@ void frontend::planExits(ErrorPlan &plan, Texts &texts, const Outputs &outputs,
   // A block is lifted once for each iteration of an unrolled loop, and all its copies must agree.
   std::map<ErrorPlan::Site, std::optional<ErrorPlan::Exit>> exits;
   Continuation::KnownLoops loops;
+  DenseMap<const void *, unsigned> misses;
   for (const Survey &survey : surveys) {
     bool isCandidate =
         isConditional(survey) &&
         (survey.end.hasMessage || survey.end.jumps || llvm::any_of(codes, [&](Object *code) {
            return llvm::is_contained(survey.end.integers, code);
          }));
+    // Each attempt follows the rest of the program. A block without a message that has been no exit
+    // in several calls in a row is left as plain control flow in the others.
+    constexpr unsigned kMostMisses = 6;
+    unsigned &missed = misses[survey.site.back()];
+    isCandidate &= survey.end.hasMessage || missed < kMostMisses;
     std::optional<ErrorPlan::Exit> exit =
         isCandidate ? Planner(texts, survey).plan(outputs, codes, end, loops) : std::nullopt;
+    missed = exit ? 0 : missed + (isCandidate ? 1 : 0);
     if (auto [entry, isNew] = exits.try_emplace(survey.site, exit); entry->second != exit)
       entry->second.reset();
   }
