@@ -151,6 +151,23 @@ static LogicalResult selectBeforeTest(scf::WhileOp loop, PatternRewriter &rewrit
   return failure();
 }
 
+/// After each change MLIR's driver examines all the operations around it, which takes time in
+/// proportion to their blocks. So in a large program, those without regions go first, by themselves.
+static void simplifyLeaves(Operation *root, const FrozenRewritePatternSet &patterns) {
+  constexpr size_t kLarge = 20000;
+  SmallVector<Operation *> leaves;
+  root->walk([&](Operation *op) {
+    if (op->getNumRegions() == 0 && !op->hasTrait<OpTrait::IsTerminator>())
+      leaves.push_back(op);
+  });
+  if (leaves.size() < kLarge)
+    return;
+  std::ranges::reverse(leaves);
+  (void)applyOpPatternsGreedily(
+      leaves, patterns,
+      GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
 void simplify(Operation *root) {
   MLIRContext *context = root->getContext();
   RewritePatternSet patterns(context);
@@ -169,6 +186,7 @@ void simplify(Operation *root) {
 
   bool changed = true;
   while (changed) {
+    simplifyLeaves(root, frozen);
     (void)applyPatternsGreedily(root, frozen, config);
     IRRewriter rewriter(context);
     DominanceInfo dominance;
