@@ -48,8 +48,7 @@ struct Options {
                               cl::desc("A procedure that sets module variables; may be repeated"),
                               cl::cat(category)};
   cl::opt<ModuleState> moduleState{
-      "module-state", cl::desc("Who owns the module variables"),
-      cl::init(ModuleState::Unstated),
+      "module-state", cl::desc("Who owns the module variables"), cl::init(ModuleState::Unstated),
       cl::values(clEnumValN(ModuleState::Host, "host", "Each call gets the host's current values"),
                  clEnumValN(ModuleState::Library, "library",
                             "The library has copies of its own, which --init sets")),

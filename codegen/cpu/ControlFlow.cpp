@@ -161,7 +161,7 @@ Lanes VectorEmitter::getIndex(const Range &range, llvm::Value *counter) {
 /// If the lanes' ranges differ, it runs as often as the longest needs.
 Values VectorEmitter::emitLoop(Value index, Value lower, Value upper, Value step,
                                const Values &inits, LoopBody body,
- function_ref<llvm::Value *(const Values &)> goesOn) {
+                               function_ref<llvm::Value *(const Values &)> goesOn) {
   Range range = getRange(lower, upper, step);
   llvm::Value *longest = b.largest(range.count, mask);
   bool together = kernel.divergence.endsTogether(lower, upper, step);

@@ -36,7 +36,8 @@ void graupel::poolConstants(Module &module, const Target &target) {
       for (Use &operand : instruction.operands()) {
         // A broadcast pays if several registers use it.
         if (!isWorthPooling(operand) ||
-            (target.has("avx") && operand->getType()->getPrimitiveSizeInBits() > target.vectorBits()))
+            (target.has("avx") &&
+             operand->getType()->getPrimitiveSizeInBits() > target.vectorBits()))
           continue;
         Align alignment(target.vectorBits() / 8);
         GlobalVariable *&global = pool[operand];

@@ -131,7 +131,8 @@ static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &diverg
   for (auto [access, next] : chosen) {
     Operation *point = access;
     if (!path.empty() && isRegular(access, map, divergence)) {
-      Operation *wanted = path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
+      Operation *wanted =
+          path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
       OperandRange subscripts = *sdf::getAccesses(access).front().indices;
       if (llvm::all_of(subscripts, [&](Value subscript) { return canCompute(subscript, wanted); }))
         point = wanted;

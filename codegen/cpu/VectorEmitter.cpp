@@ -18,7 +18,8 @@ Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &modul
                lowering::Launcher launcher)
     : program(program), target(target), module(module), launcher(launcher),
       fastMath(sdf::isFastMath(program)), divergence(program),
-      prefetches(choosePrefetches(program, divergence)), usesDouble(sdf::computesInDouble(program)) {
+      prefetches(choosePrefetches(program, divergence)),
+      usesDouble(sdf::computesInDouble(program)) {
   program.walk([&](Operation *op) {
     if (auto map = dyn_cast<sdf::MapOp>(op))
       widest = std::max<unsigned>(widest, map.getVector().value_or(0));

@@ -88,7 +88,7 @@ private:
   Lanes getIndex(const Range &range, llvm::Value *counter);
   Values emitLoop(mlir::Value index, mlir::Value lower, mlir::Value upper, mlir::Value step,
                   const Values &inits, LoopBody body,
- llvm::function_ref<llvm::Value *(const Values &)> goesOn = nullptr);
+                  llvm::function_ref<llvm::Value *(const Values &)> goesOn = nullptr);
   Values blend(llvm::Value *condition, const Values &onTrue, const Values &onFalse);
   void emitPrefetches(mlir::Operation *op);
   void emitFail(sdf::FailOp op);

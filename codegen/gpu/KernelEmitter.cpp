@@ -1,8 +1,8 @@
 // Parameters, control flow and barriers.
 #include "codegen/gpu/KernelEmitter.h"
 
-#include "ir/analysis/Settling.h"
 #include "ir/analysis/Dependence.h"
+#include "ir/analysis/Settling.h"
 #include "ir/dialect/GpuMapping.h"
 #include "ir/dialect/Iterations.h"
 #include "runtime/guest/gpu/kernel.h"
@@ -213,8 +213,8 @@ void KernelEmitter::emitScan(sdf::ScanOp op) {
     auto loop = scf::WhileOp::create(b, ValueRange(state).getTypes(), state, nullptr, nullptr);
     b.setInsertionPointToStart(loop.getBeforeBody());
     ValueRange now = loop.getBeforeArguments();
-    Value works = arith::XOrIOp::create(b, now[settling->position],
-                                        arith::ConstantOp::create(b, b.getBoolAttr(settling->value)));
+    Value works = arith::XOrIOp::create(
+        b, now[settling->position], arith::ConstantOp::create(b, b.getBoolAttr(settling->value)));
     Value remains = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, now.back(), count);
     scf::ConditionOp::create(b, arith::AndIOp::create(b, works, remains), now);
     b.setInsertionPointToStart(loop.getAfterBody());

@@ -41,7 +41,8 @@ FortranInitializers::FortranInitializers(const Signature &signature) {
       continue;
     modules.push_back(init.module);
     bool isExternal = init.module.empty();
-    std::string use = isExternal ? "" : formatv("  use {0}, only: {1}\n", init.module, init.name).str();
+    std::string use =
+        isExternal ? "" : formatv("  use {0}, only: {1}\n", init.module, init.name).str();
     if (!init.prototype || !(keepsTables || isExternal)) {
       lines.insert(use);
       declarations += isExternal ? "  external :: " + init.name + "\n" : "";
@@ -54,18 +55,20 @@ FortranInitializers::FortranInitializers(const Signature &signature) {
       if (!dummy.derived.empty()) {
         derived = formatv("@init_type_{0}|{1}@", dummy.derived, dummy.module);
         modules.push_back(dummy.module);
-        lines.insert(formatv("  use {0}, only: {1} => {2}\n", dummy.module, derived, dummy.derived));
+        lines.insert(
+            formatv("  use {0}, only: {1} => {2}\n", dummy.module, derived, dummy.derived));
       }
       original += FortranText::declare(dummy, derived);
       sdf::Declaration byReference = dummy;
       erase(byReference.attributes, "value");
       own += FortranText::declare(byReference, derived);
     }
-    std::string list = join(map_range(*init.prototype, [](auto &dummy) { return dummy.name; }), ", ");
+    std::string list =
+        join(map_range(*init.prototype, [](auto &dummy) { return dummy.name; }), ", ");
     std::string binding = init.label.empty() ? "" : " bind(c, name=\"" + init.label + "\")";
-    procedures += formatv(kWrapper, init.name, list, own, signature.library,
-                          isExternal ? "" : "  " + use,
-                          isExternal ? formatv(kInterface, init.name, list, binding, original).str() : "");
+    procedures +=
+        formatv(kWrapper, init.name, list, own, signature.library, isExternal ? "" : "  " + use,
+                isExternal ? formatv(kInterface, init.name, list, binding, original).str() : "");
   }
   uses = join(lines, "");
 }

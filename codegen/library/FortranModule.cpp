@@ -373,9 +373,9 @@ std::string ModuleWriter::describeArguments(std::string &locals, std::string &af
                                     access.describe(standIn));
         if (!access.needsCopy())
           continue;
-        locals +=
-            formatv("    {0}{1}, target :: {2}{3}\n", FortranText::type(flat.type), flat.rank > 0 ? ", allocatable" : "",
-                    copy, FortranText::assumedShape(flat.rank));
+        locals += formatv("    {0}{1}, target :: {2}{3}\n", FortranText::type(flat.type),
+                          flat.rank > 0 ? ", allocatable" : "", copy,
+                          FortranText::assumedShape(flat.rank));
         if (flat.intent != GRAUPEL_IN)
           after += arguments.ifExists(dummy, part, access.copyFrom(copy), "continue");
       }

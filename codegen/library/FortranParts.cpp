@@ -114,10 +114,11 @@ std::string FortranPart::copyTo(StringRef flat, bool allocates) const {
   };
   if (!isInArrayOfRecords())
     return assign(variable + part.path, flat.str());
-  return (allocates ? formatv("if (@!allocated@({0})) deallocate({0})\n    allocate({0}({1}))\n    ",
-                              flat, join(getExtents(), ", "))
-                          .str()
-                    : "") +
+  return (allocates
+              ? formatv("if (@!allocated@({0})) deallocate({0})\n    allocate({0}({1}))\n    ",
+                        flat, join(getExtents(), ", "))
+                    .str()
+              : "") +
          forEach(flat, assign);
 }
 
@@ -133,7 +134,6 @@ std::string FortranPart::copyFrom(StringRef flat) const {
 }
 
 std::string FortranPart::clearText(StringRef flat) const {
-  return forEach(flat, [](const std::string &own, const std::string &) {
-    return own + " = @!char@(0)";
-  });
+  return forEach(flat,
+                 [](const std::string &own, const std::string &) { return own + " = @!char@(0)"; });
 }

@@ -84,7 +84,8 @@ static bool isComponentPath(StringRef path) {
 
 /// Such as `real(8)` or `(:,:)`: nothing that could end a statement, or begin a comment or a text.
 static bool isSpecifier(StringRef text) {
-  return llvm::all_of(text, [](char c) { return isNamePart(c) || StringRef("(),:*=").contains(c); });
+  return llvm::all_of(text,
+                      [](char c) { return isNamePart(c) || StringRef("(),:*=").contains(c); });
 }
 
 static bool isOptionalName(StringRef name) { return name.empty() || isFortranName(name); }

@@ -69,7 +69,7 @@ Values HostBuilder::repeat(Values state, function_ref<Value *(Values &)> body) {
 
 Values HostBuilder::count(Value *begin, Value *end, int64_t step, const Values &state,
                           function_ref<void(Value *, Values &)> body,
- function_ref<Value *(const Values &)> goesOn) {
+                          function_ref<Value *(const Values &)> goesOn) {
   auto loop = [&] {
     Values start = state;
     start.push_back(begin);

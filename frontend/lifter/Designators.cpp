@@ -154,7 +154,8 @@ Symbol Designators::designatePart(hlfir::DesignateOp op) {
       return Opaque{"'" + base->name + "' differs in type from its actual argument"};
     result = getComponent(emit, *base, field, getStaticExtents(emit, type.getType(field)));
     // The bounds of a whole component of a scalar come as those of the result.
-    Value shape = op.getIndices().empty() && base->getRank() == 0 ? op.getShape() : op.getComponentShape();
+    Value shape =
+        op.getIndices().empty() && base->getRank() == 0 ? op.getShape() : op.getComponentShape();
     if (const auto *bounds = shape ? std::get_if<Shape>(&operands.get(shape)) : nullptr)
       llvm::copy(bounds->lowers, result.lowers.begin());
   }

@@ -65,8 +65,8 @@ static bool mayAlign(FoldingBuilder &emit, const Variable &array, ArrayRef<Value
          fits(emit, start[last], extents[last], array.extents[last]);
 }
 
-Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const Values &extents, bool ignoresOnes,
-                             function_ref<void(Value)> failIf) {
+Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const Values &extents,
+                             bool ignoresOnes, function_ref<void(Value)> failIf) {
   // A dummy that is only handed on starts where its actual does, whatever shape it declares.
   if (const Association *earlier = actual.view.association.get();
       earlier && isIdentity(actual.view) && actual.object == earlier->actual.object &&
@@ -85,7 +85,8 @@ Variable frontend::associate(FoldingBuilder &emit, const Variable &actual, const
   Values start = fromElement ? actual.placeInParent : Values(array.getRank(), emit.index(1));
 
   ArrayRef<Value> significant = extents;
-  while (ignoresOnes && significant.size() > array.getRank() && getConstant(significant.back()) == 1)
+  while (ignoresOnes && significant.size() > array.getRank() &&
+         getConstant(significant.back()) == 1)
     significant = significant.drop_back();
   if (mayAlign(emit, array, start, significant)) {
     Value mismatch = emit.boolean(false);

@@ -23,8 +23,8 @@ struct Association {
 /// The dummy of these extents. `failIf` is given the condition under which an actual of assumed
 /// shape lacks the leading extents that the result supposes. It supposes them for a dummy of the
 /// same rank, and with `ignoresOnes` also for one that only adds extents of 1.
-Variable associate(FoldingBuilder &emit, const Variable &actual, const Values &extents, bool ignoresOnes,
-                   llvm::function_ref<void(mlir::Value)> failIf);
+Variable associate(FoldingBuilder &emit, const Variable &actual, const Values &extents,
+                   bool ignoresOnes, llvm::function_ref<void(mlir::Value)> failIf);
 
 /// The object's subscripts for the dummy's element at `given`.
 Values locate(FoldingBuilder &emit, const Association &association,

@@ -149,7 +149,7 @@ bool Continuation::merge(Memory &into, const Memory &other) {
 
 static bool isWork(sdf::WriteOp write) {
   return isa<BlockArgument>(write.getContainer()) &&
-           (!write.getIndices().empty() || isa<FloatType>(write.getValue().getType()));
+         (!write.getIndices().empty() || isa<FloatType>(write.getValue().getType()));
 }
 
 void Continuation::runIf(scf::IfOp op) {
@@ -186,7 +186,8 @@ static Continuation::LoopEffects findEffects(Operation *loop) {
     effects.works |= isWork(write);
     if (!write.getIndices().empty() || isDefinedIn(write.getContainer(), loop))
       return;
-    Value &constant = effects.scalars.try_emplace(write.getContainer(), write.getValue()).first->second;
+    Value &constant =
+        effects.scalars.try_emplace(write.getContainer(), write.getValue()).first->second;
     if (!getConstant(write.getValue()) || !agree(constant, write.getValue()))
       constant = nullptr;
   });

@@ -16,7 +16,8 @@ struct HostFlags {
   /// relative to `folder`.
   llvm::Error add(llvm::ArrayRef<std::string> words, llvm::StringRef folder);
 
-  /// The flags for text that Flang has scanned: it is in free form, and its backslashes are escaped.
+  /// The flags for text that Flang has scanned: it is in free form, and its backslashes are
+  /// escaped.
   HostFlags afterScanning() const;
   /// The flags with which a compiler gives preprocessed free-form text the same meaning.
   std::vector<std::string> spellMeaning(Vendor vendor) const;

@@ -20,7 +20,9 @@ static bool isLaterConstruct(Operation *op) {
                                             "_FortranADateAndTime"};
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case<hlfir::CmpCharOp, hlfir::CShiftOp>([](auto) { return true; })
-      .Case([](fir::SelectCaseOp choice) { return !fir::isa_trivial(choice.getSelector().getType()); })
+      .Case([](fir::SelectCaseOp choice) {
+        return !fir::isa_trivial(choice.getSelector().getType());
+      })
       .Case([](fir::CallOp call) {
         return call.getCallee() && llvm::any_of(kFunctions, [&](StringRef name) {
                  return call.getCallee()->getRootReference().strref().starts_with(name);
@@ -73,7 +75,8 @@ static bool hasLaterErrorCode(func::FuncOp init) {
     for (Operation *user : dummy.getBase().getUsers()) {
       auto assignment = dyn_cast<hlfir::AssignOp>(user);
       bool assigns = assignment && assignment.getLhs() == dummy.getBase();
-      bool raises = assigns && user->getBlock() != &init.front() && !isZeroInteger(assignment.getRhs());
+      bool raises =
+          assigns && user->getBlock() != &init.front() && !isZeroInteger(assignment.getRhs());
       isRaised |= raises;
       isCleared |= (assigns && !raises) || isa<fir::CallOp>(user);
       goesOn |= raises && !leadsToReturn(user->getBlock());
@@ -87,12 +90,13 @@ bool frontend::mayBeReleasedUsage(const LiftOptions &options, const Sources &sou
   if (inits.size() != 1 || hasLaterErrorCode(inits.front()) || hasLaterArgument(entry) ||
       hasLaterArgument(inits.front()))
     return false;
-  return llvm::none_of(
-      findReachable(sources, {entry, inits.front()}, getSkippedCalls(options)), [](func::FuncOp procedure) {
-        return procedure
-            .walk([](Operation *op) {
-              return isLaterConstruct(op) ? WalkResult::interrupt() : WalkResult::advance();
-            })
-            .wasInterrupted();
-      });
+  return llvm::none_of(findReachable(sources, {entry, inits.front()}, getSkippedCalls(options)),
+                       [](func::FuncOp procedure) {
+                         return procedure
+                             .walk([](Operation *op) {
+                               return isLaterConstruct(op) ? WalkResult::interrupt()
+                                                           : WalkResult::advance();
+                             })
+                             .wasInterrupted();
+                       });
 }

@@ -56,7 +56,8 @@ static std::string getShape(Type type) {
   return "(" + llvm::join(extents, ",") + ")";
 }
 
-std::optional<sdf::Declaration> frontend::declareLayout(StringRef name, Type type, ArrayRef<Type> around) {
+std::optional<sdf::Declaration> frontend::declareLayout(StringRef name, Type type,
+                                                        ArrayRef<Type> around) {
   if (isa<fir::BoxProcType>(type))
     return sdf::Declaration{name.str(), "procedure()", "", "", {}, {"pointer", "nopass"}, ""};
   sdf::Declaration declaration = declareElement(name, type);

@@ -13,7 +13,8 @@ llvm::StringRef getHolder(mlir::Type type);
 
 /// A component that every compiler lays out as it does a variable of this type. It names no type of
 /// the source, since those may be PRIVATE. `around` are the types that it is a component of.
-std::optional<sdf::Declaration> declareLayout(llvm::StringRef name, mlir::Type type, llvm::ArrayRef<mlir::Type> around = {});
+std::optional<sdf::Declaration> declareLayout(llvm::StringRef name, mlir::Type type,
+                                              llvm::ArrayRef<mlir::Type> around = {});
 
 /// Dummy arguments that can be passed on to the procedure's own. Explicit shapes become assumed
 /// sizes. Gives nothing if one is a procedure, or has a type that other modules cannot name.

@@ -115,8 +115,8 @@ Effects Tracer::trace(OpOperand &use) {
   bool isFirst = use.getOperandNumber() == 0;
   return llvm::TypeSwitch<Operation *, Effects>(user)
       .Case<hlfir::DeclareOp, hlfir::DesignateOp, hlfir::ParentComponentOp, hlfir::CopyInOp,
-            fir::EmboxOp, fir::ReboxOp, fir::BoxAddrOp, fir::EmboxCharOp, fir::UnboxCharOp, fir::VolatileCastOp>(
-          [&](auto) { return traceViews(user); })
+            fir::EmboxOp, fir::ReboxOp, fir::BoxAddrOp, fir::EmboxCharOp, fir::UnboxCharOp,
+            fir::VolatileCastOp>([&](auto) { return traceViews(user); })
       // An address that becomes an integer, as in C_LOC, may go anywhere. ALLOCATED only tests it.
       .Case([&](fir::ConvertOp op) {
         if (!isData(op.getType()))

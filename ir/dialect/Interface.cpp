@@ -215,7 +215,7 @@ void Interface::attach(ProgramOp program) const {
   auto isPlain = [](const SourceDummy &dummy) {
     return dummy.type.empty() && !dummy.optional && !dummy.byValue && dummy.owner.empty() &&
            dummy.parts.size() == 1 && dummy.parts.front().holder.empty() &&
- dummy.parts.front().kind == 0;
+           dummy.parts.front().kind == 0;
   };
   if (inits.empty() && !entry.pure && !entry.elemental && entry.label.empty() &&
       entry.privateAt.empty() && llvm::all_of(entry.dummies, isPlain))

@@ -74,8 +74,8 @@ LogicalResult verifySetUp(ProgramOp entry) {
              << "'; start again from the lifted source";
   }
   if (!unmatched.empty())
-    return emitError(setUp.getLoc()) << "the entry lacks the set-up's argument '"
-                                     << unmatched.begin()->first() << "'";
+    return emitError(setUp.getLoc())
+           << "the entry lacks the set-up's argument '" << unmatched.begin()->first() << "'";
   return success();
 }
 

@@ -152,7 +152,8 @@ static LogicalResult selectBeforeTest(scf::WhileOp loop, PatternRewriter &rewrit
 }
 
 /// After each change MLIR's driver examines all the operations around it, which takes time in
-/// proportion to their blocks. So in a large program, those without regions go first, by themselves.
+/// proportion to their blocks. So in a large program, those without regions go first, by
+/// themselves.
 static void simplifyLeaves(Operation *root, const FrozenRewritePatternSet &patterns) {
   constexpr size_t kLarge = 20000;
   SmallVector<Operation *> leaves;
