@@ -53,7 +53,7 @@ std::optional<Symbol> Calls::call(fir::CallOp op) {
 
   if (const ScalarFunction &function = getScalarFunction(callee); function.function)
     if (std::optional<Symbol> result = callFunction(function, actuals))
-      return *result;
+      return result;
   errorExits.enterCall(op);
   Symbol result = interpreter.runProcedure(callee, actuals);
   errorExits.leaveCall();

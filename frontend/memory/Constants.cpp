@@ -81,8 +81,10 @@ Object *Constants::createObject(fir::GlobalOp global, const std::string &name, T
     Object *object = memory.newObject(Object::Kind::Record, name);
     object->element = type;
     path.push_back(0);
-    for (const auto &[field, fieldType] :
-         record ? record.getTypeList() : fir::RecordType::TypeList{{"re", part}, {"im", part}}) {
+    std::vector<fir::RecordType::TypePair> fields = {{"re", part}, {"im", part}};
+    if (record)
+      fields = record.getTypeList();
+    for (const auto &[field, fieldType] : fields) {
       object->fields.push_back(
           createObject(global, (name + "%").append(field), fieldType, path, shape));
       ++path.back();

@@ -84,9 +84,10 @@ Absence Needs::findAbsence(Scope &scope) {
     return host->absence;
   if (Entity *own = scope.outer->find(scope.piece->name); own && own->absence)
     return own->absence;
-  if (Definition external = definitions.lookup(&scope); external.gap)
+  Definition external = definitions.lookup(&scope);
+  if (external.gap)
     return {{external.gap}, scope.piece->name, true, false};
-  else if (external.scope && external.scope->absence)
+  if (external.scope && external.scope->absence)
     return external.scope->absence;
   if (scope.is(Kind::Procedure) && scope.piece->has(Piece::Separate))
     if (Scope *host = scopes.getHost(*scope.outer))

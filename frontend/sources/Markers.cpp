@@ -61,6 +61,7 @@ std::vector<std::string> Excerpter::listVariables(Scope &scope, const Piece &pie
   };
   visit(scope, piece);
   std::vector<std::string> variables;
+  variables.reserve(mayBeSet.size());
   for (const auto &[name, isSet] : mayBeSet)
     variables.push_back(isSet ? name : "(" + name + ")");
   return variables;

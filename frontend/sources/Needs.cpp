@@ -313,9 +313,10 @@ void Needs::finish() {
   endReach();
   for (size_t before = 0; before != neededEntities.size();) {
     before = neededEntities.size();
-    for (size_t next = 0; next < needed.size(); ++next)
-      if (needed[next]->is(Kind::Module) || needed[next]->is(Kind::Submodule))
-        needHiddenWriters(*needed[next]);
+    // The list grows meanwhile.
+    for (size_t next = 0; next < needed.size();)
+      if (Scope *scope = needed[next++]; scope->is(Kind::Module) || scope->is(Kind::Submodule))
+        needHiddenWriters(*scope);
   }
   for (bool changed = !scopes.gaps.empty(); std::exchange(changed, false);) {
     for (Scope *scope : needed)

@@ -6,7 +6,13 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from graupel.errors import CompileError, Error, IllegalTransformation, NoEffectWarning, SourceWarning
+from graupel.errors import (
+    CompileError,
+    Error,
+    IllegalTransformation,
+    NoEffectWarning,
+    SourceWarning,
+)
 from graupel.library import Library, Parameter, load
 
 if TYPE_CHECKING:

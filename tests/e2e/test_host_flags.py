@@ -133,7 +133,11 @@ def test_a_wrapper_is_asked_what_it_wraps(model):
 
 def test_selected_kinds(model):
     kinds = ("(2)", "(r=100)", "(p=7, r=2)", "(17)", "(30)", "(40)", "(6, 9000)")
-    files = [model.write("scheme.f90", kernel("\n".join(f"a = 20*a + selected_real_kind{k}" for k in kinds)))]
+    files = [
+        model.write(
+            "scheme.f90", kernel("\n".join(f"a = 20*a + selected_real_kind{k}" for k in kinds))
+        )
+    ]
     model.agrees(files, *files, "--fflags=-O0")
 
 

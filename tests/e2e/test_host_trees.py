@@ -242,11 +242,15 @@ def test_a_missing_module_may_hide_an_intrinsic(model):
     ids=["assigned", "namelist", "passed", "absent"],
 )
 def test_a_procedure_that_is_left_out_may_still_set_a_variable(model, setter):
-    before = "real(8), private :: rate = 2" + "\nprivate settings\nnamelist /settings/ rate" * ("read" in setter)
+    before = "real(8), private :: rate = 2" + "\nprivate settings\nnamelist /settings/ rate" * (
+        "read" in setter
+    )
     model.write("the model/scheme.f90", kernel("a = rate*a", before, setter))
     assert "'rate'" in model.error(*TREE, "--module-state=library")
     reader = "subroutine get(x)\nx = sqrt(rate)\nend subroutine"
-    model.write("the model/scheme.f90", kernel("a = rate*a", "real(8), private :: rate = 2", reader))
+    model.write(
+        "the model/scheme.f90", kernel("a = rate*a", "real(8), private :: rate = 2", reader)
+    )
     assert not model.lift(*TREE, "--module-state=library")
 
 

@@ -42,7 +42,9 @@ class Model:
     def lift(self, *arguments, status=0):
         """Returns the messages."""
         output = () if "-o" in arguments else ("-o", "lifted.mlir")
-        return run(OPT, *arguments, *output, status=status, cwd=self.folder, GRAUPEL_CACHE=self.cache)
+        return run(
+            OPT, *arguments, *output, status=status, cwd=self.folder, GRAUPEL_CACHE=self.cache
+        )
 
     def error(self, *arguments):
         """The one error that these arguments give."""

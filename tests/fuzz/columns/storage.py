@@ -1,4 +1,4 @@
-"""Decides where the entry's variables live: as arguments or locals, in records, or in the module."""
+"""Decides where the entry's variables live: as arguments or locals, in records or the module."""
 
 from .definitions import WHOLE, WORKING
 from .variables import SIZES, Variable, declare
