@@ -52,6 +52,8 @@ graupel_compiler_library(graupel_codegen
   gpu/Lowering.cpp
   gpu/Mapping.cpp
   gpu/Parameters.cpp
+  gpu/Prefetch.cpp
+  gpu/Ptx.cpp
   gpu/Starts.cpp
   gpu/Strides.cpp
   gpu/Translate.cpp
@@ -59,6 +61,7 @@ graupel_compiler_library(graupel_codegen
   library/CHeader.cpp
   library/Columns.cpp
   library/Description.cpp
+  library/Dispatch.cpp
   library/Embedded.cpp
   library/FortranArguments.cpp
   library/FortranBuild.cpp

@@ -170,6 +170,27 @@ Expected<Target> Target::parse(StringRef text) {
                            "znver4, sapphirerapids, aarch64 or neoverse-v2");
 }
 
+Expected<std::vector<Target>> Target::parseAll(StringRef text) {
+  SmallVector<std::string> names = {text.str()};
+  if (StringRef list = text; list.contains(',') && list.consume_front("cpu:"))
+    names = map_to_vector(split(list, ','), [](StringRef cpu) { return ("cpu:" + cpu).str(); });
+  std::vector<Target> targets;
+  for (StringRef name : names) {
+    Expected<Target> target = parse(name);
+    if (!target)
+      return target.takeError();
+    if (!targets.empty() && target->triple != targets.front().triple)
+      return createStringError("one library cannot hold code for both " + targets.front().cpu +
+                               " and " + target->cpu + ", whose architectures differ");
+    if (none_of(targets, [&](const Target &other) { return other.cpu == target->cpu; }))
+      targets.push_back(std::move(*target));
+  }
+  std::ranges::stable_sort(targets, {}, [](const Target &target) {
+    return std::pair(target.vectorBits(), target.requirements().size());
+  });
+  return targets;
+}
+
 Target Target::baseline(const Triple &triple) {
   return named(triple, triple.isX86() ? "x86-64" : "aarch64");
 }

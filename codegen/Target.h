@@ -19,6 +19,9 @@ struct Target {
   /// Parses the value of --target. An empty text or "cpu" is this processor.
   static llvm::Expected<Target> parse(llvm::StringRef text);
 
+  /// The same, where several processors may follow "cpu:". The least capable comes first.
+  static llvm::Expected<std::vector<Target>> parseAll(llvm::StringRef text);
+
   /// The processor that every other of this architecture extends.
   static Target baseline(const llvm::Triple &triple);
 

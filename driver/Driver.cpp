@@ -68,9 +68,12 @@ LogicalResult graupel::compile(const Request &given, MLIRContext &context) {
   });
   if (failed(checkOutput(request, &context)))
     return failure();
-  llvm::Expected<Target> target = Target::parse(request.target);
-  if (!target)
-    return error(&context) << llvm::toString(target.takeError());
+  llvm::Expected<std::vector<Target>> targets = Target::parseAll(request.target);
+  if (!targets)
+    return error(&context) << llvm::toString(targets.takeError());
+  if (targets->size() > 1 && (request.emit != Emit::Shared || request.profile))
+    return error(&context) << "several processors need --emit=shared, without --profile; name one";
+  const Target *target = &targets->back();
   if (request.emit == Emit::Baseline)
     return emitBaseline(*target, request, context);
   OwningOpRef<ModuleOp> module = loadInput(request.input, context);
@@ -80,10 +83,24 @@ LogicalResult graupel::compile(const Request &given, MLIRContext &context) {
   if (target->isGpu() && request.emit == Emit::Shared)
     columns = findColumns(*module->getOps<sdf::ProgramOp>().begin());
   OwningOpRef<ModuleOp> source = request.profile ? module->clone() : nullptr;
+  std::vector<OwningOpRef<ModuleOp>> modules;
+  for (const Target &other : llvm::drop_end(*targets)) {
+    // The warnings would repeat those for the last.
+    ScopedDiagnosticHandler quiet(&context, [](Diagnostic &diagnostic) {
+      return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
+    });
+    if (failed(transform(*modules.emplace_back(module->clone()), request, other)))
+      return failure();
+  }
   if (failed(transform(*module, request, *target)))
     return failure();
   if (request.werror && hasWarned)
     return error(&context) << "there are warnings, and --werror makes them errors";
+
+  if (!modules.empty()) {
+    modules.push_back(std::move(module));
+    return emitSharedForAll(modules, *targets, request);
+  }
 
   sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();
   switch (request.emit) {
@@ -109,12 +126,10 @@ LogicalResult graupel::compile(const Request &given, MLIRContext &context) {
                      [&](raw_ostream &out) { printLoops(program, request.remarks, out); });
   case Emit::Dot:
     return writeText(request, &context, [&](raw_ostream &out) { printDataflow(program, out); });
-  case Emit::Schedule: {
-    auto schedule = (*module)->getAttrOfType<StringAttr>(sdf::kScheduleAttr);
+  case Emit::Schedule:
     return writeText(request, &context, [&](raw_ostream &out) {
-      out << sdf::formatSchedule(schedule ? schedule.getValue() : "");
+      out << sdf::formatSchedule(sdf::getSchedule(*module));
     });
-  }
   case Emit::Baseline:
     break;
   }

@@ -13,6 +13,7 @@ struct Request {
   LiftOptions input;                        ///< The sources may also be one .mlir file.
   std::vector<std::string> assumedParallel; ///< Variables or labels of loops.
   std::string precision;
+  std::vector<std::string> inSingle; ///< Procedures or lines that compute in f32.
   std::string variant;
   std::string passes; ///< A pass pipeline.
   std::string schedule;

@@ -37,7 +37,15 @@ LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const R
     return buildGpuLibrary(
         module, target, getPlace(request), profile, columns,
         [&](llvm::LLVMContext &context) { return compileForGpu(module, target, context); });
-  return buildLibrary(module, target, getPlace(request), profile);
+  return buildLibrary({{module, &target}}, getPlace(request), profile);
+}
+
+LogicalResult graupel::emitSharedForAll(ArrayRef<OwningOpRef<ModuleOp>> modules,
+                                        ArrayRef<Target> targets, const Request &request) {
+  SmallVector<ScheduledFor> builds;
+  for (auto [module, target] : llvm::zip_equal(modules, targets))
+    builds.push_back({module.get(), &target});
+  return buildLibrary(builds, getPlace(request), nullptr);
 }
 
 static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
@@ -63,8 +71,8 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
     return error() << "a baseline runs on the processor; leave out --target";
   if (llvm::any_of(request.input.sources, isIrSource))
     return error() << "a baseline is built from Fortran; give the sources in place of the IR";
-  if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty())
-    return error() << "a baseline is the untouched source; leave out the variant, the passes and "
+  if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty() || !request.inSingle.empty())
+    return error() << "a baseline is the untouched source; leave out --f32, the variant, the passes and "
                       "the schedule";
   llvm::Expected<FortranBuild> build = FortranBuild::parse(
       request.fortranCompiler.empty() ? "gfortran -O3" : request.fortranCompiler,

@@ -15,6 +15,10 @@ mlir::FailureOr<std::string> printKernel(mlir::ModuleOp module, const Target &ta
 mlir::LogicalResult emitShared(mlir::ModuleOp module, const Target &target, const Request &request,
                                const Columns &columns, const Profile *profile = nullptr);
 
+/// One library for several processors, from a module for each.
+mlir::LogicalResult emitSharedForAll(llvm::ArrayRef<mlir::OwningOpRef<mlir::ModuleOp>> modules,
+                                     llvm::ArrayRef<Target> targets, const Request &request);
+
 /// All of --emit=baseline, from the sources on.
 mlir::LogicalResult emitBaseline(const Target &target, const Request &request,
                                  mlir::MLIRContext &context);

@@ -28,6 +28,10 @@ static std::string describeTerm(Value value, unsigned depth) {
   Operation *op = value.getDefiningOp();
   if (auto guard = dyn_cast_if_present<GuardOp>(op))
     return guard.getName().str();
+  if (auto choice = dyn_cast_if_present<ChooseOp>(op))
+    return (choice.getWhat() + " < " + Twine(choice.getLimitAttr().getInt())).str();
+  if (isa_and_present<arith::AndIOp>(op) && op->getOperand(0).getDefiningOp<ChooseOp>())
+    return describe(op->getOperand(0)) + " and " + describe(op->getOperand(1));
   if (auto read = dyn_cast_if_present<ReadOp>(op))
     return getName(read.getContainer()).str() +
            (read.getIndices().empty() ? "" : "(" + describeAll(read.getIndices(), depth + 1) + ")");

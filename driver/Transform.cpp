@@ -6,6 +6,7 @@
 #include "transforms/schedules/Schedules.h"
 #include "transforms/schedules/Warnings.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <set>
@@ -87,6 +88,7 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
   StringRef schedule = chooseSchedule(module, request, target);
   bool rewrites = schedule != "none" || !request.passes.empty() || isMachineCode(request.emit);
   rewrites |= !request.assumedParallel.empty() && !request.math.empty();
+  rewrites |= !request.inSingle.empty();
   if (rewrites && failed(setMath(module, request.math)))
     return failure();
   // Hand-written IR gets the checks that the front end would have given it.
@@ -103,6 +105,10 @@ LogicalResult graupel::transform(ModuleOp module, const Request &request, const 
       return failure();
   if (!request.precision.empty() &&
       failed(applyQuietly("sdf-precision{type=" + request.precision + "}")))
+    return failure();
+  if (!request.inSingle.empty() &&
+      failed(sdf::applySchedule(module,
+                                "sdf-narrow{where=" + llvm::join(request.inSingle, "+") + "}")))
     return failure();
   if (!request.variant.empty() && failed(applyQuietly(sdf::getVariant(request.variant.front()))))
     return failure();

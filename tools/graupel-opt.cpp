@@ -70,6 +70,10 @@ struct Options {
       cl::cat(category)};
   cl::opt<std::string> precision{"precision", cl::value_desc("f64|f32"),
                                  cl::desc("Default: as the source has it"), cl::cat(category)};
+  cl::list<std::string> inSingle{
+      "f32", cl::CommaSeparated, cl::value_desc("procedure|file:first-last"),
+      cl::desc("Compute these parts in f32, while the arrays stay in f64; changes results"),
+      cl::cat(category)};
   cl::opt<std::string> variant{"variant", cl::value_desc("A..H"),
                                cl::desc("A setting of the toggles MASK, SIG and FLIP"),
                                cl::cat(category)};
@@ -80,7 +84,7 @@ struct Options {
   cl::opt<std::string> math{"math", cl::value_desc("fast|strict"), cl::desc("Default: fast"),
                             cl::cat(category)};
   cl::opt<std::string> target{
-      "target", cl::value_desc("cpu[:processor]|cuda:chip[:processor]|hip:chip[:processor]"),
+      "target", cl::value_desc("cpu[:processor,...]|cuda:chip[:processor]|hip:chip[:processor]"),
       cl::desc("Default: this processor"), cl::cat(category)};
   cl::opt<Emit> emit{
       "emit", cl::desc("What to write"), cl::init(Emit::Mlir),
@@ -187,6 +191,11 @@ int main(int argc, char **argv) {
     if (name.empty() ||
         !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; }))
       return usageError("--assume-parallel takes a loop's variable or label, not '" + name + "'");
+  for (llvm::StringRef part : options.inSingle)
+    if (part.empty() || !llvm::all_of(part, [](char c) {
+          return llvm::isAlnum(c) || llvm::StringRef("_.:-/").contains(c);
+        }))
+      return usageError("--f32 takes a procedure, or lines as in rates.f90:10-80, not '" + part + "'");
   if (options.profile && options.emit != Emit::Shared)
     return usageError("--profile needs --emit=shared");
 
@@ -208,6 +217,7 @@ int main(int argc, char **argv) {
   request.input.failingCalls = options.failingCalls;
   request.assumedParallel = options.assumedParallel;
   request.precision = options.precision;
+  request.inSingle = options.inSingle;
   request.variant = options.variant;
   request.passes = *passes;
   request.schedule = options.schedule;

@@ -6,14 +6,17 @@ graupel_compiler_library(graupel_transforms
   arithmetic/Algebra.cpp
   arithmetic/Contract.cpp
   arithmetic/Estimate.cpp
+  arithmetic/Narrow.cpp
   arithmetic/Powers.cpp
   arithmetic/Reciprocals.cpp
   guards/Blend.cpp
+  guards/Compact.cpp
   guards/Defer.cpp
   guards/Gather.cpp
   guards/Guard.cpp
   guards/Pack.cpp
   guards/Share.cpp
+  guards/Speculate.cpp
   loops/AssumeParallel.cpp
   loops/Collapse.cpp
   loops/Columns.cpp
@@ -36,6 +39,7 @@ graupel_compiler_library(graupel_transforms
   mapping/Blocks.cpp
   mapping/Coarsen.cpp
   mapping/Prefetch.cpp
+  mapping/SkipIdle.cpp
   mapping/Thread.cpp
   mapping/Vectorize.cpp
   memory/Carry.cpp
@@ -48,9 +52,11 @@ graupel_compiler_library(graupel_transforms
   preparation/SetUp.cpp
   preparation/Specialize.cpp
   preparation/Version.cpp
+  schedules/Alternatives.cpp
   schedules/Grids.cpp
   schedules/HideFallbacks.cpp
   schedules/Instrumentation.cpp
+  schedules/Measures.cpp
   schedules/ScheduleText.cpp
   schedules/Schedules.cpp
   schedules/Sizes.cpp
@@ -68,6 +74,8 @@ graupel_compiler_library(graupel_transforms
   support/Logarithms.cpp
   support/Motion.cpp
   support/Partials.cpp
+  support/SinglePrecision.cpp
   support/Speculation.cpp
-  support/SplitVotes.cpp)
+  support/SplitVotes.cpp
+  support/WritingBranches.cpp)
 target_link_libraries(graupel_transforms PUBLIC graupel_ir)

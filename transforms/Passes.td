@@ -35,6 +35,17 @@ def PrecisionPass : SdfPass<"precision"> {
   let options = [Option<"type", "type", "std::string", "\"f32\"", "f32 or f64">];
 }
 
+def NarrowPass : SdfPass<"narrow"> {
+  let summary = "Fast math: compute procedures or source lines in f32, between f64 values";
+  let description = [{
+    It changes results, and no named schedule uses it. It comes before `sdf-inline`. Arrays, and the
+    values that enter and leave, stay in f64. Where a value leaves the range of f32, that evaluation
+    is repeated in f64. A constant that f32 cannot hold stays in f64, with the operations that use it.
+  }];
+  let options = [Option<"where", "where", "std::string", "",
+                        "A procedure, or FILE:FIRST-LAST; several are joined with +">];
+}
+
 def SpecializePass : SdfPass<"specialize"> {
   let summary = "Compile a scalar argument in as a constant";
   let description = [{
@@ -379,6 +390,22 @@ def VectorizePass : SdfPass<"vectorize"> {
   let options = [LoopOption, Option<"width", "width", "int64_t", "8", "Lanes: 1, 2, 4 ... 64">];
 }
 
+def CompactPass : SdfPass<"compact"> {
+  let summary = "Fill vectors from a list of the columns that take a costly branch";
+  let description = [{
+    It follows `sdf-vectorize` and `sdf-thread`, and takes the vector maps that one thread runs, such
+    as the rows of a tile. A vector in which few lanes take the branch only lists them, and the branch
+    then runs over that list. Any other vector runs it in place. The branch has no ELSE.
+  }];
+  let options = [LoopOption,
+                 Option<"percent", "percent", "int64_t", "50",
+                        "The most lanes of a vector, in percent, that are listed">,
+                 Option<"width", "width", "int64_t", "0",
+                        "Lanes over the list; by default, those of the map">,
+                 Option<"least", "least", "int64_t", "200",
+                        "The least cost of the branch, in multiplications; 0 takes any">];
+}
+
 def ThreadPass : SdfPass<"thread"> {
   let summary = "Deal the iterations of a map to threads";
   let description = [{ Without a label, the outermost map of each nest is chosen. }];
@@ -437,13 +464,38 @@ def CoarsenPass : SdfPass<"coarsen"> {
                         "Iterations in a run; a constant range of fewer than twice as many is one run">];
 }
 
-def PrefetchPass : SdfPass<"prefetch"> {
-  let summary = "Fetch the levels that a GPU's thread will read next";
+def SpeculatePass : SdfPass<"speculate"> {
+  let summary = "Move reads and arithmetic out of the inner branches of a sweep";
   let description = [{
-    It follows `sdf-blocks`, and leaves out a kernel whose block takes its tile through a scan.
-    AMD's chips have no such instruction.
+    A thread that has the GPU nearly to itself waits for each branch in turn. The pass keeps the
+    outermost branches on data of each innermost scan. Inside them it does all reads first, if their
+    elements are known to exist. It also computes both sides of the inner branches, so that their
+    instructions can overlap; only their writes stay conditional.
   }];
-  let options = [Option<"distance", "distance", "int64_t", "2", "How many levels ahead">];
+  let options = [Option<"most", "most", "int64_t", "0",
+                        "The most that an inner branch may cost, in multiplications">];
+}
+
+def SkipIdlePass : SdfPass<"skip-idle"> {
+  let summary = "Start a warp's sweep at the first level where one of its threads has work";
+  let description = [{
+    It follows `sdf-blocks`, and takes the scans that are one `if (k >= first)`. The threads of a warp
+    start together, so that their accesses stay in one row. AMD's chips ignore it.
+  }];
+}
+
+def PrefetchPass : SdfPass<"prefetch"> {
+  let summary = "Fetch the levels that a thread or a vector will read next";
+  let description = [{
+    It follows `sdf-blocks` or `sdf-vectorize`. On a GPU it leaves out a kernel whose block takes its
+    tile through a scan; AMD's chips have no such instruction. On a CPU, a vector that goes through a
+    short scan by itself looks up to 16 times as far.
+  }];
+  let options = [Option<"distance", "distance", "int64_t", "2", "How many levels ahead">,
+                 Option<"near", "near", "bool", "false",
+                        "Fetch into a GPU's first-level cache, where each column has a thread">,
+                 Option<"tiles", "tiles", "int64_t", "0",
+                        "Where each tile has a block, fetch for the block so many further on instead">];
 }
 
 #endif

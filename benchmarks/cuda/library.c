@@ -86,7 +86,8 @@ __asm__(".pushsection .rodata\nimage: .incbin \"" IMAGE "\"\nimage_end:\n.popsec
 __attribute__((visibility("hidden"))) extern const char image[], image_end[];
 static const graupel_image images[] = {{image, image_end}, {NULL, NULL}};
 static const graupel_gpu_code code = {.images = images, .cuts = cuts, .last = IVEND};
-const graupel_needs graupel_kernel_needs = {.gpu = &code};
+static const graupel_build any_processor;
+const graupel_needs graupel_kernel_needs = {.builds = &any_processor, .build_count = 1, .gpu = &code};
 
 static const graupel_gpu gpu = {.vendor = GRAUPEL_CUDA,
                                 .kernel_count = KERNELS,

@@ -50,6 +50,10 @@ Value *Builder::both(Value *mask, Value *other) {
   return isFull(mask) ? other : CreateAnd(mask, other);
 }
 
+Value *Builder::countActive(Value *mask) {
+  return CreateUnaryIntrinsic(Intrinsic::ctpop, CreateZExt(maskBits(mask), getInt64Ty()));
+}
+
 Value *Builder::lowestBit(Value *bits) {
   return CreateBinaryIntrinsic(Intrinsic::cttz, CreateZExt(bits, getInt64Ty()), getFalse());
 }

@@ -36,6 +36,8 @@ public:
   llvm::Value *both(llvm::Value *mask, llvm::Value *other);
   /// An integer with one bit for each lane.
   llvm::Value *maskBits(llvm::Value *mask);
+  /// How many lanes are active, as an i64.
+  llvm::Value *countActive(llvm::Value *mask);
   /// The number of the lowest bit that is set, as an i64.
   llvm::Value *lowestBit(llvm::Value *bits);
   /// The largest of the active lanes of a non-negative value.

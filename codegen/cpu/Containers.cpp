@@ -134,15 +134,22 @@ void VectorEmitter::emitReserve(sdf::TransientOp op, int32_t slot) {
     emitOnDemand(extent);
   Container container;
   llvm::Value *bytes = layOut(op, container);
+  auto reserveOnlyIf = [&](sdf::Literal literal) {
+    emitOnDemand(literal.value);
+    bytes = b.CreateSelect(b.CreateICmpEQ(get(literal.value), b.getInt1(literal.holds)), bytes,
+                           b.getInt64(0));
+  };
   // A fallback gets memory only in a call that takes it.
   if (Operation *fallback = sdf::getEnclosingFallback(op))
     for (sdf::Literal literal : sdf::getPathLiterals(fallback->getBlock())) {
       if (!sdf::isKnownAtEntry(literal.value))
         return;
-      emitOnDemand(literal.value);
-      bytes = b.CreateSelect(b.CreateICmpEQ(get(literal.value), b.getInt1(literal.holds)), bytes,
-                             b.getInt64(0));
+      reserveOnlyIf(literal);
     }
+  // Nor does an alternative that the call does not run.
+  for (sdf::Literal literal : sdf::getPathLiterals(op->getBlock()))
+    if (literal.value.getDefiningOp<sdf::ChooseOp>() && sdf::isKnownAtEntry(literal.value))
+      reserveOnlyIf(literal);
   b.callExternal("graupel_rt_reserve", b.getVoidTy(),
                  {worker, b.getInt32(slot), bytes, b.getInt32(getThreadedMap(op) ? 1 : 0)});
 }
@@ -244,18 +251,28 @@ void VectorEmitter::emitAppend(sdf::AppendOp op) {
   };
   if (lanes == 0 || count.isDistinct())
     return advance(count).store(value);
+  value = b.spread(value, lanes);
   // LLVM 22 can miscompile the packing of more than one register.
-  if (!kernel.target.has("avx512f") || lanes > 16 || list.copies != 0)
+  bool canPack = kernel.target.has("avx512f") && lanes <= 16;
+  if (list.copies != 0 || (!canPack && (list.isShared || !list.isTransient)))
     return b.forEachLane(
         mask, [&](llvm::Value *lane) { advance(count).ofLane(lane).store(b.lane(value, lane)); });
+  if (!canPack) {
+    // Every lane stores, which needs no branch. An idle one is overwritten, or lands past the end.
+    llvm::Value *end = count.load();
+    llvm::Value *bits = b.CreateZExt(b.maskBits(mask), b.getInt64Ty());
+    for (unsigned lane : llvm::seq(lanes)) {
+      b.CreateStore(b.lane(value, b.getInt64(lane)), b.CreateGEP(list.stored, list.base, end));
+      end = b.CreateAdd(end, b.CreateAnd(b.CreateLShr(bits, lane), 1));
+    }
+    return count.store(end);
+  }
 
   // Packing in a register and then storing is far faster on AMD than a compressing store.
-  value = b.spread(value, lanes);
   llvm::Value *packed =
       b.CreateIntrinsic(llvm::Intrinsic::experimental_vector_compress, {value->getType()},
                         {value, mask, llvm::Constant::getNullValue(value->getType())});
-  llvm::Value *added = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop,
-                                              b.CreateZExt(b.maskBits(mask), b.getInt64Ty()));
+  llvm::Value *added = b.countActive(mask);
   llvm::Value *old = count.load();
   llvm::Value *filled = b.CreateICmpULT(b.laneNumbers(lanes), b.spread(added, lanes));
   b.CreateMaskedStore(packed, b.CreateGEP(list.stored, list.base, old), llvm::Align(4), filled);

@@ -1,5 +1,6 @@
 #include "codegen/cpu/Memory.h"
 
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -120,6 +121,8 @@ Value *Access::loadStored() {
   Type *type = shapedLike(container.stored, mask);
   if (form == Form::Contiguous)
     return loadContiguous(type);
+  if (isLaneByLane())
+    return loadLaneByLane();
   return b.CreateMaskedGather(type, address, alignment(), mask, Constant::getNullValue(type));
 }
 
@@ -145,6 +148,60 @@ SmallVector<Lanes, 3> Access::getRowOf(Value *lane) const {
 
 Value *Access::getFirstLane() const {
   return isFull(mask) ? b.getInt64(0) : b.lowestBit(b.maskBits(mask));
+}
+
+Value *Access::getLastLane() const {
+  Value *bits = b.CreateZExt(b.maskBits(mask), b.getInt64Ty());
+  return b.CreateXor(b.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, b.getTrue()), 63);
+}
+
+bool Access::isLaneByLane() const {
+  return container.copies == 0 && !b.target.has("avx512f") &&
+         none_of(drop_begin(subscripts), [](const Lanes &row) { return countLanes(row.value) != 0; });
+}
+
+/// What the lanes have in common moves into the row's address, so that accesses to many containers
+/// share the rest.
+Values Access::getLaneAddresses(Value *leader) {
+  SmallVector<Lanes, 3> row = subscripts;
+  Value *own = std::exchange(row.front(), {b.getInt64(0)}).value;
+  while (auto *sum = dyn_cast<BinaryOperator>(own)) {
+    bool adds = sum->getOpcode() == Instruction::Add;
+    unsigned side = adds && getSplatValue(sum->getOperand(0)) ? 0 : 1;
+    Value *common = getSplatValue(sum->getOperand(side));
+    if (!common || (!adds && sum->getOpcode() != Instruction::Sub))
+      break;
+    row.front().value = b.CreateBinOp(sum->getOpcode(), row.front().value, common);
+    own = sum->getOperand(1 - side);
+  }
+  Value *start = Access(b, container, row, mask).address;
+  own = narrow(own);
+  if (!isFull(mask))
+    own = b.CreateSelect(mask, own, b.spread(b.lane(own, leader), countLanes(mask)));
+  return map_to_vector<4>(seq(countLanes(mask)), [&](unsigned lane) {
+    return b.CreateGEP(container.stored, start, b.lane(own, b.getInt64(lane)));
+  });
+}
+
+Value *Access::loadLaneByLane() {
+  Value *value = PoisonValue::get(shapedLike(container.stored, mask));
+  for (auto [lane, element] : enumerate(getLaneAddresses(getLastLane())))
+    value =
+        b.CreateInsertElement(value, b.CreateAlignedLoad(container.stored, element, alignment()), lane);
+  return value;
+}
+
+/// Idle lanes write to the element of the last active one, which then writes it again.
+void Access::storeLaneByLane(Value *value) {
+  Value *last = getLastLane();
+  Values elements = getLaneAddresses(last);
+  for (auto [lane, element] : enumerate(elements))
+    b.CreateAlignedStore(b.CreateExtractElement(value, lane), element, alignment());
+  if (!isFull(mask)) {
+    SmallVector<Lanes, 3> place = subscripts;
+    place.front() = {b.lane(place.front().value, last)};
+    b.CreateAlignedStore(b.lane(value, last), Access(b, container, place, mask).address, alignment());
+  }
 }
 
 /// Where the data vary smoothly, the lanes mostly choose the same row, and one load serves.
@@ -221,6 +278,8 @@ void Access::store(Value *value) {
   value = b.spread(value, lanes);
   if (form == Form::Contiguous)
     storeContiguous(value);
+  else if (isLaneByLane())
+    storeLaneByLane(value);
   else
     b.CreateMaskedScatter(value, b.spread(address, lanes), alignment(), mask);
 }

@@ -68,7 +68,15 @@ private:
   /// The subscripts with which all lanes would stay in the row of one.
   llvm::SmallVector<Lanes, 3> getRowOf(llvm::Value *lane) const;
   llvm::Value *getFirstLane() const;
+  llvm::Value *getLastLane() const;
 
+  /// Whether each lane has an access of its own within one row, rather than a gather or a scatter.
+  bool isLaneByLane() const;
+  /// The address for each lane. An idle lane has that of `leader`, which is active.
+  Values getLaneAddresses(llvm::Value *leader);
+
+  llvm::Value *loadLaneByLane();
+  void storeLaneByLane(llvm::Value *value);
   llvm::Value *loadStored();
   llvm::Value *loadFromRows();
   llvm::Value *loadContiguous(llvm::Type *type);

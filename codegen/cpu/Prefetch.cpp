@@ -2,6 +2,7 @@
 
 #include "codegen/cpu/Prepare.h"
 #include "ir/analysis/Streams.h"
+#include "ir/dialect/GpuMapping.h"
 #include "ir/normal/Availability.h"
 
 using namespace mlir;
@@ -112,6 +113,16 @@ static bool isRegular(Operation *access, sdf::MapOp map, const Divergence &diver
   return true;
 }
 
+/// The outermost choice between a vector and a list around the access, or null. Either way, the
+/// element will be needed.
+static Operation *findChoiceAround(Operation *access, sdf::MapOp map) {
+  Operation *found = nullptr;
+  for (Operation *op = access->getParentOp(); op != map; op = op->getParentOp())
+    if (isa<scf::IfOp>(op) && op->getOperand(0).getDefiningOp<sdf::ChooseOp>())
+      found = op;
+  return found;
+}
+
 /// A core waits for about a dozen lines at a time, and stalls at one more. Reads come first in a
 /// body and writes last, so a long body deals their prefetches out over its arithmetic.
 static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &divergence,
@@ -130,9 +141,10 @@ static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &diverg
   int64_t dealt = 0;
   for (auto [access, next] : chosen) {
     Operation *point = access;
-    if (!path.empty() && isRegular(access, map, divergence)) {
-      Operation *wanted =
-          path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
+    Operation *wanted = findChoiceAround(access, map);
+    if (!path.empty() && isRegular(access, map, divergence))
+      wanted = path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
+    if (wanted) {
       OperandRange subscripts = *sdf::getAccesses(access).front().indices;
       if (llvm::all_of(subscripts, [&](Value subscript) { return canCompute(subscript, wanted); }))
         point = wanted;
@@ -146,7 +158,8 @@ static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &diverg
 Prefetches choosePrefetches(sdf::ProgramOp program, const Divergence &divergence) {
   Prefetches placed;
   program.walk([&](sdf::MapOp map) {
-    if (!map.getVector())
+    auto distance = map->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr);
+    if (!map.getVector() || !distance)
       return;
     Chosen chosen;
     chooseIndirectReads(map, chosen);
@@ -158,8 +171,12 @@ Prefetches choosePrefetches(sdf::ProgramOp program, const Divergence &divergence
     for (const sdf::Stream &stream : sdf::findStreams(accesses))
       if (std::optional<Prefetch> next = findSuccessor(*stream.first.indices)) {
         int64_t direction = next->step < 0 ? -1 : 1;
+        next->step *= distance.getValue().getLimitedValue(sdf::kMostPrefetch);
         next->step += direction * stream.getLead(next->dimension, direction);
         chosen[stream.first.op] = *next;
+        if (Operation *second = stream.findSecondPath())
+          if (std::optional<Prefetch> own = findSuccessor(*sdf::getAccesses(second).front().indices))
+            chosen[second] = *own;
       }
     place(map, chosen, divergence, placed);
   });

@@ -82,6 +82,12 @@ void VectorEmitter::emit(Operation *op) {
              {containers.at(extent.getContainer()).extents[extent.getDimension()]});
       })
       .Case([&](sdf::GuardOp guard) { bind(guard.getResult(), {get(guard.getCondition())}); })
+      .Case([&](sdf::ChooseOp choose) {
+        llvm::Value *measure = get(choose.getMeasure());
+        llvm::Value *limit = llvm::ConstantInt::get(measure->getType(), choose.getLimit());
+        bind(choose.getResult(), {b.CreateICmpSLT(measure, limit)});
+      })
+      .Case([&](sdf::LanesOp) { bind(op->getResults(), {mask ? b.countActive(mask) : b.getInt64(1)}); })
       .Case([&](ub::PoisonOp) { bind(op->getResults(), zeros(op->getResults())); })
       .Case<sdf::ExpectOp, sdf::ShapeOp>([](Operation *) {})
       .Default([&](Operation *) { emitComputation(op); });

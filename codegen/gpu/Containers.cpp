@@ -2,7 +2,6 @@
 #include "codegen/gpu/KernelEmitter.h"
 
 #include "ir/analysis/Dependence.h"
-#include "ir/analysis/Streams.h"
 #include "ir/dialect/GpuMapping.h"
 
 using namespace mlir;
@@ -162,36 +161,10 @@ void KernelEmitter::store(Value source, Value address, Value value) {
   accesses.emplace_back(LLVM::StoreOp::create(b, value, address), source);
 }
 
-static IntegerAttr getPrefetchDistance(sdf::ReadOp op) {
-  bool canPrefetch = !op.getIndices().empty() && isa<BlockArgument>(op.getContainer());
-  return canPrefetch ? op->getAttrOfType<IntegerAttr>(sdf::kPrefetchAttr) : nullptr;
-}
-
 void KernelEmitter::emitRead(sdf::ReadOp op) {
-  Values subscripts = get(op.getIndices());
-  values.map(op.getResult(), load(op.getContainer(), getAddress(op.getContainer(), subscripts)));
-  IntegerAttr distance = getPrefetchDistance(op);
-  if (!distance || kernels.target.isHip())
-    return;
-  // Neighbouring prefetches stop at the shortest of their arrays, so that they share one offset.
-  Type type = b.getIntegerType(containers.at(op.getContainer()).isNarrow ? 32 : 64);
-  auto getLevel = [](sdf::ReadOp read) { return read.getIndices()[getPrefetchDimension(read)]; };
-  Value extent;
-  for (sdf::ReadOp other : op->getBlock()->getOps<sdf::ReadOp>())
-    if (getPrefetchDistance(other) && getLevel(other) == getLevel(op)) {
-      Value own = containers.at(other.getContainer()).extents[getPrefetchDimension(other)];
-      extent = extent ? arith::MinUIOp::create(b, extent, convert(own, type)) : convert(own, type);
-    }
-  // What lies beyond a tile is another block's, and may leave the cache before that one runs.
-  sdf::Loop loop = sdf::Loop::ofIndex(getLevel(op));
-  if (loop && loop->hasAttr(sdf::kInBlockAttr) && loop.constantStep() == 1)
-    extent = arith::MinUIOp::create(b, extent, convert(get(loop.upper()), type));
-  Value &last = subscripts[getPrefetchDimension(op)];
-  Value ahead = arith::AddIOp::create(b, last, number(distance.getInt()));
-  Value position = convert(arith::SubIOp::create(b, ahead, number(1)), type);
-  last = arith::SelectOp::create(b, test(position, Compare::ult, extent), ahead, last);
-  LLVM::CallIntrinsicOp::create(b, b.getStringAttr(kPrefetchIntrinsic),
-                                getAddress(op.getContainer(), subscripts));
+  Value address = getAddress(op.getContainer(), get(op.getIndices()));
+  values.map(op.getResult(), load(op.getContainer(), address));
+  emitPrefetch(op);
 }
 
 /// Whether other threads may update the element at the same time.

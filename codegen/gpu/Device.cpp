@@ -6,7 +6,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
@@ -108,17 +107,6 @@ static void hideOffsets(Module &module) {
                                IRBuilder<>(&instruction).CreateFreeze(instruction.getOperand(0)));
 }
 
-/// LLVM selects its intrinsic only for the latest chips, though all have the instruction.
-static void spellPrefetches(Module &module) {
-  Function *intrinsic = module.getFunction(kPrefetchIntrinsic);
-  if (!intrinsic)
-    return;
-  auto *text = InlineAsm::get(intrinsic->getFunctionType(), "prefetch.global.L2 [$0];", "l",
-                              /*hasSideEffects=*/true);
-  for (User *user : make_early_inc_range(intrinsic->users()))
-    cast<CallInst>(user)->setCalledOperand(text);
-}
-
 /// A large kernel of one thread, such as a fallback, is slow whatever is done to it. Unrolling
 /// would double the time that it takes to compile.
 static void keepLoopsRolled(Function &function) {
@@ -180,10 +168,8 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
   }
   runPasses(module, *machine, "default<O2>");
   hideOffsets(module);
-  if (!target.isHip()) {
+  if (!target.isHip())
     loadLongConstants(module);
-    spellPrefetches(module);
-  }
   for (Function &function : module)
     if (function.isDeclaration() && !function.isIntrinsic() && !function.use_empty())
       return createStringError("the GPU's math library lacks '" + function.getName() + "'");
@@ -191,6 +177,8 @@ Error optimise(Module &module, const Target &target, ArrayRef<GpuKernel> kernels
 }
 
 std::string generateCode(Module &module, const Target &target, CodeGenFileType type) {
+  if (!target.isHip())
+    spellPtx(module);
   return graupel::generateCode(module, *createMachine(target), type);
 }
 

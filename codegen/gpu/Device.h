@@ -18,11 +18,15 @@ inline constexpr unsigned kGlobalSpace = 1, kSharedSpace = 3, kConstantSpace = 4
 inline constexpr llvm::StringLiteral kExitFunction = "graupel_exit";
 
 inline constexpr llvm::StringLiteral kPrefetchIntrinsic = "llvm.nvvm.prefetch.global.L2";
+inline constexpr llvm::StringLiteral kNearPrefetchIntrinsic = "llvm.nvvm.prefetch.global.L1";
 
 /// The scope of an atomic operation that all threads of the device see.
 inline llvm::StringRef getDeviceScope(const Target &target) {
   return target.isHip() ? "agent" : "device";
 }
+
+/// Puts inline PTX in the place of prefetches and of f64 comparisons. Nothing optimises it further.
+void spellPtx(llvm::Module &module);
 
 void loadDialects(mlir::MLIRContext &context);
 

@@ -151,6 +151,11 @@ void KernelEmitter::emit(Operation *op) {
                    containers.at(extent.getContainer()).extents[extent.getDimension()]);
       })
       .Case([&](sdf::GuardOp guard) { values.map(guard.getResult(), get(guard.getCondition())); })
+      .Case([&](sdf::ChooseOp choose) {
+        values.map(choose.getResult(),
+                   test(get(choose.getMeasure()), Compare::slt, number(choose.getLimitAttr().getInt())));
+      })
+      .Case([&](sdf::LanesOp lanes) { values.map(lanes.getResult(), number(1)); })
       .Case([&](ub::PoisonOp poison) {
         values.map(poison.getResult(),
                    arith::ConstantOp::create(b, cast<TypedAttr>(b.getZeroAttr(poison.getType()))));
@@ -270,13 +275,21 @@ void KernelEmitter::emitGrid(sdf::MapOp op) {
     counts.push_back(countIterations({op, dimension}));
     total = b.createOrFold<arith::MulIOp>(counts.back(), total);
   }
-  auto body = [&](Value rest) {
-    llvm::SaveAndRestore restore(rank, rest);
+  auto bindIndices = [&](Value rest) {
     for (unsigned dimension = op.getRank() - 1; dimension > 0; --dimension) {
       bindIndex({op, dimension}, arith::RemUIOp::create(b, rest, counts[dimension]));
       rest = arith::DivUIOp::create(b, rest, counts[dimension]);
     }
     bindIndex({op, 0}, rest);
+    return get(op.getIndices());
+  };
+  auto body = [&](Value own) {
+    llvm::SaveAndRestore restore(rank, own);
+    Values later;
+    if (auto tiles = op->getAttrOfType<IntegerAttr>(sdf::kPrefetchTilesAttr))
+      later = bindIndices(arith::AddIOp::create(b, own, number(tiles.getInt())));
+    for (auto [index, now, then] : llvm::zip(op.getIndices(), bindIndices(own), later))
+      tileShifts[index] = arith::SubIOp::create(b, then, now);
     emitMapBody(op);
   };
   Value first = block;

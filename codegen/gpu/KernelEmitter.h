@@ -109,6 +109,11 @@ private:
   void emitAppend(sdf::AppendOp op);
   void declareAliases();
 
+  // Prefetch.cpp
+  mlir::Value findCommonExtent(sdf::ReadOp op, unsigned dimension);
+  std::optional<Values> locateInLaterTile(sdf::ReadOp op);
+  void emitPrefetch(sdf::ReadOp op);
+
   Kernels &kernels;
   const Launch &launch;
   bool isNarrow;
@@ -125,6 +130,8 @@ private:
   mlir::Value iteration;
   /// The number of the current iteration in the grid, or null in a kernel of one thread or block.
   mlir::Value rank;
+  /// For each index of the grid, how much larger it is in the block that this one prefetches for.
+  llvm::DenseMap<mlir::Value, mlir::Value> tileShifts;
   /// Whether all threads of the block run the current operation, with the same operands.
   bool isUniform = false;
   Touched touched;

@@ -1,30 +1,13 @@
 // Where a warp starts a scan that does nothing until its index reaches some level.
 #include "codegen/gpu/KernelEmitter.h"
 
+#include "ir/analysis/Settling.h"
+#include "ir/dialect/GpuMapping.h"
 #include "ir/dialect/Loop.h"
 
 using namespace mlir;
 
 namespace graupel::gpu {
-
-/// Matches a scan that is one `if (index >= first)`, and returns `first`.
-static Value findFirstLiveIndex(sdf::ScanOp scan) {
-  auto isBusy = [](Operation &op) { return !isPure(&op); };
-  auto busy = llvm::make_filter_range(scan.getBody()->without_terminator(), isBusy);
-  auto branch = llvm::hasSingleElement(busy) ? dyn_cast<scf::IfOp>(*busy.begin()) : nullptr;
-  auto test = branch ? branch.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
-  if (!test || test.getPredicate() != arith::CmpIPredicate::sge ||
-      test.getLhs() != scan.getIndex() || sdf::Loop(scan).constantStep() != 1 ||
-      (branch.elseBlock() && !branch.elseBlock()->without_terminator().empty()))
-    return {};
-  for (auto [next, carried] : llvm::zip(scan.getYield()->getOperands(), scan.getCarried())) {
-    auto result = dyn_cast<OpResult>(next);
-    if (!result || result.getOwner() != branch ||
-        branch.elseYield().getOperand(result.getResultNumber()) != carried)
-      return {};
-  }
-  return test.getRhs();
-}
 
 /// Computes a value of the scan's body ahead of it. Null if it differs between iterations.
 Value KernelEmitter::emitInvariant(Value value, sdf::ScanOp scan) {
@@ -40,7 +23,8 @@ Value KernelEmitter::emitInvariant(Value value, sdf::ScanOp scan) {
 
 /// The lanes start together, at the earliest of their levels, so that their accesses coalesce.
 Value KernelEmitter::countIdleIterations(sdf::ScanOp scan) {
-  Value first = isUniform || kernels.target.isHip() ? Value() : findFirstLiveIndex(scan);
+  bool skips = scan->hasAttr(sdf::kSkipsIdleAttr) && !isUniform && !kernels.target.isHip();
+  Value first = skips ? sdf::findFirstLiveIndex(scan) : Value();
   first = first ? emitInvariant(first, scan) : first;
   if (!first)
     return number(0);

@@ -1,5 +1,7 @@
 #include "codegen/library/Description.h"
 
+#include "codegen/library/Dispatch.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -16,13 +18,19 @@ public:
   Describer(Module &module, const Signature &signature, const Description &description)
       : module(module), signature(signature), description(description),
         builder(module.getContext()),
-        baseline(graupel::Target::baseline(description.target.triple)) {}
+        baseline(graupel::Target::baseline(description.target().triple)) {}
 
   void describe() {
     defineNeeds();
-    Constant *library = defineLibrary();
-    startExport("library", FunctionType::get(builder.getPtrTy(), false));
-    builder.CreateRet(library);
+    SmallVector<Constant *> libraries = defineLibraries();
+    FunctionType *getter = FunctionType::get(builder.getPtrTy(), false);
+    startExport("library", getter);
+    builder.CreateRet(selectForBuild(builder, libraries));
+    if (libraries.size() == 1)
+      return;
+    auto names = map_range(description.builds, [](auto &build) { return build.target.cpu; });
+    startExport("processors", getter);
+    builder.CreateRet(text(join(names, ",")));
   }
 
 private:
@@ -138,17 +146,22 @@ private:
 
   void defineNeeds() {
     auto uses = map_to_vector(description.uses, [&](int32_t use) { return number(use); });
-    SmallVector<Constant *> features;
-    for (const ProcessorFeature &feature : description.target.requirements())
-      features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
-    define(record({define(record(features)), number(features.size()),
+    SmallVector<Constant *> builds;
+    for (const Description::Build &build : description.builds) {
+      SmallVector<Constant *> features;
+      for (const ProcessorFeature &feature : build.target.requirements())
+        features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
+      builds.push_back(record({define(record(features)), builder.getInt64(features.size())}));
+    }
+    define(record({define(record(builds)), number(builds.size()),
                    number(description.flushSubnormals), number(description.contiguous),
                    description.gpu ? defineGpuCode() : null(), defineSetUp(), define(record(uses)),
                    number(description.kept.size())}),
            "graupel_kernel_needs");
   }
 
-  Constant *defineLibrary() {
+  /// One for each build. They differ in their target and their schedule.
+  SmallVector<Constant *> defineLibraries() {
     SmallVector<Constant *> parameters;
     for (const Dummy &dummy : concat<const Dummy>(signature.dummies, description.kept))
       parameters.push_back(
@@ -166,30 +179,38 @@ private:
       forward("call_pure", none, {pointer, i32, i64, pointer});
       forward("stop", none, {pointer});
     }
-    return define(record({
-                      number(description.profile ? GRAUPEL_ABI_VERSION : kPlainVersion),
-                      number(signature.dummies.size()),
-                      define(record(parameters)),
-                      text(signature.library),
-                      text(signature.entry),
-                      text(description.kind),
-                      text(description.target.name()),
-                      text(description.math),
-                      text(description.schedule),
-                      text(description.droppedGuards),
-                      text(GRAUPEL_VERSION),
-                      builder.getInt64(signature.hash()),
-                      forward("create", pointer, {}),
-                      forward("destroy", none, {pointer}),
-                      forward("call", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
-                      forward("reserve", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
-                      forward("release", none, {pointer}),
-                      forward("scratch_bytes", i64, {pointer}),
-                      forward("error", pointer, {pointer}),
-                      signature.gpu ? defineGpu(*signature.gpu) : null(),
-                      description.profile ? defineProfile(*description.profile) : null(),
-                  }),
-                  "graupel_kernel_library");
+    Constant *arguments = define(record(parameters));
+    SmallVector<Constant *> functions = {
+        forward("create", pointer, {}),
+        forward("destroy", none, {pointer}),
+        forward("call", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
+        forward("reserve", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
+        forward("release", none, {pointer}),
+        forward("scratch_bytes", i64, {pointer}),
+        forward("error", pointer, {pointer}),
+        signature.gpu ? defineGpu(*signature.gpu) : null(),
+        description.profile ? defineProfile(*description.profile) : null(),
+    };
+    SmallVector<Constant *> libraries;
+    for (const Description::Build &build : description.builds) {
+      SmallVector<Constant *> fields = {
+          number(description.profile ? GRAUPEL_ABI_VERSION : kPlainVersion),
+          number(signature.dummies.size()),
+          arguments,
+          text(signature.library),
+          text(signature.entry),
+          text(description.kind),
+          text(build.target.name()),
+          text(description.math),
+          text(build.schedule),
+          text(description.droppedGuards),
+          text(GRAUPEL_VERSION),
+          builder.getInt64(signature.hash()),
+      };
+      fields.append(functions);
+      libraries.push_back(define(record(fields), libraries.empty() ? "graupel_kernel_library" : ""));
+    }
+    return libraries;
   }
 
   Module &module;

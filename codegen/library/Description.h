@@ -12,10 +12,16 @@ namespace graupel {
 
 /// What graupel_library and graupel_needs hold, beyond the signature.
 struct Description {
-  Target target;
+  /// The code for one processor.
+  struct Build {
+    Target target;
+    std::string schedule;
+  };
+  const Target &target() const { return builds.front().target; }
+
+  std::vector<Build> builds; ///< The least capable first.
   std::string kind;
   std::string math;
-  std::string schedule;
   std::string droppedGuards;
   bool flushSubnormals = false;
   bool contiguous = false;

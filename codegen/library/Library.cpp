@@ -2,9 +2,11 @@
 
 #include "codegen/MachineCode.h"
 #include "codegen/library/Description.h"
+#include "codegen/library/Dispatch.h"
 #include "codegen/library/Linker.h"
 #include "codegen/library/Outputs.h"
 #include "codegen/library/SetUp.h"
+#include "ir/dialect/Schedule.h"
 #include "ir/dialect/SetUp.h"
 
 #include "llvm/Support/Path.h"
@@ -33,7 +35,7 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
   if (!signature)
     return report(signature.takeError());
   if (description.gpu) {
-    signature->gpu = description.target.name().starts_with("hip:") ? GRAUPEL_HIP : GRAUPEL_CUDA;
+    signature->gpu = description.target().name().starts_with("hip:") ? GRAUPEL_HIP : GRAUPEL_CUDA;
     for (auto [dummy, type] : llvm::zip(signature->dummies, program.getArgumentTypes()))
       dummy.onDevice = isa<sdf::ArrayType>(type);
   }
@@ -43,11 +45,11 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
 
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code = compile(context);
-  if (!code || failed(addSetUp(program, description.target, *code)))
+  if (!code || failed(addSetUp(program, description.target(), *code)))
     return failure();
   addDescription(*code, *signature, description);
-  LinkJob job{description.target.triple, *name, llvm::sys::path::filename(place.path).str(),
-              generateCode(*code, description.target, llvm::CodeGenFileType::ObjectFile)};
+  LinkJob job{description.target().triple, *name, llvm::sys::path::filename(place.path).str(),
+              generateCode(*code, description.target(), llvm::CodeGenFileType::ObjectFile)};
 
   Workshop workshop;
   if (llvm::Error error = workshop.open())
@@ -64,8 +66,6 @@ static LogicalResult buildGenerated(ModuleOp module, Description description,
   description.kind = "generated";
   description.flushSubnormals = sdf::isFastMath(*program);
   description.math = description.flushSubnormals ? "fast" : "strict";
-  if (auto schedule = module->getAttrOfType<StringAttr>(sdf::kScheduleAttr))
-    description.schedule = schedule.str();
   if (ArrayAttr guards = program->getDroppedGuardsAttr())
     description.droppedGuards = llvm::join(guards.getAsValueRange<StringAttr>(), ",");
   return build(*program, description, place, compile,
@@ -74,14 +74,20 @@ static LogicalResult buildGenerated(ModuleOp module, Description description,
                });
 }
 
-LogicalResult graupel::buildLibrary(ModuleOp module, const Target &target,
-                                    const LibraryPlace &place, const Profile *profile) {
+LogicalResult graupel::buildLibrary(ArrayRef<ScheduledFor> builds, const LibraryPlace &place,
+                                    const Profile *profile) {
   Description description;
-  description.target = target;
+  for (auto [module, target] : builds)
+    description.builds.push_back({*target, sdf::getSchedule(module).str()});
   description.profile = profile;
-  return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {
-    return compileKernel(module, target, context);
-  });
+  auto compile = [&](llvm::LLVMContext &context) -> std::unique_ptr<llvm::Module> {
+    std::vector<std::unique_ptr<llvm::Module>> kernels;
+    for (auto [module, target] : builds)
+      if (!kernels.emplace_back(compileKernel(module, *target, context)))
+        return nullptr;
+    return joinKernels(std::move(kernels), Target::baseline(description.target().triple));
+  };
+  return buildGenerated(builds.front().module, description, place, compile);
 }
 
 LogicalResult
@@ -90,7 +96,7 @@ graupel::buildGpuLibrary(ModuleOp module, const Target &target, const LibraryPla
                          function_ref<FailureOr<GpuCode>(llvm::LLVMContext &)> compile) {
   GpuCode code;
   Description description;
-  description.target = target;
+  description.builds = {{target, sdf::getSchedule(module).str()}};
   description.profile = profile;
   description.gpu = &code;
   description.columns = columns;
@@ -116,10 +122,9 @@ LogicalResult graupel::buildBaseline(ModuleOp lifted, const FortranBuild &fortra
   keepChecksOnly(*program);
 
   Description description;
-  description.target = fortran.target;
+  description.builds = {{fortran.target, fortran.commandText}};
   description.kind = "baseline";
   description.math = "compiler";
-  description.schedule = fortran.commandText;
   description.flushSubnormals = fortran.flushesSubnormals();
   description.contiguous = true;
   auto compile = [&](llvm::LLVMContext &context) {

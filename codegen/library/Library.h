@@ -17,9 +17,15 @@ struct LibraryPlace {
   std::vector<std::string> inputs; ///< Files that must not be replaced.
 };
 
-/// Compiles the module's program. Reports any error, and then leaves all files as they were.
-mlir::LogicalResult buildLibrary(mlir::ModuleOp module, const Target &target,
-                                 const LibraryPlace &place, const Profile *profile);
+struct ScheduledFor {
+  mlir::ModuleOp module;
+  const Target *target;
+};
+
+/// Compiles one program for each processor, of which the least capable comes first. Reports any
+/// error, and then leaves all files as they were.
+mlir::LogicalResult buildLibrary(llvm::ArrayRef<ScheduledFor> builds, const LibraryPlace &place,
+                                 const Profile *profile);
 
 /// The same for a GPU. `columns` are those of the program before its schedule.
 mlir::LogicalResult

@@ -8,6 +8,7 @@ using namespace mlir;
 namespace graupel::sdf {
 
 static constexpr StringLiteral kSensitiveAttr = "sensitive", kDistantAttr = "distant";
+static constexpr StringLiteral kSettledAttr = "sdf.settled";
 
 bool isRounding(Operation *op) {
   return isa<arith::FPToSIOp, arith::FPToUIOp, math::FloorOp, math::CeilOp, math::RoundOp,
@@ -125,6 +126,8 @@ void setSensitive(Operation *op) {
 }
 
 void markSensitive(ModuleOp module) {
+  if (isArithmeticSettled(module))
+    return;
   auto mark = [](ArrayRef<Value> values) {
     for (Value value : values)
       if (Operation *op = value.getDefiningOp())
@@ -152,6 +155,8 @@ static DenseSet<Value> findNearRoundings(ModuleOp module) {
 }
 
 void markDistant(ModuleOp module) {
+  if (isArithmeticSettled(module))
+    return;
   DenseSet<Value> near = findNearRoundings(module);
   near.insert_range(findDomainEdges(module));
   module.walk([&](Operation *op) {
@@ -162,6 +167,21 @@ void markDistant(ModuleOp module) {
 }
 
 bool isDistant(Operation *op) { return op->getDiscardableAttr(kDistantAttr) != nullptr; }
+
+void settleArithmetic(ModuleOp module) {
+  if (!isFastMath(module))
+    return;
+  markSensitive(module);
+  markDistant(module);
+  module->setAttr(kSettledAttr, UnitAttr::get(module.getContext()));
+}
+
+void unsettleArithmetic(ModuleOp module) {
+  module->removeAttr(kSettledAttr);
+  unmarkSensitive(module);
+}
+
+bool isArithmeticSettled(ModuleOp module) { return module->hasAttr(kSettledAttr); }
 
 void unmarkSensitive(Operation *root) {
   root->walk([](Operation *op) {

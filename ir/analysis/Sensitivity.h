@@ -26,6 +26,11 @@ void markSensitive(mlir::ModuleOp module);
 /// library elsewhere: only a short formula, such as `log(x)/log(2.)`, makes rounding errors cancel.
 void markDistant(mlir::ModuleOp module);
 bool isDistant(mlir::Operation *op);
+/// Makes the marks of fast math for good. Copies of an operation then give the same bits wherever
+/// they go, and the functions above leave the module alone.
+void settleArithmetic(mlir::ModuleOp module);
+void unsettleArithmetic(mlir::ModuleOp module);
+bool isArithmeticSettled(mlir::ModuleOp module);
 /// Takes off both kinds of mark.
 void unmarkSensitive(mlir::Operation *root);
 /// Marks one operation, if it computes a real.

@@ -1,6 +1,7 @@
 #include "ir/analysis/Settling.h"
 
 #include "ir/analysis/Conditions.h"
+#include "ir/dialect/Loop.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -97,6 +98,24 @@ std::optional<Settling> findSettling(ScanOp scan) {
     }
   }
   return std::nullopt;
+}
+
+Value findFirstLiveIndex(ScanOp scan) {
+  auto isBusy = [](Operation &op) { return !isPure(&op); };
+  auto busy = llvm::make_filter_range(scan.getBody()->without_terminator(), isBusy);
+  auto branch = llvm::hasSingleElement(busy) ? dyn_cast<scf::IfOp>(*busy.begin()) : nullptr;
+  auto test = branch ? branch.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  if (!test || test.getPredicate() != arith::CmpIPredicate::sge ||
+      test.getLhs() != scan.getIndex() || Loop(scan).constantStep() != 1 ||
+      (branch.elseBlock() && !branch.elseBlock()->without_terminator().empty()))
+    return {};
+  for (auto [next, carried] : llvm::zip(scan.getYield()->getOperands(), scan.getCarried())) {
+    auto result = dyn_cast<OpResult>(next);
+    if (!result || result.getOwner() != branch ||
+        branch.elseYield().getOperand(result.getResultNumber()) != carried)
+      return {};
+  }
+  return test.getRhs();
 }
 
 } // namespace graupel::sdf

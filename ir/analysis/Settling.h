@@ -1,4 +1,4 @@
-// Finds the scans that can stop early, as a search does after its EXIT.
+// Finds the scans that can stop early, as a search does after its EXIT, or start late.
 #ifndef GRAUPEL_IR_ANALYSIS_SETTLING_H
 #define GRAUPEL_IR_ANALYSIS_SETTLING_H
 
@@ -14,6 +14,9 @@ struct Settling {
 };
 
 std::optional<Settling> findSettling(ScanOp scan);
+
+/// Matches a scan that is one `if (index >= first)`, and returns `first`. Else null.
+mlir::Value findFirstLiveIndex(ScanOp scan);
 
 } // namespace graupel::sdf
 

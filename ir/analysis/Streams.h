@@ -13,6 +13,8 @@ struct Stream {
   /// How many elements beyond `first` the others reach along a dimension, in a direction of 1 or
   /// -1.
   int64_t getLead(unsigned dimension, int64_t direction) const;
+  /// The first read that may run although `first` has not, or null.
+  mlir::Operation *findSecondPath() const;
 
   Accesses others;
 };

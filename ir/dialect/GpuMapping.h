@@ -13,8 +13,15 @@ inline constexpr llvm::StringLiteral kRegistersAttr = "registers";
 /// On a map inside such a map: the threads of a block share its iterations, and each iteration of
 /// the outer map gets a block rather than a thread.
 inline constexpr llvm::StringLiteral kInBlockAttr = "in_block";
-/// On a read: also prefetch the element that lies so far on in the last dimension.
+/// On a scan: the threads of a warp skip the first iterations, in which none of them has work.
+inline constexpr llvm::StringLiteral kSkipsIdleAttr = "skips_idle";
+/// On a read: also prefetch the element that lies so far on in the last dimension. On a vector map,
+/// for a CPU: prefetch so many steps of the scans ahead.
 inline constexpr llvm::StringLiteral kPrefetchAttr = "prefetch";
+/// On a kernel: its prefetches go to the first-level cache.
+inline constexpr llvm::StringLiteral kPrefetchNearAttr = "prefetch_near";
+/// On a kernel with a block for each tile: its prefetches are for the block so many further on.
+inline constexpr llvm::StringLiteral kPrefetchTilesAttr = "prefetch_tiles";
 
 inline constexpr int64_t kMostBlockSize = 1024, kMostPrefetch = 1024;
 inline constexpr int64_t kFewestRegisters = 24, kMostRegisters = 255;

@@ -298,6 +298,35 @@ def GuardOp : Sdf_Op<"guard", [Pure, NamesResults]> {
   let hasVerifier = 1;
 }
 
+def ChooseOp : Sdf_Op<"choose", [Pure]> {
+  let summary = "chooses between two ways to the same result";
+  let description = [{
+    Holds if the measure is below the limit. The two sides of a branch on it give the same bits, and
+    differ only in speed. `what` says what is measured.
+
+    ```mlir
+    %small = sdf.choose "columns" %columns below 20000
+    ```
+  }];
+  let arguments = (ins StrAttr:$what, Index:$measure, I64Attr:$limit);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$what $measure `below` $limit attr-dict";
+}
+
+def LanesOp : Sdf_Op<"lanes", [MemoryEffects<[MemRead]>]> {
+  let summary = "how many iterations have come here together";
+  let description = [{
+    In a vector map on a CPU, the number of active lanes. Anywhere else it is 1. It is meant for
+    `sdf.choose`.
+
+    ```mlir
+    %active = sdf.lanes
+    ```
+  }];
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def FailOp : Sdf_Op<"fail", [MemoryEffects<[MemWrite]>]> {
   let summary = "ends the call with an error";
   let description = [{

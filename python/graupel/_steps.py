@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-HEADER = "graupel-schedule 1\n"
+HEADER = "graupel-schedule 2\n"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Step:
         return self.name in ("sdf-precision", "sdf-specialize") or self.drops_guard
 
     @property
+    def is_marker(self) -> bool:
+        """Whether it starts or ends an alternative that a call chooses as it runs."""
+        return self.name in ("when", "otherwise", "end")
+
+    @property
     def drops_guard(self) -> bool:
         return self.name == "sdf-guard" and self.get("mode") == "off"
 
@@ -48,4 +53,9 @@ def pipeline(steps: Iterable[Step]) -> str:
 
 def schedule_file(steps: Iterable[Step], comments: Iterable[str] = ()) -> str:
     lines = [f"# {line}" for comment in comments for line in comment.splitlines()]
-    return HEADER + "".join(f"{line}\n" for line in [*lines, *steps])
+    indent = ""
+    for step in steps:
+        if step.is_marker:
+            indent = "" if step.name == "end" else "  "
+        lines.append(f"{'' if step.is_marker else indent}{step}")
+    return HEADER + "".join(f"{line}\n" for line in lines)

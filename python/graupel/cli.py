@@ -28,6 +28,10 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _counts(text: str) -> list[int]:
+    return [_count(each) for each in text.split(",")]
+
+
 def _seconds(text: str) -> float:
     if not 0 < float(text) < 1e6:
         raise argparse.ArgumentTypeError(f"expected a positive number of seconds, not '{text}'")
@@ -67,10 +71,13 @@ def _add_tune(parser: argparse.ArgumentParser) -> None:
     add("--math", choices=["fast", "strict"])
     add("--target", help="as for graupel-opt (default: this processor)")
     add("--allow-drop", action="append", default=[], metavar="GUARD", help="may change results")
+    add("--allow-f32", action="append", default=[], metavar="PART", help="as for graupel-opt --f32")
+    add("--error-budget", type=float, metavar="SHARE", help="of each output's peak, for f32 parts")
 
     add = parser.add_argument_group("the data").add_argument
     add("--input", metavar="FILE", help="NetCDF (default: generated clouds)")
-    add("--columns", type=_count, help="repeat the input to this size for timing")
+    add("--also-input", action="append", default=[], metavar="FILE", help="a further workload")
+    add("--columns", type=_counts, metavar="N,...", help="repeat the input to these sizes for timing")
     add("--set", action="append", default=[], type=_pair, metavar="NAME=VALUE", help="an argument")
     add("--dt", help="the time step in seconds (30)")
     add("--qnc", help="cloud droplets per cubic metre (100)")
@@ -115,7 +122,7 @@ def _program(options: argparse.Namespace) -> "Program":
 
 def _check_outputs(options: argparse.Namespace) -> None:
     """Before the search, and not after five minutes of it."""
-    named = (*options.sources, options.input, options.compile_commands)
+    named = (*options.sources, options.input, *options.also_input, options.compile_commands)
     inputs = [Path(name) for name in named if name]
     for output in [Path(name) for name in (options.output, options.csv) if name]:
         if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
@@ -131,17 +138,29 @@ def _tune(options: argparse.Namespace) -> int:
     _check_outputs(options)
     tuner = Tuner(options.folder, jobs=options.jobs, timeout=options.timeout)
     flags = [f"--{name}={vars(options)[name]}" for name in ("dt", "qnc") if vars(options)[name]]
-    workload = Workload(options.input, options.columns, dict(options.set), flags + options.run)
-    limits = {"budget": options.budget, "allow_drop": options.allow_drop, "trials": options.trials}
+    workloads = [
+        Workload(data, columns, dict(options.set), flags + options.run)
+        for data in (options.input, *options.also_input)
+        for columns in options.columns or [None]
+    ]
+    if options.step and len(workloads) > 1:
+        raise Error("several workloads need the compiler and the machine at once; leave out --step")
+    limits = {
+        "budget": options.budget,
+        "allow_drop": options.allow_drop,
+        "allow_f32": [part for each in options.allow_f32 for part in each.split(",")],
+        "error_budget": options.error_budget,
+        "trials": options.trials,
+    }
     if options.step == "build":
         print(f"{tuner.build(_program(options), **limits)} candidates wait in {options.folder}")
         return 0
     if options.step == "time":
-        result = tuner.time(workload, budget=options.budget)
+        result = tuner.time(workloads[0], budget=options.budget)
     elif options.step == "choose":
         result = tuner.choose()
     else:
-        result = tuner.run(_program(options), workload, **limits)
+        result = tuner.run(_program(options), workloads, **limits)
     schedule = options.output or Path(options.folder, "best.schedule")
     table = options.csv or Path(options.folder, "trials.csv")
     result.save_schedule(schedule)

@@ -30,7 +30,7 @@ GuardMode = Literal["branch", "off", "gather"]
 Math = Literal["fast", "strict"]
 _NAMED_SCHEDULES = ("auto", "fused", "split", "grid", "reference", "none")
 # The passes that state what the user means, and are no mere choice of speed.
-_DECLARATIONS = ("sdf-guard", "sdf-precision", "sdf-assume-parallel")
+_DECLARATIONS = ("sdf-guard", "sdf-precision", "sdf-assume-parallel", "sdf-narrow")
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Program(Passes):
         for option, value in options.items():
             if value is not None:
                 text = str(value).lower() if isinstance(value, bool) else str(value)
-                if not re.fullmatch(r"[\w.+-]+", text, re.ASCII):
+                if not re.fullmatch(r"[\w.:/+-]+", text, re.ASCII):
                     raise ValueError(
                         f"{value!r} is not a value for the option '{option}' of {name}"
                     )
@@ -137,13 +137,13 @@ class Program(Passes):
     def finish(self, schedule: PathLike | None = None) -> Self:
         """Applies a named schedule, such as "auto", or a file, after which none is added.
 
-        The default is graupel-opt's: "auto", or "reference" after a pass other than `precision`
-        and `assume_parallel`.
+        The default is graupel-opt's: "auto", or "reference" after a pass other than `precision`,
+        `narrow` and `assume_parallel`.
         """
         if schedule is None:
             if self._finished:
                 return self
-            neutral = ("sdf-precision", "sdf-assume-parallel")
+            neutral = ("sdf-precision", "sdf-assume-parallel", "sdf-narrow")
             touched = any(step.name not in neutral for step in self._steps)
             result = self._advance(schedule="reference" if touched else "")
         elif isinstance(schedule, str) and schedule in _NAMED_SCHEDULES:

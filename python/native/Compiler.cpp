@@ -3,6 +3,7 @@
 #include "driver/Views.h"
 #include "ir/dialect/Loop.h"
 #include "transforms/Passes.h"
+#include "transforms/schedules/Alternatives.h"
 #include "transforms/schedules/Schedules.h"
 
 #include "mlir/Parser/Parser.h"
@@ -76,14 +77,14 @@ public:
   }
 
   Module apply(const Request &request) const {
-    llvm::Expected<Target> target = Target::parse(request.target);
-    if (!target)
-      throw Refusal(llvm::toString(target.takeError()));
+    llvm::Expected<std::vector<Target>> targets = Target::parseAll(request.target);
+    if (!targets)
+      throw Refusal(llvm::toString(targets.takeError()));
     // After a crash, the copy may be in no state to be destroyed.
     OwningOpRef<ModuleOp> copy;
     std::string said = attempt(*context, [&] {
       OwningOpRef<ModuleOp> draft = module.get().clone();
-      LogicalResult result = transform(*draft, request, *target);
+      LogicalResult result = transform(*draft, request, targets->back());
       copy = std::move(draft);
       return result;
     });
@@ -115,6 +116,8 @@ PYBIND11_MODULE(_compiler, python) {
       throw Refusal(llvm::toString(pipeline.takeError()));
     return *pipeline;
   });
+
+  python.def("keeps_bits", [](const std::string &pass) { return sdf::keepsBits(pass); });
 
   py::class_<Module>(python, "Module")
       .def(py::init<const std::string &>())

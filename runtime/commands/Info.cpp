@@ -32,11 +32,15 @@ void info(const std::string &path) {
   Library library(path);
   std::string dropped = library->dropped_guards;
   std::string assumed = join(getAssumedLoops(library));
+  std::string inSingle = join(library.partsInSingle());
+  std::string processors = library.processors();
   std::cout << "name            " << library->name << "\n"
             << "entry           " << library->entry << "\n"
             << "kind            " << library->kind << "\n"
-            << "target          " << library->target << "\n"
-            << "precision       " << library.precision() << "\n"
+            << "target          " << library->target
+<< (processors.empty() ? "" : concat(" on this machine, out of cpu:", processors)) << "\n"
+            << "precision       " << library.precision()
+ << (inSingle.empty() ? "" : ", with f32 in " + inSingle) << "\n"
             << "math            " << library->math << "\n"
             << "dropped guards  " << (dropped.empty() ? "none" : dropped) << "\n"
             << "assume parallel " << (assumed.empty() ? "none" : assumed) << "\n"

@@ -156,7 +156,7 @@ void Verification::chooseStandard() {
   if (options.exact) {
     standard.scale = Evidence::Bits;
     standard.rule = "equal bits";
-  } else if (!tested->isSingle() && !(other && other->isSingle())) {
+  } else if (!tested->roundsToSingle() && !(other && other->roundsToSingle())) {
     standard.rule = concat("f64: 1e-11 of the field's peak, and 1e-8 of each point's size",
                            options.steps > 1 ? ", for each step" : "");
   } else if (fileF32) {
@@ -179,7 +179,7 @@ void Verification::chooseStandard() {
     standard.floor = 4 * FLT_EPSILON * static_cast<double>(options.steps);
   } else {
     throw Error(options.library,
-                " is an f32 library, whose tolerance is set by the error of the reference's own "
+                " computes in f32, so its tolerance is set by the error of the reference's own "
                 "f32 build; give that with --reference-f32, or build the library with --profile");
   }
 }

@@ -67,9 +67,15 @@ typedef struct graupel_set_up {
 /* Which programs need an argument's value, beyond its extents. */
 enum graupel_use { GRAUPEL_USED_BY_ENTRY = 1, GRAUPEL_USED_BY_SET_UP = 2 };
 
-typedef struct graupel_needs {
+/* The code for one processor. */
+typedef struct graupel_build {
   const graupel_feature *features;
-  int32_t feature_count;
+  int64_t feature_count;
+} graupel_build;
+
+typedef struct graupel_needs {
+  const graupel_build *builds; /* the least capable first */
+  int32_t build_count;
   int32_t flush_subnormals;
   int32_t contiguous;           /* in every dimension, where others need it in the first only */
   const graupel_gpu_code *gpu;  /* null for a CPU */

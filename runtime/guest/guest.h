@@ -202,6 +202,8 @@ int32_t graupel_openmp_thread(void);
 void graupel_guest_observe(graupel_observer *callback, void *data);
 
 /* processor.c */
+/* The number of the best build that this processor can run, or 0 if it can run none. */
+int32_t graupel_choose_build(void);
 bool graupel_check_processor(graupel_context *context);
 
 /* arguments.c. Fills in the spans, and `strided`. */

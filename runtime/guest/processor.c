@@ -1,4 +1,4 @@
-/* Checks that the processor has every feature that the kernel may use. Like all of the guest
+/* Finds the build of the kernel whose features the processor has. Like all of the guest
  * runtime, this is compiled for the architecture's baseline. */
 #include "runtime/guest/guest.h"
 
@@ -37,22 +37,40 @@ static void read_features(uint32_t *words) {
 
 #endif
 
-bool graupel_check_processor(graupel_context *context) {
-  /* Asking takes microseconds in a virtual machine. */
-  static bool passed;
-  if (__atomic_load_n(&passed, __ATOMIC_RELAXED))
-    return true;
+/* The first feature of a build that the processor lacks, or null. */
+static const char *find_missing(int32_t number) {
+  const graupel_build *build = &graupel_kernel_needs.builds[number];
   uint32_t words[GRAUPEL_FEATURE_WORDS] = {0};
   read_features(words);
-  for (int32_t i = 0; i < graupel_kernel_needs.feature_count; ++i) {
-    const graupel_feature *feature = &graupel_kernel_needs.features[i];
-    if (!(words[feature->word] >> feature->bit & 1))
-      return graupel_refuse(context, GRAUPEL_WRONG_MACHINE,
-                            "library %s was built for %s, but this processor lacks %s; build it "
-                            "again for this processor",
-                            graupel_kernel_library.name, graupel_kernel_library.target,
-                            feature->name);
-  }
-  __atomic_store_n(&passed, true, __ATOMIC_RELAXED);
-  return true;
+  for (int64_t i = 0; i < build->feature_count; ++i)
+    if (!(words[build->features[i].word] >> build->features[i].bit & 1))
+      return build->features[i].name;
+  return NULL;
+}
+
+/* How many builds there are up to the best that can run. */
+static int32_t count_builds(void) {
+  /* Asking the processor takes microseconds in a virtual machine. */
+  static int32_t known;
+  int32_t count = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (count != 0)
+    return count;
+  count = graupel_kernel_needs.build_count;
+  while (count != 0 && find_missing(count - 1))
+    --count;
+  __atomic_store_n(&known, count, __ATOMIC_RELAXED);
+  return count;
+}
+
+int32_t graupel_choose_build(void) {
+  const int32_t count = count_builds();
+  return count == 0 ? 0 : count - 1;
+}
+
+bool graupel_check_processor(graupel_context *context) {
+  return count_builds() != 0 ||
+         graupel_refuse(context, GRAUPEL_WRONG_MACHINE,
+                        "library %s was built for %s, but this processor lacks %s; build it "
+                        "again for this processor",
+                        graupel_kernel_library.name, graupel_kernel_library.target, find_missing(0));
 }

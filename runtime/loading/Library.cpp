@@ -132,6 +132,24 @@ std::span<const graupel_parameter> Library::parameters() const {
   return {description->parameters, static_cast<size_t>(description->parameter_count)};
 }
 
+std::string Library::processors() const {
+  void *list = dlsym(handle.get(), concat(description->name, "_graupel_processors").c_str());
+  return list ? reinterpret_cast<const char *(*)()>(list)() : "";
+}
+
+std::vector<std::string> Library::scheduled(const std::string &pass, const std::string &option) const {
+  std::string prefix = concat(pass, "{", option, "=");
+  std::vector<std::string> values;
+  for (const std::string &step : split(description->schedule, ',')) {
+    if (!step.starts_with(prefix))
+      continue;
+    std::string value = step.substr(prefix.size(), step.size() - prefix.size() - 1);
+    if (std::ranges::count(values, value) == 0)
+      values.push_back(value);
+  }
+  return values;
+}
+
 bool Library::isBaseline() const { return std::string(description->kind) == "baseline"; }
 
 const graupel_gpu *Library::gpu() const {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace graupel::runtime {
 
@@ -26,6 +27,14 @@ public:
   const graupel_gpu *gpu() const;
   /// Null unless it is a profiling build.
   const graupel_profile *profile() const;
+
+  /// All that it has code for, separated by commas, if there are several. Else "".
+  std::string processors() const;
+
+  /// The values of an option that comes first in one of its schedule's passes, without repeats.
+  std::vector<std::string> scheduled(const std::string &pass, const std::string &option) const;
+  /// The parts that compute in f32, although its arrays are in f64.
+  std::vector<std::string> partsInSingle() const { return scheduled("sdf-narrow", "where"); }
 
   /// "f32" if it writes 32-bit reals, or has no others; else "f64".
   std::string precision() const;

@@ -23,6 +23,8 @@ public:
 
   std::optional<size_t> find(const std::string &argument) const;
   bool isSingle() const { return library.precision() == "f32"; }
+  /// Whether any of its arithmetic is in f32.
+  bool roundsToSingle() const { return isSingle() || !library.partsInSingle().empty(); }
 
   Library library;
   Binding binding;

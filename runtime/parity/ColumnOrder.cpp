@@ -12,16 +12,7 @@
 namespace graupel::runtime {
 
 std::vector<std::string> getAssumedLoops(const Library &library) {
-  constexpr std::string_view prefix = "sdf-assume-parallel{name=";
-  std::vector<std::string> names;
-  for (const std::string &step : split(library->schedule, ',')) {
-    if (!step.starts_with(prefix))
-      continue;
-    std::string name = step.substr(prefix.size(), step.size() - prefix.size() - 1);
-    if (std::ranges::count(names, name) == 0)
-      names.push_back(name);
-  }
-  return names;
+  return library.scheduled("sdf-assume-parallel", "name");
 }
 
 bool canPermute(const Binding &binding) {

@@ -27,7 +27,7 @@ sdf.program @f(%x: !sdf.array<?x?xf64> {sdf.name = "x", sdf.intent = "inout"}) {
           %new = math.exp %old : f64
           sdf.write %new, %x[%i, %k] : <?x?xf64>
         }
-      } {vector = 8}
+      } {prefetch = 1, vector = 8}
     }
   } {threads = 1}
 }

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import INPUTS, build_host, llvm_tool, run
+from programs import BIN, INPUTS, OPT, build_host, llvm_tool, run
 
 C = ("gcc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Wno-unknown-pragmas")
 FORTRAN = {
@@ -112,6 +112,31 @@ def test_processor_is_checked(libraries, tmp_path, built_for, runs_on, lacking):
     host = build_host(tmp_path, C, [INPUTS / "host.c"], libraries(f"--target=cpu:{built_for}"))
     printed = run(emulator("qemu-x86_64"), "-cpu", runs_on, host, status=3 if lacking else 0)
     assert not lacking or f"cpu:{built_for}, but this processor lacks {lacking};" in printed
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs programs for x86-64")
+def test_the_best_of_several_processors_runs(libraries, tmp_path):
+    built = libraries("--target=cpu:x86-64-v4,x86-64-v2,x86-64-v3")
+    host = build_host(tmp_path, C, [INPUTS / "host.c"], built)
+    qemu = (emulator("qemu-x86_64"), "-cpu")
+    run(host)
+    for machine, best in (("Haswell", "v3"), ("Haswell,-fma", "v2"), ("Nehalem", "v2")):
+        run(*qemu, machine, host)
+        assert (
+            f"cpu:x86-64-{best} on this machine, out of cpu:x86-64-v2,x86-64-v3,x86-64-v4\n"
+            in run(*qemu, machine, BIN / "graupel-run", "info", built[0])
+        )
+    assert "x86-64-v2, but this processor lacks ssse3;" in run(*qemu, "qemu64", host, status=3)
+
+
+def test_processors_that_cannot_share_a_library(tmp_path):
+    def refusal(*flags):
+        return run(OPT, INPUTS / "columns.mlir", *flags, "-o", tmp_path / "liba.so", status=1)
+
+    assert "architectures differ" in refusal("--target=cpu:x86-64,neoverse-v2", "--emit=shared")
+    assert "unknown processor ''" in refusal("--target=cpu:x86-64,", "--emit=shared")
+    assert "need --emit=shared" in refusal("--target=cpu:x86-64,x86-64-v3", "--emit=asm")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(not (ARM_ROOT / "include").is_dir(), reason="needs an aarch64 C library")

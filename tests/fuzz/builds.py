@@ -17,6 +17,7 @@ WHOLE = (
     *("reduce", "recompute", "distribute", "fuse=whole-nests=true", "hoist-maps=from-scans=true"),
     *("search-to-reduction", "fission=around-maps=true"),
     *("columns", "columns", "fuse-levels", "reduce-in-place", "scalarize=cases=8"),
+    *("speculate", "speculate=most=1000"),
 )
 ON_ONE_LOOP = (
     *("interchange=", "fuse=", "fission=", "fission=after=2 ", "tile=size=3 ", "sink-maps="),
@@ -29,6 +30,7 @@ COLUMN_WAYS = {
     ("cpu", ("auto",), False): 56,
     ("cpu", ("reference", "split", "fused", "none"), False): 8,
     ("cpu", ("reference", "split", "auto", "none"), True): 22,
+    ("cpu", ("listed",), False): 12,
     ("gpu", ("auto", "auto", "auto", "auto", "split", "fused", "reference"), False): 14,
 }
 GRID_WAYS = {
@@ -92,10 +94,33 @@ def _apply_random_passes(dice, program, folder, math):
             (folder / "step.mlir").replace(folder / "kernel.mlir")
 
 
+def _write_listed_schedule(dice, program, folder, math):
+    """`auto` up to its arrangement of the work, and then alternatives that list every branch."""
+    _lift(program, folder, math, "--emit=schedule", "-o", "auto.schedule")
+    head = re.split("sdf-tile|sdf-vectorize", (folder / "auto.schedule").read_text())[0]
+
+    def arrange():
+        return (
+            f"sdf-speculate{{most={dice.choice((0, 50))}}},sdf-tile{{size={dice.choice((5, 16))}}},"
+            f"sdf-sink-maps,sdf-vectorize{{width={dice.choice((2, 4, 8))}}},sdf-thread,"
+            f"sdf-compact{{least=0 percent={dice.choice((50, 100))}}},sdf-prefetch"
+        )
+
+    choice = f"when{{columns-below={dice.randint(2, 40)}}},{arrange()},otherwise,{arrange()}"
+    has_choice = dice.random() < 0.4
+    for tail in [choice] * has_choice + [arrange()]:
+        (folder / "listed").write_text(head + tail)
+        with suppress(Refusal):
+            _lift(program, folder, math, "--schedule=listed", refusal="cannot choose")
+            return
+
+
 def build_library(dice, plan, program, folder):
     """For a GPU, kernels.so is the emulation of the library's kernels."""
     math, schedule = f"--math={plan.math}", f"--schedule={plan.schedule}"
     shared = ("--emit=shared", "-o", "libbuilt.so")
+    if plan.schedule == "listed":
+        _write_listed_schedule(dice, program, folder, math)
     if plan.has_passes:
         _apply_random_passes(dice, program, folder, math)
         call(folder, OPT, "kernel.mlir", math, schedule, *shared)

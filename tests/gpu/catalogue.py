@@ -47,13 +47,14 @@ ENTRIES = (
     "failing",
     "switched",
 )
-ENTRIES += ("compressed", "substeps")
+ENTRIES += ("compressed", "substeps", "late")
 SHAPES = {
     **{f"{entry}_auto": () for entry in ENTRIES},
     **{f"{entry}_reference": ("--schedule=reference",) for entry in ("private", "reduce")},
     "between_none": ("--schedule=none",),
     "sparse_packed": ("--sdf-pack=loop=i.1 columns=32 levels=3",),
     "sparse_listed": ("--sdf-pack=loop=i.1 columns=4096 levels=16",),
+    "late_chosen": ("--guard=WET=wet", f"--schedule={INPUTS / 'chosen.schedule'}"),
 }
 PROFILED = ("auto_f64", "sparse_auto", "sparse_packed")
 FUNCTIONS = {"exp2": 2, "exp": 2, "log2": 3, "log": 4, "log10": 4, "div": 0.51, "div_estimated": 2}

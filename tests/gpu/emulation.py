@@ -30,8 +30,6 @@ def compile_kernels(arguments, path):
     run(OPT, *arguments, "--emit=llvm", "-o", source)
     text = re.sub(r'(?m) addrspace\(\d\)| syncscope\("\w+"\)|^target .*', "", source.read_text())
     text = re.sub(r"@llvm\.(nvvm[\w.]+)", lambda call: "@" + call[1].replace(".", "_"), text)
-    text = re.sub(r'asm sideeffect "prefetch[^"]*", "l"', "@prefetch", text)
-    text += "declare void @prefetch(ptr)\n"
     text, count = re.subn(r'asm "rcp.approx.ftz.f32[^"]*", "=f,f"', "@nvvm_rcp_approx_ftz_f", text)
     if count and "declare float @nvvm_rcp_approx_ftz_f" not in text:
         text += "declare float @nvvm_rcp_approx_ftz_f(float)\n"

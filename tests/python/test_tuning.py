@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 import xarray
 from graupel import _steps, _tools
-from graupel.tuning import measure, space
+from graupel.tuning import measure, rules, space
 from graupel.tuning.study import Problem, locked
 from programs import BIN, OPT, run
 
@@ -179,3 +180,65 @@ def test_command_in_steps(source, tmp_path):
     assert "holds other files" in tune(*kernel, "--folder=.", status=1)
     assert "build the candidates first" in tune("--step=time", "--folder=no", status=1)
     assert "positive" in tune("--budget=-1", status=2)
+
+
+def test_rules_separate_sizes_and_then_clouds():
+    a, b, c = (_steps.parse(f"sdf-tile{{size={size}}}") for size in (1, 2, 3))
+
+    def written(*cases):
+        return _steps.pipeline(rules.write_rules([rules.Case(*case) for case in cases]))
+
+    assert written((100, {}, a), (10_000, {}, a)) == "sdf-tile{size=1}"
+    assert written((10_000, {}, b), (100, {}, a)) == (
+        "when{columns-below=1001},sdf-tile{size=1},otherwise,sdf-tile{size=2},end"
+    )
+    wet, dry = {"MASK": 50, "SIG": 11}, {"MASK": 10, "SIG": 10}
+    assert written((100, wet, a), (100, dry, b), (100, dry | {"MASK": 11}, c), (400, wet, c)) == (
+        "when{columns-below=201 guard=MASK percent-below=30},sdf-tile{size=2},"
+        "when{columns-below=201},sdf-tile{size=1},otherwise,sdf-tile{size=3},end"
+    )
+
+
+def test_several_workloads_give_one_library(source, settle, tmp_path, monkeypatch):
+    def clouds(share):
+        qr = np.where(np.random.default_rng(0).random((4, 64)) < share, 0.5, -0.5)
+        return xarray.Dataset({"rho": (("height", "ncells"), qr + 1), "qr": (("height", "ncells"), qr)})
+
+    real_race = measure.Bench.race
+
+    def race(bench, trials, repeats):
+        """Each workload favours another change."""
+        real_race(bench, trials[:1], 1)
+        favourite = {"workload-2": "distance=2", "workload-3": "width="}.get(bench.study.folder.name[:10], "auto")
+        return [[1.0 if favourite in trial.change else 2.0] for trial in trials]
+
+    monkeypatch.setattr(measure.Bench, "race", race)
+    also = [graupel.Workload(clouds(0.1), 64), graupel.Workload(clouds(0.9), 6400)]
+    result = graupel.tune(settle, clouds(0.9), columns=64, also=also, trials=3, budget=9000)
+    conditions = [line for line in result.schedule.splitlines() if line.startswith("when")]
+    assert re.fullmatch(r"when{columns-below=641 guard=MASK percent-below=(4|5)\d}", conditions[0])
+    assert conditions[1:] == ["when{columns-below=641}"]
+    assert set(result.to_dataframe().workload) == {1, 2, 3}
+
+    result.save_schedule(tmp_path / "best")
+    flags = ["--entry=settle", "--guard=MASK=wet", f"--schedule={tmp_path / 'best'}"]
+    run(OPT, source, *flags, "--emit=shared", "-o", tmp_path / "libkernel.so")
+    assert (tmp_path / "libkernel.so").read_bytes() == result.library().path.read_bytes()
+
+
+@pytest.mark.parametrize(("error_budget", "status"), [(1e-4, "ok"), (1e-12, "inexact")])
+def test_parts_in_f32_keep_to_the_error_budget(monkeypatch, error_budget, status):
+    def race(bench, trials, repeats):
+        return [[1.0 if trial.in_f32 else 2.0 if trial.number else 3.0] for trial in trials]
+
+    monkeypatch.setattr(measure.Bench, "race", race)
+    result = graupel.tune(allow_f32="fall_speed", error_budget=error_budget, trials=3, budget=9000)
+    assert (result.trials[2].in_f32, result.trials[2].status) == (["fall_speed"], status)
+    assert ("sdf-narrow{where=fall_speed}" in result.schedule) == (status == "ok")
+    if status == "ok":
+        assert 0 < result.changes["qr"] < 1e-7
+        assert "It computes fall_speed in f32" in str(result)
+    with pytest.raises(graupel.Error, match="must be given together"):
+        graupel.tune(allow_f32="fall_speed")
+    with pytest.raises(graupel.Error, match="cannot compute 'fall_sped' in f32"):
+        graupel.tune(allow_f32="fall_sped", error_budget=error_budget)

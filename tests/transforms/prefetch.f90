@@ -8,7 +8,7 @@
 ! CHECK: sdf.read %b[{{.*}}] {prefetch = -4 : i64}
 ! CHECK: sdf.read %b[{{.*}}] : <
 ! CHECK: sdf.read %w[{{.*}}] : <
-! UNMAPPED: remark: sdf-prefetch did nothing: no thread of a GPU kernel steps through an argument
+! UNMAPPED: remark: sdf-prefetch did nothing: there is no vector map, and no thread of a GPU steps through an argument
 ! DISTANCE: error: the distance must lie between 1 and 1024
 subroutine upwards(n, m, a, b, w)
   real(8) :: a(n, m), b(n, m), w(m), x

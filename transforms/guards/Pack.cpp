@@ -6,6 +6,7 @@
 #include "ir/dialect/Iterations.h"
 #include "transforms/support/LoopRewrites.h"
 #include "transforms/support/Motion.h"
+#include "transforms/support/WritingBranches.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -19,42 +20,6 @@ namespace graupel::sdf {
 /// A list costs a few dozen instructions for each point.
 static constexpr int64_t kWorthPacking = 400;
 static constexpr int64_t kMostPoints = 1 << 16;
-
-/// Whether a value can differ between columns.
-static bool dependsOnData(Value value) {
-  llvm::SetVector<Value> values;
-  values.insert(value);
-  for (unsigned next = 0; next < values.size(); ++next)
-    if (Operation *op = Value(values[next]).getDefiningOp()) {
-      if (!getAccesses(op).empty())
-        return true;
-      values.insert_range(getInputs(op));
-    }
-  return false;
-}
-
-/// The read of an element that the branch leaves holding this result, whichever side runs, or null.
-static ReadOp findElement(scf::IfOp branch, OpResult result) {
-  auto old = branch.elseYield().getOperand(result.getResultNumber()).getDefiningOp<ReadOp>();
-  if (!old || old->getBlock() != branch->getBlock())
-    return {};
-  auto writes = [&](Operation &op) { return writesTo(&op, old.getContainer()); };
-  auto ops = llvm::reverse(*branch.thenBlock());
-  auto last = llvm::find_if(ops, writes);
-  auto write = last == ops.end() ? WriteOp() : dyn_cast<WriteOp>(*last);
-  bool isHeld = write && !write.getReduction() &&
-                write.getValue() == branch.thenYield().getOperand(result.getResultNumber()) &&
-                compareSubscripts(write.getIndices(), old.getIndices()) == Subscripts::Same &&
-                std::none_of(old->getIterator(), branch->getIterator(), writes);
-  return isHeld ? old : ReadOp();
-}
-
-/// Whether all that the branch does is to write when its condition holds.
-static bool onlyWrites(scf::IfOp branch) {
-  return (!branch.elseBlock() || branch.elseBlock()->without_terminator().empty()) &&
-         llvm::all_of(branch.getResults(),
-                      [&](OpResult result) { return findElement(branch, result); });
-}
 
 /// The first costly branch of that kind that only other branches enclose.
 static scf::IfOp findBranch(Block &block, int64_t leastCost) {
@@ -241,9 +206,7 @@ void Packer::emitList() {
 }
 
 void Packer::rewrite(int64_t width, int64_t depth) {
-  b.setInsertionPointAfter(branch);
-  for (OpResult result : branch.getResults())
-    result.replaceAllUsesWith(b.clone(*findElement(branch, result))->getResult(0));
+  readResultsAgain(branch);
   tileWidth = width;
   tileLoop(columns, width);
   tileLoop(levels, depth);

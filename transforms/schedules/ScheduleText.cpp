@@ -1,6 +1,8 @@
 // Running a schedule, recording it, and its file format.
 #include "transforms/schedules/Schedules.h"
 
+#include "ir/dialect/Schedule.h"
+#include "transforms/schedules/Alternatives.h"
 #include "transforms/schedules/HideFallbacks.h"
 #include "transforms/schedules/Instrumentation.h"
 
@@ -12,7 +14,7 @@ using namespace mlir;
 namespace graupel::sdf {
 
 static constexpr StringLiteral kHeader = "graupel-schedule";
-static constexpr unsigned kScheduleVersion = 1;
+static constexpr unsigned kScheduleVersion = 2;
 
 /// Splits at the commas and line ends that stand outside braces and quotes.
 static SmallVector<StringRef> splitPasses(StringRef text) {
@@ -34,9 +36,23 @@ static SmallVector<StringRef> splitPasses(StringRef text) {
 
 std::string formatSchedule(StringRef pipeline) {
   std::string text = (kHeader + " " + Twine(kScheduleVersion) + "\n").str();
-  for (StringRef pass : splitPasses(pipeline))
-    text += (pass + "\n").str();
+  bool isInside = false;
+  for (StringRef step : splitPasses(pipeline)) {
+    text += ((isInside && !isMarker(step) ? "  " : "") + step + "\n").str();
+    isInside = isMarker(step) ? step != "end" : isInside;
+  }
   return text;
+}
+
+/// Version 1 left it to the back ends to prefetch on a CPU, and to skip a warp's idle levels.
+static void addBackEndChoices(SmallVectorImpl<StringRef> &passes) {
+  auto has = [&](StringRef name) {
+    return llvm::any_of(passes, [&](StringRef pass) { return pass.split('{').first.trim() == name; });
+  };
+  if (has("sdf-blocks"))
+    passes.push_back("sdf-skip-idle");
+  else if (has("sdf-vectorize"))
+    passes.push_back("sdf-prefetch{distance=1}");
 }
 
 llvm::Expected<std::string> parseSchedule(StringRef text) {
@@ -60,6 +76,8 @@ llvm::Expected<std::string> parseSchedule(StringRef text) {
                                      "', and this graupel reads versions up to " +
                                      Twine(kScheduleVersion));
     passes.erase(passes.begin());
+    if (version == 1)
+      addBackEndChoices(passes);
   } else if (passes.empty()) {
     return llvm::createStringError("it is empty");
   }
@@ -81,26 +99,44 @@ static std::string printPass(Pass &pass) {
   return options.empty() ? name.str() : (name + "{" + llvm::join(options, " ") + "}").str();
 }
 
-LogicalResult applySchedule(ModuleOp module, StringRef pipeline) {
+void recordSteps(ModuleOp module, ArrayRef<std::string> steps) {
+  SmallVector<std::string> all(steps);
+  if (!getSchedule(module).empty())
+    all.insert(all.begin(), getSchedule(module).str());
+  module->setAttr(kScheduleAttr, StringAttr::get(module.getContext(), llvm::join(all, ",")));
+}
+
+static LogicalResult applyPasses(ModuleOp module, ArrayRef<StringRef> steps) {
   PassManager passes(module.getContext(), ModuleOp::getOperationName());
-  for (StringRef pass : splitPasses(pipeline)) {
+  for (StringRef step : steps) {
     std::string problem;
     llvm::raw_string_ostream out(problem);
-    if (failed(parsePassPipeline(pass, passes, out)))
+    if (failed(parsePassPipeline(step, passes, out)))
       return emitError(UnknownLoc::get(module.getContext()))
-             << "the schedule's step '" << pass << "' is not a pass with valid options; see --help";
+             << "the schedule's step '" << step << "' is not a pass with valid options; see --help";
   }
+  watchSettledArithmetic(passes);
   hideFallbacks(passes);
   instrument(passes);
   if (failed(passes.run(module)))
     return failure();
-
   SmallVector<std::string> applied;
-  if (auto before = module->getAttrOfType<StringAttr>(kScheduleAttr); before && !before.empty())
-    applied.push_back(before.str());
   for (Pass &pass : passes)
     applied.push_back(printPass(pass));
-  module->setAttr(kScheduleAttr, StringAttr::get(module.getContext(), llvm::join(applied, ",")));
+  recordSteps(module, applied);
+  return success();
+}
+
+LogicalResult applySchedule(ModuleOp module, StringRef pipeline) {
+  SmallVector<StringRef> all = splitPasses(pipeline);
+  ArrayRef<StringRef> steps = all;
+  do {
+    ArrayRef<StringRef> passes = steps.take_until(isMarker);
+    steps = steps.drop_front(passes.size());
+    if (failed(applyPasses(module, passes)) ||
+        (!steps.empty() && failed(applyAlternatives(module, steps))))
+      return failure();
+  } while (!steps.empty());
   return success();
 }
 

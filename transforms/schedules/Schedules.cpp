@@ -2,9 +2,12 @@
 #include "transforms/schedules/Schedules.h"
 
 #include "ir/analysis/Resources.h"
+#include "ir/dialect/GpuMapping.h"
 #include "ir/dialect/SetUp.h"
 #include "transforms/schedules/Grids.h"
+#include "transforms/schedules/Measures.h"
 #include "transforms/schedules/Sizes.h"
+#include "transforms/support/Motion.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,6 +15,9 @@ using namespace mlir;
 namespace graupel::sdf {
 
 using Pipeline = SmallVector<std::string>;
+
+/// With a thread for each, about so many columns give every scheduler of a large GPU two warps.
+static constexpr int64_t kFewColumns = 32768;
 
 namespace {
 /// Runs passes a few at a time, so that each choice sees the program as it then is.
@@ -36,7 +42,7 @@ public:
 
 private:
   void run(const Pipeline &passes) {
-    if (succeeded(status))
+    if (succeeded(status) && !passes.empty())
       status = applySchedule(module, llvm::join(passes, ","));
   }
 
@@ -63,21 +69,42 @@ private:
       run({"sdf-contract"});
   }
 
-  void mapToCpu(int64_t registers = 1) {
+  void mapToCpu(int64_t registers = 1, bool compacts = false) {
     int64_t lanes = registers * chooseLanes(module, processor);
     run({"sdf-vectorize{width=" + std::to_string(lanes) + "}", "sdf-thread"});
+    if (compacts)
+      run({"sdf-compact{percent=75}"});
+    run({"sdf-prefetch{distance=1}"});
+  }
+
+  /// Answers a question about a copy, which may be transformed without a word.
+  bool tryOnCopy(function_ref<bool(Scheduler &)> question) {
+    OwningOpRef<ModuleOp> copy = module.clone();
+    ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) { return success(); });
+    Scheduler trial(*copy, processor);
+    return question(trial) && succeeded(trial.status);
+  }
+
+  bool gainsList(const Pipeline &passes) {
+    auto countLists = [&] {
+      int count = 0;
+      module.walk([&](AppendOp) { ++count; });
+      return count;
+    };
+    int before = countLists();
+    run(passes);
+    return countLists() > before;
   }
 
   void keepLoopOrder() {
     flatten();
     reduceArithmetic();
-    processor.isGpu ? run({"sdf-blocks"}) : mapToCpu();
+    processor.isGpu ? run({"sdf-blocks", "sdf-skip-idle"}) : mapToCpu();
   }
 
   void scheduleColumns(StringRef name) {
     gatherColumns();
-    bool splits = name == "split" || (name == "auto" && processor.isGpu &&
-                                      computesInDouble(module) && isWorthSplitting());
+    bool splits = name == "split" || (name == "auto" && processor.isGpu && isWorthSplitting());
     splits ? splitPhases() : fusePhases();
     processor.isGpu ? finishForGpu(splits) : finishForCpu();
   }
@@ -106,24 +133,14 @@ private:
   /// Separate kernels move more data, but keep more of a GPU busy. That pays if one of them has a
   /// branch to pack, and if no more than a few numbers for each column pass between them.
   bool isWorthSplitting() {
-    OwningOpRef<ModuleOp> copy = module.clone();
-    ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) { return success(); });
-    auto countLists = [&] {
-      int count = 0;
-      copy->walk([&](AppendOp) { ++count; });
-      return count;
-    };
     auto isField = [](TransientOp op) {
       bool isShared = getEnclosingLoops(op).empty();
       return WalkResult(failure(isShared && op.getExtents().size() > 1));
     };
-    Scheduler trial(*copy, processor);
-    trial.splitPhases();
-    if (copy->walk(isField).wasInterrupted())
-      return false;
-    int before = countLists();
-    trial.run({"sdf-pack"});
-    return succeeded(trial.status) && countLists() > before;
+    return tryOnCopy([&](Scheduler &trial) {
+      trial.splitPhases();
+      return !trial.module.walk(isField).wasInterrupted() && trial.gainsList({"sdf-pack"});
+    });
   }
 
   void finishForCpu() {
@@ -134,20 +151,58 @@ private:
     // A column at a time would stride through memory. A tile of columns goes level by level
     // instead, and what its columns carry stays in the cache.
     run({"sdf-tile{size=" + std::to_string(*tile) + "}", "sdf-sink-maps"});
-    mapToCpu();
+    bool compacts = tryOnCopy([](Scheduler &trial) {
+      return trial.gainsList({"sdf-vectorize", "sdf-thread", "sdf-compact"});
+    });
+    // Two registers overlap the long chains of a costly branch. Their idle lanes would cost more
+    // than that gains, if lists did not take care of those.
+    constexpr int64_t kEnoughLanes = 8;
+    mapToCpu(compacts && chooseLanes(module, processor) < kEnoughLanes ? 2 : 1, compacts);
   }
 
-  /// In f64 a GPU is bound by arithmetic, so idle lanes cost more than a list does. In f32 the
-  /// hardware has exponentials and logarithms, and a thread for each column is enough.
+  /// Within one sweep a list needs barriers at every few levels, which only f64 work pays for.
   void finishForGpu(bool isSplit) {
-    if (computesInDouble(module))
-      run({isSplit ? "sdf-pack{columns=128 levels=6}" : "sdf-pack{columns=128 levels=4}"});
+    if (!isSplit && computesInDouble(module))
+      run({"sdf-pack{columns=128 levels=4}"});
     reduceArithmetic();
-    RegisterCaps caps = chooseRegisterCaps(module);
-    run({"sdf-blocks{size=" + std::to_string(chooseBlockSize(module)) +
-             " registers=" + std::to_string(caps.forColumns) +
-             " tile-registers=" + std::to_string(caps.forTiles) + "}",
-         "sdf-prefetch{distance=1}"});
+    Pipeline forMany = planKernels(isSplit, /*isSmallCall=*/false);
+    // An alternative takes as long to compile as the rest, which is minutes for a large scheme.
+    constexpr int64_t kMostOperations = 3000;
+    bool hasSweeps = module.walk([](ScanOp) { return WalkResult::interrupt(); }).wasInterrupted();
+    if (!hasSweeps || countOperations(module) > kMostOperations || !findColumnLoop(*module.getOps<ProgramOp>().begin()))
+      return run(forMany);
+    Pipeline both = {"when{columns-below=" + std::to_string(kFewColumns) + "}"};
+    both.append(planKernels(isSplit, /*isSmallCall=*/true));
+    both.push_back("otherwise");
+    both.append(forMany);
+    both.push_back("end");
+    run(both);
+  }
+
+  /// A small call leaves most of a GPU idle, and takes as long as one column does. So it spends
+  /// registers and instructions on not waiting, and cuts the levels into more tiles.
+  Pipeline planKernels(bool isSplit, bool isSmallCall) {
+    Pipeline passes;
+    if (isSplit)
+      passes.push_back(isSmallCall ? "sdf-pack{columns=128 levels=2}" : "sdf-pack{columns=128 levels=6}");
+    // The hardware has exponentials and logarithms in f32, which makes needless ones cheap.
+    if (isSplit)
+      passes.push_back(isSmallCall || !computesInDouble(module) ? "sdf-speculate{most=1000}" : "sdf-speculate");
+    RegisterCaps caps;
+    int64_t size = 0;
+    auto chooseSizes = [&](Scheduler &trial) {
+      trial.run(passes);
+      caps = chooseRegisterCaps(trial.module);
+      size = chooseBlockSize(trial.module);
+      return true;
+    };
+    passes.empty() ? chooseSizes(*this) : tryOnCopy(chooseSizes);
+    passes.push_back("sdf-blocks{size=" + std::to_string(size) + " registers=" +
+                     std::to_string(isSmallCall ? kMostRegisters : caps.forColumns) +
+                     " tile-registers=" + std::to_string(caps.forTiles) + "}");
+    passes.push_back(isSmallCall ? "sdf-prefetch{distance=1 near=true}" : "sdf-prefetch{distance=1}");
+    passes.push_back("sdf-skip-idle");
+    return passes;
   }
 
   /// A processor keeps the source's loop order, and takes each tile or block through all phases
@@ -180,8 +235,7 @@ private:
 } // namespace
 
 LogicalResult separateSetUp(ModuleOp module) {
-  auto applied = module->getAttrOfType<StringAttr>(kScheduleAttr);
-  if (!mayNeedSetUp(module) || (applied && applied.getValue().contains("sdf-set-up")))
+  if (!mayNeedSetUp(module) || getSchedule(module).contains("sdf-set-up"))
     return success();
   return applySchedule(module, "sdf-inline,sdf-set-up");
 }

@@ -2,7 +2,7 @@
 #ifndef GRAUPEL_TRANSFORMS_SCHEDULES_SCHEDULES_H
 #define GRAUPEL_TRANSFORMS_SCHEDULES_SCHEDULES_H
 
-#include "ir/dialect/Ops.h"
+#include "ir/dialect/Schedule.h"
 
 #include "llvm/Support/Error.h"
 
@@ -36,6 +36,9 @@ llvm::Expected<std::string> parseSchedule(llvm::StringRef text);
 
 /// Runs a pipeline, and adds it to the schedule that the module records.
 mlir::LogicalResult applySchedule(mlir::ModuleOp module, llvm::StringRef pipeline);
+
+/// Adds steps to the schedule that the module records.
+void recordSteps(mlir::ModuleOp module, llvm::ArrayRef<std::string> steps);
 
 /// Applies `sdf-set-up`, if the program runs an initialiser and no schedule has done so.
 mlir::LogicalResult separateSetUp(mlir::ModuleOp module);

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/Dependence.h"
 #include "ir/analysis/Linear.h"
+#include "ir/dialect/Iterations.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -33,6 +34,18 @@ bool isRangeAvailable(Loop loop, Operation *point) {
 void makeRangeAvailable(Loop loop, Operation *point) {
   for (Value bound : {loop.lower(), loop.upper(), loop.step()})
     makeAvailable(bound, point);
+}
+
+bool dependsOnData(Value value) {
+  llvm::SetVector<Value> values;
+  values.insert(value);
+  for (unsigned next = 0; next < values.size(); ++next)
+    if (Operation *op = Value(values[next]).getDefiningOp()) {
+      if (!getAccesses(op).empty())
+        return true;
+      values.insert_range(getInputs(op));
+    }
+  return false;
 }
 
 int64_t countOperations(Operation *root) {

@@ -17,6 +17,9 @@ bool canMakeAvailable(mlir::Value value, mlir::Operation *point, int64_t budget 
 bool isRangeAvailable(Loop loop, mlir::Operation *point);
 void makeRangeAvailable(Loop loop, mlir::Operation *point);
 
+/// Whether an element of a container takes part in the value.
+bool dependsOnData(mlir::Value value);
+
 /// `root` and all that it holds.
 int64_t countOperations(mlir::Operation *root);
 

@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 import subprocess
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from graupel._steps import Steps
 from graupel.errors import Error
 from graupel.program import Program, read
 from graupel.tuning import space
-from graupel.tuning.study import Failure, Problem, Study, Trial
+from graupel.tuning.study import Allowed, Failure, Problem, Study, Trial
 
 _RECORD = re.compile(rb'sdf\.schedule = "([^"]*)"')
 
@@ -28,8 +29,27 @@ def _require_same_program(study: Study, program: Program) -> None:
         )
 
 
-def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
-    """Begins a search, or takes up the one that the folder holds."""
+def _check_f32(program: Program, allowed: Allowed) -> None:
+    if bool(allowed.f32) != (allowed.error_budget is not None):
+        raise Error("parts in f32 and an error budget must be given together")
+    if allowed.error_budget is not None and not 0 < allowed.error_budget < 1:
+        raise Error(
+            f"the error budget is a share of each output's peak, between 0 and 1, "
+            f"not {allowed.error_budget}"
+        )
+    if allowed.f32:
+        program.narrow("+".join(allowed.f32))
+
+
+def start(
+    folder: Path, program: Program, allowed: Allowed, seeds: Mapping[str, Steps] | None = None
+) -> Study:
+    """Begins a search, or takes up the one that the folder holds.
+
+    With `seeds` in place of the named schedules, only passes that keep the bits are searched.
+    """
+    _check_f32(program, allowed)
+    allow_drop = allowed.drop
     guards = {guard.upper(): guard for guard in program.guards}
     for name in allow_drop:
         if name.upper() not in guards:
@@ -43,6 +63,9 @@ def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
         program.target,
         list(program.guards),
         sorted({guards[name.upper()] for name in allow_drop}),
+        sorted(set(allowed.f32)),
+        allowed.error_budget or 0,
+        seeds is not None,
     )
     if (folder / "study.json").exists():
         study = Study.open(folder)
@@ -58,8 +81,11 @@ def start(folder: Path, program: Program, allow_drop: list[str]) -> Study:
     else:
         study = Study(folder, problem)
         others = () if problem.target.startswith("cpu") else ("split", "fused")
-        for name in ("reference", *others, "auto"):
-            study.seeds[name] = _steps.pipeline(program.finish(name)._steps[len(program._steps) :])
+        seeds = seeds or {
+            name: program.finish(name)._steps[len(program._steps) :]
+            for name in ("reference", *others, "auto")
+        }
+        study.seeds = {name: _steps.pipeline(steps) for name, steps in seeds.items()}
         study.save()
     _tools.write(study.source, program._origin)
     return study
@@ -128,6 +154,7 @@ def build_next(study: Study, count: int, timeout: float) -> list[Trial]:
         number = len(study.trials) + len(trials)
         trial = Trial(number, proposal.parent, proposal.change, _steps.pipeline(proposal.steps))
         trial.dropped = [step.get("name") or "" for step in proposal.steps if step.drops_guard]
+        trial.in_f32 = space.parts_in_f32(proposal.steps)
         _build_oracle(study, trial, timeout)
         trials.append(trial)
     known = {trial.digest: trial.number for trial in reversed(study.trials) if trial.digest}

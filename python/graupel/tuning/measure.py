@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import statistics
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     import xarray
 
 FINALISTS = 4
-_FIELD_ERROR = re.compile(r"^(\S+) +(0|nan|inf|\d\.\d+e[-+]\d+) ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,17 @@ class Workload:
     columns: int | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     options: Sequence[str] = ()
+
+    def check(self) -> None:
+        if self.columns is not None and self.columns < 1:
+            raise ValueError(f"columns must be positive, not {self.columns}")
+        if isinstance(self.data, str | os.PathLike) and not Path(self.data).is_file():
+            raise Error(f"cannot open the input {self.data}: there is no such file")
+
+
+def _error(field: dict[str, Any]) -> float:
+    """A record has null for what is not finite."""
+    return float("inf" if field["max_error"] is None else field["max_error"])
 
 
 def _hash(data: "Path | xarray.Dataset") -> str:
@@ -58,15 +67,12 @@ class Bench:
 
     def __init__(self, study: Study, workload: Workload, timeout: float) -> None:
         self.study, self.timeout = study, timeout
-        if workload.columns is not None and workload.columns < 1:
-            raise ValueError(f"columns must be positive, not {workload.columns}")
+        workload.check()
         options = [f"--set={name}={value}" for name, value in workload.settings.items()]
         options += [workload.options] if isinstance(workload.options, str) else workload.options
         self.size = [f"--columns={workload.columns}"] if workload.columns else []
         data = workload.data
         source = Path(data) if isinstance(data, str | os.PathLike) else data
-        if isinstance(source, Path) and not source.is_file():
-            raise Error(f"cannot open the input {source}: there is no such file")
         processor = _tools.processor()
         self.check_conditions(
             {
@@ -109,14 +115,33 @@ class Bench:
         study, problem = self.study, self.study.problem
         exact = ["--exact"] * (problem.math == "strict" and problem.target.startswith("cpu"))
         oracle = study.oracle(trial.dropped)
-        result = self.run("verify", study.library(trial), "--against", oracle, *exact)
-        if result.returncode != 0:
+        library = study.library(trial)
+        if trial.in_f32:
+            self.check_error_budget(self.compare(library, oracle))
+        elif (result := self.run("verify", library, "--against", oracle, *exact)).returncode != 0:
             raise Failure("wrong", _tools.complaint(result))
-        if trial.dropped:
-            # Both are plain builds, so what differs is the guards' doing alone.
-            report = self.run("verify", oracle, "--against", study.oracle([]), "--exact").stdout
-            fields = report.partition("\nconserved")[0]
-            trial.changes = {name: float(error) for name, error in _FIELD_ERROR.findall(fields)}
+        if trial.changes_results:
+            # If both are plain builds, what differs is the guards' doing alone.
+            report = self.compare(library if trial.in_f32 else oracle, study.oracle([]))
+            trial.changes = {field["name"]: _error(field) for field in report["fields"]}
+
+    def compare(self, library: Path, other: Path) -> dict[str, Any]:
+        """The record of a comparison bit by bit."""
+        path = self.study.folder / "verify.json"
+        self.run("verify", library, "--against", other, "--exact", f"--json={path}")
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        return record
+
+    def check_error_budget(self, report: dict[str, Any]) -> None:
+        for field in report["fields"]:
+            if not _error(field) <= self.study.problem.error_budget * (field["peak"] or 0):
+                raise Failure(
+                    "inexact",
+                    f"{field['name']} changes by {_error(field):g}, and its peak is {field['peak']}",
+                )
+        for budget in report["budgets"]:
+            if budget["name"] in report["failed"]:
+                raise Failure("inexact", f"it does not conserve {budget['name']} as f64 does")
 
     def race(self, trials: Sequence[Trial], repeats: int) -> list[list[float]]:
         """Seconds of each call. The libraries take turns, each on freshly restored inputs."""
@@ -124,7 +149,9 @@ class Bench:
         libraries = [self.study.library(trial) for trial in trials]
         options = [*self.size, "--warmup=1", f"--repeats={repeats}", f"--json={record}"]
         self.run("bench", *libraries, *options, scale=max(1, len(trials) * repeats / 10))
-        results = json.loads(record.read_bytes())["results"]
+        measured = json.loads(record.read_bytes())
+        results = measured["results"]
+        self.study.conditions["columns"] = measured["columns"]
         if device := results[0].get("device"):
             self.check_conditions({"device": device})
         return [result["samples_s"] for result in results]
@@ -155,9 +182,9 @@ class Bench:
         self.study.save()
 
     def finalists(self) -> list[Trial]:
-        """The fastest, the leader, the seeds, and the fastest that drops no guard."""
+        """The fastest, the leader, the seeds, and the fastest that keeps the results."""
         ranking = self.study.ranking()
-        faithful = [trial for trial in ranking if not trial.dropped][:1]
+        faithful = [trial for trial in ranking if not trial.changes_results][:1]
         leader = self.study.leader()
         return [
             trial
@@ -179,7 +206,7 @@ class Bench:
             for trial, median in zip(finalists, seconds):
                 trial.final_seconds = median
             # Other results are not worth a gain that may be noise.
-            scores = [s / (1 - MARGIN * bool(t.dropped)) for t, s in zip(finalists, seconds)]
+            scores = [s / (1 - MARGIN * t.changes_results) for t, s in zip(finalists, seconds)]
             self.study.winner = finalists[scores.index(min(scores))].number
             self.study.save()
             return

@@ -31,13 +31,16 @@ class Result:
         host = f"{conditions['threads']} threads of {conditions['processor']}"
         machine = conditions.get("device", host)
         comment = f"Tuned for {problem.target} on {machine}. {' '.join(conditions['options'])}"
+        return _steps.schedule_file(self._winning_steps(), [comment.rstrip()])
+
+    def _winning_steps(self) -> _steps.Steps:
         count = len(self._study.prefix()) + len(_steps.parse(self.best.asked))
         steps = _steps.parse(self.best.schedule)
-        return _steps.schedule_file(steps[len(steps) - count :], [comment.rstrip()])
+        return steps[len(steps) - count :]
 
     @property
     def changes(self) -> dict[str, float]:
-        """If the winner drops guards: how far that moves each output, at the most."""
+        """If the winner drops guards or has parts in f32: how far that moves each output, at the most."""
         return dict(self.best.changes)
 
     @property
@@ -70,6 +73,7 @@ class Result:
                 "final_seconds": trial.final_seconds,
                 "winner": trial is self.best,
                 "dropped_guards": " ".join(trial.dropped),
+                "in_f32": " ".join(trial.in_f32),
                 "output_changes": " ".join(f"{k}={v:g}" for k, v in trial.changes.items()),
                 "detail": trial.detail,
                 "schedule": trial.schedule or trial.asked,
@@ -102,8 +106,10 @@ class Result:
             f"{1e3 * (self.best.final_seconds or 0):.3f} ms a call.",
             *(f"  {ratio:.2f}x the speed of {name}" for name, ratio in self.speedups.items()),
         ]
-        if self.best.dropped:
-            lines.append(f"It drops {' and '.join(self.best.dropped)}. The largest changes:")
+        if self.best.changes_results:
+            drops = f"It drops {' and '.join(self.best.dropped)}. " * bool(self.best.dropped)
+            rounds = f"It computes {', '.join(self.best.in_f32)} in f32. " * bool(self.best.in_f32)
+            lines.append(f"{drops}{rounds}The largest changes:")
             lines += [f"  {name:10} {change:g}" for name, change in self.changes.items()]
         return "\n".join(lines)
 

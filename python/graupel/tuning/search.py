@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 
 from tqdm.auto import tqdm
 
+from graupel._steps import Steps
 from graupel._tools import PathLike
 from graupel.tuning.measure import FINALISTS, Bench, Workload
 from graupel.tuning.result import Result
-from graupel.tuning.study import Study, locked
+from graupel.tuning.study import Allowed, Study, locked
 
 if TYPE_CHECKING:
     import xarray
@@ -79,12 +80,6 @@ class Tuner:
         with locked(self.folder), tqdm(total=budget, bar_format=layout, disable=hidden) as bar:
             yield _Clock(budget, bar)
 
-    def _start(self, program: "Program", allow_drop: Sequence[str]) -> Study:
-        from graupel.tuning.candidates import start
-
-        names = [allow_drop] if isinstance(allow_drop, str) else list(allow_drop)
-        return start(self.folder, program, names)
-
     def _build_next(self, study: Study, clock: _Clock, most: int | None, reserve: float) -> bool:
         """Whether there was anything to build, and time for it. The seeds are always built."""
         from graupel.tuning.candidates import build_next
@@ -117,23 +112,59 @@ class Tuner:
         clock.show(bench.study)
         return Result(bench.study)
 
-    def run(
+    def _search(
         self,
         program: "Program",
         workload: Workload,
-        *,
-        budget: float = 300,
-        allow_drop: Sequence[str] = (),
-        trials: int | None = None,
+        budget: float,
+        allowed: Allowed,
+        trials: int | None,
+        seeds: Mapping[str, Steps] | None = None,
     ) -> Result:
-        """Builds and times in turn, until the budget or `trials` is spent or no change helps."""
+        from graupel.tuning.candidates import start
+
         with self._working(budget, create=True) as clock:
-            study = self._start(program, allow_drop)
+            study = start(self.folder, program, allowed, seeds)
             bench = Bench(study, workload, self.timeout)
             self._time_built(bench, clock)
             while self._build_next(study, clock, trials, _FINAL_SHARE * budget):
                 self._time_built(bench, clock)
             return self._final(bench, clock)
+
+    def run(
+        self,
+        program: "Program",
+        workload: Workload | Sequence[Workload],
+        *,
+        budget: float = 300,
+        allow_drop: Sequence[str] = (),
+        allow_f32: Sequence[str] = (),
+        error_budget: float | None = None,
+        trials: int | None = None,
+    ) -> Result:
+        """Builds and times in turn, until the budget or `trials` is spent or no change helps.
+
+        Of several workloads, the first settles the arithmetic. Each then gets an arrangement of
+        the work, and an equal share of the budget. The schedule chooses among those as it runs.
+        """
+        from graupel.tuning.rules import combine, divide
+
+        workloads = [workload] if isinstance(workload, Workload) else list(workload)
+        if not workloads:
+            raise ValueError("there is no workload")
+        for each in workloads:
+            each.check()
+        share = budget / len(workloads)
+        allowed = Allowed.of(allow_drop, allow_f32, error_budget)
+        results = [self._search(program, workloads[0], share, allowed, trials)]
+        if len(workloads) == 1:
+            return results[0]
+        settled, seeds = divide(program, results[0])
+        for number, each in enumerate(workloads[1:], 2):
+            folder = self.folder / f"workload-{number}-after-trial-{results[0].best.number}"
+            tuner = Tuner(folder, jobs=self.jobs, timeout=self.timeout, progress=self.progress)
+            results.append(tuner._search(settled, each, share, Allowed(), trials, seeds))
+        return combine(settled, results, workloads, self.timeout)
 
     def build(
         self,
@@ -141,11 +172,15 @@ class Tuner:
         *,
         budget: float = 300,
         allow_drop: Sequence[str] = (),
+        allow_f32: Sequence[str] = (),
+        error_budget: float | None = None,
         trials: int | None = None,
     ) -> int:
         """Builds the neighbours of the leader, or of `auto`. Returns how many wait to be timed."""
+        from graupel.tuning.candidates import start
+
         with self._working(budget, create=True) as clock:
-            study = self._start(program, allow_drop)
+            study = start(self.folder, program, Allowed.of(allow_drop, allow_f32, error_budget))
             while self._build_next(study, clock, trials, 0):
                 pass
             return sum(trial.status == "built" for trial in study.trials)
@@ -169,7 +204,10 @@ def tune(
     columns: int | None = None,
     settings: Mapping[str, object] | None = None,
     budget: float = 300,
+    also: Sequence[Workload] = (),
     allow_drop: Sequence[str] = (),
+    allow_f32: Sequence[str] = (),
+    error_budget: float | None = None,
     trials: int | None = None,
     folder: PathLike | None = None,
     progress: bool | None = None,
@@ -182,6 +220,9 @@ def tune(
     settings: values of arguments, such as {"qnc": 2e8}.
     budget: seconds. The named schedules and the final are measured even if it is too short.
     allow_drop: the guards that may be switched off, which may change results.
+    allow_f32: the procedures or lines that may compute in f32, as for `Program.narrow`.
+    error_budget: how far that may move each output, as a share of its peak.
+    also: further workloads, for which the schedule gets alternatives.
     trials: the most candidates to try.
     folder: where the search is kept, so that it can be resumed; by default, a temporary one.
     """
@@ -191,9 +232,11 @@ def tune(
     try:
         result = Tuner(place, progress=progress).run(
             program or kernel(),
-            Workload(data, columns, settings or {}),
+            [Workload(data, columns, settings or {}), *also],
             budget=budget,
             allow_drop=allow_drop,
+            allow_f32=allow_f32,
+            error_budget=error_budget,
             trials=trials,
         )
     except BaseException:

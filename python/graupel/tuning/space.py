@@ -14,6 +14,7 @@ from graupel._steps import Step, Steps
 from graupel.tuning.study import Problem, Study, Trial
 
 FLIP = Step("sdf-flip")
+_BOLD = (" off", " in f32")  # The changes that the user has had to allow.
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,39 @@ def _guard(name: str, mode: str) -> Step:
     return Step("sdf-guard", (("name", name), ("mode", mode)))
 
 
+def _narrow(parts: Sequence[str]) -> Steps:
+    return (Step("sdf-narrow", (("where", "+".join(sorted(parts))),)),) if parts else ()
+
+
+def parts_in_f32(steps: Steps) -> list[str]:
+    wheres = [step.get("where") or "" for step in steps if step.name == "sdf-narrow"]
+    return [part for where in wheres for part in where.split("+")]
+
+
+def _choices_of_f32(now: list[str], allowed: list[str]) -> Iterator[tuple[list[str], str]]:
+    """All at once comes first, since a single part may gain too little to show."""
+    if len(allowed) > 1 and not now:
+        yield allowed, "all allowed in f32"
+    for part in allowed:
+        if part in now:
+            yield [each for each in now if each != part], f"{part} in f64"
+        else:
+            yield [*now, part], f"{part} in f32"
+
+
 def _toggles(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
-    """Guard modes and FLIP, which stand before all other steps."""
+    """Parts in f32, guard modes and FLIP, which stand before all other steps."""
+    if problem.keeps_bits:
+        return
+    narrowed = parts_in_f32(steps)
+    plain = tuple(step for step in steps if step.name != "sdf-narrow")
+    for parts, change in _choices_of_f32(narrowed, problem.allow_f32):
+        yield change, (*_narrow(parts), *plain)
+    for change, changed in _guard_toggles(plain, problem):
+        yield change, (*_narrow(narrowed), *changed)
+
+
+def _guard_toggles(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
     for name in problem.guards:
         others = tuple(
             each for each in steps if each.name != "sdf-guard" or each.get("name") != name
@@ -63,14 +95,22 @@ def _resized(
 
 def neighbours(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
     """The likeliest gains come first. Late passes fit the code to the machine, so they lead."""
-    backwards = [at for at in reversed(range(len(steps))) if steps[at].name != "sdf-guard"]
+    backwards = [
+        at
+        for at, step in reversed(list(enumerate(steps)))
+        if step.name not in ("sdf-guard", "sdf-narrow") and not step.is_marker
+    ]
     toggles = list(_toggles(steps, problem))
-    yield from (toggle for toggle in toggles if toggle[0].endswith(" off"))
+    yield from (toggle for toggle in toggles if toggle[0].endswith(_BOLD))
     for at in backwards:
         yield from _resized(steps, at, (2, 1 / 2))
     for at in backwards:
         yield from _resized(steps, at, from_zero=(128, 64, 256))
-    yield from (toggle for toggle in toggles if not toggle[0].endswith(" off"))
+    yield from (toggle for toggle in toggles if not toggle[0].endswith(_BOLD))
+    for at in backwards:
+        if steps[at].get("near") and problem.target.startswith("cuda"):
+            flipped = steps[at].having("near", str(steps[at].get("near") != "true").lower())
+            yield f"prefetch near={flipped.get('near')}", (*steps[:at], flipped, *steps[at + 1 :])
     for at in backwards:
         yield f"no {steps[at].name.removeprefix('sdf-')}", steps[:at] + steps[at + 1 :]
     for at in backwards:

@@ -2,7 +2,7 @@
 
 import fcntl
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from graupel import _steps, _tools
 from graupel.errors import Error
 
-FORMAT, VERSION = "graupel-tuning", 1
+FORMAT, VERSION = "graupel-tuning", 2
 MARGIN = 0.02
 
 
@@ -29,18 +29,38 @@ class Trial:
     asked: str
     """The pipeline that follows the program's own steps."""
     status: str = "built"
-    """built, ok, duplicate, refused, wrong, crashed or timeout."""
+    """built, ok, duplicate, refused, wrong, inexact, crashed or timeout."""
     detail: str = ""
     schedule: str = ""
     """The whole pipeline, as the compiler recorded it."""
     digest: str = ""
     dropped: list[str] = field(default_factory=list)
+    in_f32: list[str] = field(default_factory=list)
     seconds: float | None = None
     relative: float | None = None
     """Its time over the reference schedule's, from runs in which it took turns with the leader."""
     final_seconds: float | None = None
     changes: dict[str, float] = field(default_factory=dict)
-    """With guards dropped: the largest change of each output."""
+    """With guards dropped or parts in f32: the largest change of each output."""
+
+    @property
+    def changes_results(self) -> bool:
+        return bool(self.dropped or self.in_f32)
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The changes of the results that the user permits."""
+
+    drop: Sequence[str] = ()
+    f32: Sequence[str] = ()
+    error_budget: float | None = None
+
+    @classmethod
+    def of(cls, drop: Sequence[str], f32: Sequence[str], error_budget: float | None) -> "Allowed":
+        """A single name may stand for a list of one."""
+        names = [[each] if isinstance(each, str) else list(each) for each in (drop, f32)]
+        return cls(names[0], names[1], error_budget)
 
 
 @dataclass
@@ -53,6 +73,11 @@ class Problem:
     target: str
     guards: list[str]
     allow_drop: list[str]
+    allow_f32: list[str] = field(default_factory=list)
+    error_budget: float = 0
+    """How far parts in f32 may move an output, as a share of its peak."""
+    keeps_bits: bool = False
+    """Whether only the arrangement of the work is searched, after the whole of `prefix`."""
 
 
 class Study:

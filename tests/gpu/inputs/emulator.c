@@ -76,7 +76,8 @@ unsigned nvvm_read_ptx_sreg_ctaid_x(void) { return block; }
 unsigned nvvm_activemask(void) { return 1; }
 int nvvm_redux_sync_min(int value, unsigned lanes) { return lanes == 1 ? value : 0; }
 /* A prefetch must stay within an array too. */
-void prefetch(const volatile char *address) { (void)*address; }
+void nvvm_prefetch_global_L1(const volatile char *address) { (void)*address; }
+void nvvm_prefetch_global_L2(const volatile char *address) { (void)*address; }
 
 /* The instruction sees and gives only the high word. */
 static double high_word(double x) {

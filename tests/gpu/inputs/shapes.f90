@@ -171,6 +171,26 @@ contains
     end do
   end subroutine
 
+  ! Each column's sweep starts at a level that the data give.
+  subroutine late(n, m, a, b, s)
+    integer, intent(in) :: n, m
+    real(8), intent(inout) :: a(n, m), b(n), s
+    real(8) :: flux
+    logical :: wet
+    integer :: i, k, first
+    do i = 1, n
+      first = merge(mod(i/40, 4)*m/3, 2, b(i) > s - 2)
+      flux = 0
+      do k = 1, m
+        if (k >= first) then
+          wet = a(i,k) > s - 1
+          if (wet) flux = flux/2 + a(i,min(k + 1, m))
+          a(i,k) = a(i,k) + flux
+        end if
+      end do
+    end do
+  end subroutine
+
   ! A local array with one row for each column that the data select.
   subroutine compressed(n, m, a, b, s)
     integer, intent(in) :: n, m
