@@ -71,9 +71,11 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
     return error() << "a baseline runs on the processor; leave out --target";
   if (llvm::any_of(request.input.sources, isIrSource))
     return error() << "a baseline is built from Fortran; give the sources in place of the IR";
-  if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty() || !request.inSingle.empty())
-    return error() << "a baseline is the untouched source; leave out --f32, the variant, the passes and "
-                      "the schedule";
+  if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty() ||
+      !request.inSingle.empty())
+    return error()
+           << "a baseline is the untouched source; leave out the variant, --f32, the passes and "
+              "the schedule";
   llvm::Expected<FortranBuild> build = FortranBuild::parse(
       request.fortranCompiler.empty() ? "gfortran -O3" : request.fortranCompiler,
       Target::baseline(target.triple));

@@ -195,7 +195,8 @@ int main(int argc, char **argv) {
     if (part.empty() || !llvm::all_of(part, [](char c) {
           return llvm::isAlnum(c) || llvm::StringRef("_.:-/").contains(c);
         }))
-      return usageError("--f32 takes a procedure, or lines as in rates.f90:10-80, not '" + part + "'");
+      return usageError("--f32 takes a procedure, or lines as in rates.f90:10-80, not '" + part +
+                        "'");
   if (options.profile && options.emit != Emit::Shared)
     return usageError("--profile needs --emit=shared");
 

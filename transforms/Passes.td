@@ -493,9 +493,7 @@ def PrefetchPass : SdfPass<"prefetch"> {
   }];
   let options = [Option<"distance", "distance", "int64_t", "2", "How many levels ahead">,
                  Option<"near", "near", "bool", "false",
-                        "Fetch into a GPU's first-level cache, where each column has a thread">,
-                 Option<"tiles", "tiles", "int64_t", "0",
-                        "Where each tile has a block, fetch for the block so many further on instead">];
+                        "Fetch into a GPU's first-level cache, where each column has a thread">];
 }
 
 #endif

@@ -87,7 +87,8 @@ __attribute__((visibility("hidden"))) extern const char image[], image_end[];
 static const graupel_image images[] = {{image, image_end}, {NULL, NULL}};
 static const graupel_gpu_code code = {.images = images, .cuts = cuts, .last = IVEND};
 static const graupel_build any_processor;
-const graupel_needs graupel_kernel_needs = {.builds = &any_processor, .build_count = 1, .gpu = &code};
+const graupel_needs graupel_kernel_needs = {
+    .builds = &any_processor, .build_count = 1, .gpu = &code};
 
 static const graupel_gpu gpu = {.vendor = GRAUPEL_CUDA,
                                 .kernel_count = KERNELS,

@@ -157,7 +157,8 @@ Value *Access::getLastLane() const {
 
 bool Access::isLaneByLane() const {
   return container.copies == 0 && !b.target.has("avx512f") &&
-         none_of(drop_begin(subscripts), [](const Lanes &row) { return countLanes(row.value) != 0; });
+         none_of(drop_begin(subscripts),
+                 [](const Lanes &row) { return countLanes(row.value) != 0; });
 }
 
 /// What the lanes have in common moves into the row's address, so that accesses to many containers
@@ -186,8 +187,8 @@ Values Access::getLaneAddresses(Value *leader) {
 Value *Access::loadLaneByLane() {
   Value *value = PoisonValue::get(shapedLike(container.stored, mask));
   for (auto [lane, element] : enumerate(getLaneAddresses(getLastLane())))
-    value =
-        b.CreateInsertElement(value, b.CreateAlignedLoad(container.stored, element, alignment()), lane);
+    value = b.CreateInsertElement(
+        value, b.CreateAlignedLoad(container.stored, element, alignment()), lane);
   return value;
 }
 
@@ -200,7 +201,8 @@ void Access::storeLaneByLane(Value *value) {
   if (!isFull(mask)) {
     SmallVector<Lanes, 3> place = subscripts;
     place.front() = {b.lane(place.front().value, last)};
-    b.CreateAlignedStore(b.lane(value, last), Access(b, container, place, mask).address, alignment());
+    b.CreateAlignedStore(b.lane(value, last), Access(b, container, place, mask).address,
+                         alignment());
   }
 }
 

@@ -175,7 +175,8 @@ Prefetches choosePrefetches(sdf::ProgramOp program, const Divergence &divergence
         next->step += direction * stream.getLead(next->dimension, direction);
         chosen[stream.first.op] = *next;
         if (Operation *second = stream.findSecondPath())
-          if (std::optional<Prefetch> own = findSuccessor(*sdf::getAccesses(second).front().indices))
+          if (std::optional<Prefetch> own =
+                  findSuccessor(*sdf::getAccesses(second).front().indices))
             chosen[second] = *own;
       }
     place(map, chosen, divergence, placed);

@@ -87,7 +87,9 @@ void VectorEmitter::emit(Operation *op) {
         llvm::Value *limit = llvm::ConstantInt::get(measure->getType(), choose.getLimit());
         bind(choose.getResult(), {b.CreateICmpSLT(measure, limit)});
       })
-      .Case([&](sdf::LanesOp) { bind(op->getResults(), {mask ? b.countActive(mask) : b.getInt64(1)}); })
+      .Case([&](sdf::LanesOp) {
+        bind(op->getResults(), {mask ? b.countActive(mask) : b.getInt64(1)});
+      })
       .Case([&](ub::PoisonOp) { bind(op->getResults(), zeros(op->getResults())); })
       .Case<sdf::ExpectOp, sdf::ShapeOp>([](Operation *) {})
       .Default([&](Operation *) { emitComputation(op); });

@@ -152,8 +152,8 @@ void KernelEmitter::emit(Operation *op) {
       })
       .Case([&](sdf::GuardOp guard) { values.map(guard.getResult(), get(guard.getCondition())); })
       .Case([&](sdf::ChooseOp choose) {
-        values.map(choose.getResult(),
-                   test(get(choose.getMeasure()), Compare::slt, number(choose.getLimitAttr().getInt())));
+        values.map(choose.getResult(), test(get(choose.getMeasure()), Compare::slt,
+                                            number(choose.getLimitAttr().getInt())));
       })
       .Case([&](sdf::LanesOp lanes) { values.map(lanes.getResult(), number(1)); })
       .Case([&](ub::PoisonOp poison) {
@@ -275,21 +275,13 @@ void KernelEmitter::emitGrid(sdf::MapOp op) {
     counts.push_back(countIterations({op, dimension}));
     total = b.createOrFold<arith::MulIOp>(counts.back(), total);
   }
-  auto bindIndices = [&](Value rest) {
+  auto body = [&](Value rest) {
+    llvm::SaveAndRestore restore(rank, rest);
     for (unsigned dimension = op.getRank() - 1; dimension > 0; --dimension) {
       bindIndex({op, dimension}, arith::RemUIOp::create(b, rest, counts[dimension]));
       rest = arith::DivUIOp::create(b, rest, counts[dimension]);
     }
     bindIndex({op, 0}, rest);
-    return get(op.getIndices());
-  };
-  auto body = [&](Value own) {
-    llvm::SaveAndRestore restore(rank, own);
-    Values later;
-    if (auto tiles = op->getAttrOfType<IntegerAttr>(sdf::kPrefetchTilesAttr))
-      later = bindIndices(arith::AddIOp::create(b, own, number(tiles.getInt())));
-    for (auto [index, now, then] : llvm::zip(op.getIndices(), bindIndices(own), later))
-      tileShifts[index] = arith::SubIOp::create(b, then, now);
     emitMapBody(op);
   };
   Value first = block;

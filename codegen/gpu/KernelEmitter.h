@@ -111,7 +111,6 @@ private:
 
   // Prefetch.cpp
   mlir::Value findCommonExtent(sdf::ReadOp op, unsigned dimension);
-  std::optional<Values> locateInLaterTile(sdf::ReadOp op);
   void emitPrefetch(sdf::ReadOp op);
 
   Kernels &kernels;
@@ -130,8 +129,6 @@ private:
   mlir::Value iteration;
   /// The number of the current iteration in the grid, or null in a kernel of one thread or block.
   mlir::Value rank;
-  /// For each index of the grid, how much larger it is in the block that this one prefetches for.
-  llvm::DenseMap<mlir::Value, mlir::Value> tileShifts;
   /// Whether all threads of the block run the current operation, with the same operands.
   bool isUniform = false;
   Touched touched;

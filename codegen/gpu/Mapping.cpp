@@ -53,7 +53,6 @@ LogicalResult settleMapping(sdf::ProgramOp program) {
   auto settle = [](Operation *op) -> WalkResult {
     if (failed(checkRange(op, sdf::kBlockSizeAttr, 1, sdf::kMostBlockSize)) ||
         failed(checkRange(op, sdf::kRegistersAttr, sdf::kFewestRegisters, sdf::kMostRegisters)) ||
-        failed(checkRange(op, sdf::kPrefetchTilesAttr, 1, sdf::kMostPrefetch)) ||
         failed(checkRange(op, sdf::kPrefetchAttr, -sdf::kMostPrefetch, sdf::kMostPrefetch)))
       return failure();
     auto map = dyn_cast<sdf::MapOp>(op);

@@ -27,35 +27,11 @@ Value KernelEmitter::findCommonExtent(sdf::ReadOp op, unsigned dimension) {
   return extent;
 }
 
-/// The same place in the tile of a later block. Nothing if a subscript does not follow the tiles.
-std::optional<KernelEmitter::Values> KernelEmitter::locateInLaterTile(sdf::ReadOp op) {
-  const Container &container = containers.at(op.getContainer());
-  Type type = b.getIntegerType(container.isNarrow ? 32 : 64);
-  Values place;
-  for (auto [dimension, subscript] : llvm::enumerate(op.getIndices())) {
-    sdf::Loop loop = sdf::Loop::ofIndex(subscript);
-    Value shift = loop ? tileShifts.lookup(loop.lower()) : Value();
-    if (!shift && !sdf::isKnownAtEntry(subscript))
-      return std::nullopt;
-    place.push_back(convert(get(subscript), type));
-    if (shift)
-      place.back() = arith::AddIOp::create(b, place.back(), convert(shift, type));
-    Value one = arith::ConstantIntOp::create(b, type, 1);
-    place.back() = arith::MaxSIOp::create(b, arith::MinSIOp::create(b, place.back(), findCommonExtent(op, dimension)), one);
-  }
-  return place;
-}
-
 void KernelEmitter::emitPrefetch(sdf::ReadOp op) {
   Values subscripts = get(op.getIndices());
   IntegerAttr distance = getPrefetchDistance(op);
   if (!distance || kernels.target.isHip())
     return;
-  if (std::optional<Values> later = tileShifts.empty() ? std::nullopt : locateInLaterTile(op)) {
-    LLVM::CallIntrinsicOp::create(b, b.getStringAttr(kPrefetchIntrinsic),
-                                  getAddress(op.getContainer(), *later));
-    return;
-  }
   Type type = b.getIntegerType(containers.at(op.getContainer()).isNarrow ? 32 : 64);
   Value extent = findCommonExtent(op, getPrefetchDimension(op));
   // What lies beyond a tile is another block's, and may leave the cache before that one runs.
@@ -69,8 +45,9 @@ void KernelEmitter::emitPrefetch(sdf::ReadOp op) {
   bool isNear = launch.shape == Launch::ThreadEach &&
                 launch.ops.front()->hasAttr(sdf::kPrefetchNearAttr) &&
                 getStoredType(op.getType()).getIntOrFloatBitWidth() >= 32;
-  LLVM::CallIntrinsicOp::create(b, b.getStringAttr(isNear ? kNearPrefetchIntrinsic : kPrefetchIntrinsic),
-                                getAddress(op.getContainer(), subscripts));
+  LLVM::CallIntrinsicOp::create(
+      b, b.getStringAttr(isNear ? kNearPrefetchIntrinsic : kPrefetchIntrinsic),
+      getAddress(op.getContainer(), subscripts));
 }
 
 } // namespace graupel::gpu

@@ -30,8 +30,9 @@ static void spellComparison(FCmpInst *test) {
   test->eraseFromParent();
 }
 
-/// The instruction that prefetches to the first-level cache reaches only the second. An asynchronous
-/// copy fills the first on its way, so each thread copies to a word that nothing reads.
+/// The instruction that prefetches to the first-level cache reaches only the second. An
+/// asynchronous copy fills the first on its way, so each thread copies to a word that nothing
+/// reads.
 static void spellNearPrefetches(Function &kernel, ArrayRef<CallInst *> calls) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstInsertionPt());
   uint64_t threads = 0;
@@ -72,7 +73,8 @@ void spellPtx(Module &module) {
       } else if (callee == kPrefetchIntrinsic) {
         // LLVM selects this only for the latest chips, though all have it.
         IRBuilder<> builder(call);
-        spell(builder, builder.getVoidTy(), "prefetch.global.L2 [$0];", "l", call->getArgOperand(0));
+        spell(builder, builder.getVoidTy(), "prefetch.global.L2 [$0];", "l",
+              call->getArgOperand(0));
         call->eraseFromParent();
       }
     }

@@ -153,11 +153,11 @@ private:
         features.push_back(record({text(feature.name), number(feature.word), number(feature.bit)}));
       builds.push_back(record({define(record(features)), builder.getInt64(features.size())}));
     }
-    define(record({define(record(builds)), number(builds.size()),
-                   number(description.flushSubnormals), number(description.contiguous),
-                   description.gpu ? defineGpuCode() : null(), defineSetUp(), define(record(uses)),
-                   number(description.kept.size())}),
-           "graupel_kernel_needs");
+    define(
+        record({define(record(builds)), number(builds.size()), number(description.flushSubnormals),
+                number(description.contiguous), description.gpu ? defineGpuCode() : null(),
+                defineSetUp(), define(record(uses)), number(description.kept.size())}),
+        "graupel_kernel_needs");
   }
 
   /// One for each build. They differ in their target and their schedule.
@@ -208,7 +208,8 @@ private:
           builder.getInt64(signature.hash()),
       };
       fields.append(functions);
-      libraries.push_back(define(record(fields), libraries.empty() ? "graupel_kernel_library" : ""));
+      libraries.push_back(
+          define(record(fields), libraries.empty() ? "graupel_kernel_library" : ""));
     }
     return libraries;
   }

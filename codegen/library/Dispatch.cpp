@@ -13,7 +13,8 @@ Value *graupel::selectForBuild(IRBuilder<> &builder, ArrayRef<Constant *> values
       "graupel_choose_build", builder.getInt32Ty());
   Value *build = builder.CreateCall(choose);
   for (auto [number, value] : drop_begin(enumerate(values)))
-    chosen = builder.CreateSelect(builder.CreateICmpEQ(build, builder.getInt32(number)), value, chosen);
+    chosen =
+        builder.CreateSelect(builder.CreateICmpEQ(build, builder.getInt32(number)), value, chosen);
   return chosen;
 }
 
@@ -48,7 +49,8 @@ std::unique_ptr<Module> graupel::joinKernels(std::vector<std::unique_ptr<Module>
     entry->setDoesNotThrow();
     baseline.applyTo(*entry);
     builder.SetInsertPoint(BasicBlock::Create(all->getContext(), "", entry));
-    builder.CreateCall(type, selectForBuild(builder, versions), {entry->getArg(0), entry->getArg(1)})
+    builder
+        .CreateCall(type, selectForBuild(builder, versions), {entry->getArg(0), entry->getArg(1)})
         ->setTailCall();
     builder.CreateRetVoid();
   }

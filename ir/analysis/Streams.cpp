@@ -13,12 +13,13 @@ int64_t Stream::getLead(unsigned dimension, int64_t direction) const {
     // A neighbour is often clamped to the array's end, as in `min(k + 1, n)`.
     SmallVector<Value, 2> reaches = {(*other.indices)[dimension]};
     Linear subscript = Linear::of(reaches.front());
-    if (Operation *clamp = subscript.terms.size() == 1 ? subscript.terms.front().first.getDefiningOp() : nullptr;
+    if (Operation *clamp =
+            subscript.terms.size() == 1 ? subscript.terms.front().first.getDefiningOp() : nullptr;
         isa_and_present<arith::MinSIOp, arith::MaxSIOp>(clamp))
       reaches.assign(clamp->operand_begin(), clamp->operand_end());
     for (Value reach : reaches)
-      lead = std::max(
-          lead, direction * constantDifference(reach, (*first.indices)[dimension]).value_or(0));
+      lead = std::max(lead, direction *
+                                constantDifference(reach, (*first.indices)[dimension]).value_or(0));
   }
   return lead;
 }

@@ -20,8 +20,6 @@ inline constexpr llvm::StringLiteral kSkipsIdleAttr = "skips_idle";
 inline constexpr llvm::StringLiteral kPrefetchAttr = "prefetch";
 /// On a kernel: its prefetches go to the first-level cache.
 inline constexpr llvm::StringLiteral kPrefetchNearAttr = "prefetch_near";
-/// On a kernel with a block for each tile: its prefetches are for the block so many further on.
-inline constexpr llvm::StringLiteral kPrefetchTilesAttr = "prefetch_tiles";
 
 inline constexpr int64_t kMostBlockSize = 1024, kMostPrefetch = 1024;
 inline constexpr int64_t kFewestRegisters = 24, kMostRegisters = 255;

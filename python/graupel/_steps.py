@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-HEADER = "graupel-schedule 2\n"
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,13 @@ def pipeline(steps: Iterable[Step]) -> str:
     return ",".join(map(str, steps))
 
 
-def schedule_file(steps: Iterable[Step], comments: Iterable[str] = ()) -> str:
+def schedule_file(
+    steps: Iterable[Step], comments: Iterable[str] = (), version: int = VERSION
+) -> str:
     lines = [f"# {line}" for comment in comments for line in comment.splitlines()]
     indent = ""
     for step in steps:
         if step.is_marker:
             indent = "" if step.name == "end" else "  "
         lines.append(f"{'' if step.is_marker else indent}{step}")
-    return HEADER + "".join(f"{line}\n" for line in lines)
+    return f"graupel-schedule {version}\n" + "".join(f"{line}\n" for line in lines)

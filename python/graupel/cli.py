@@ -77,7 +77,12 @@ def _add_tune(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the data").add_argument
     add("--input", metavar="FILE", help="NetCDF (default: generated clouds)")
     add("--also-input", action="append", default=[], metavar="FILE", help="a further workload")
-    add("--columns", type=_counts, metavar="N,...", help="repeat the input to these sizes for timing")
+    add(
+        "--columns",
+        type=_counts,
+        metavar="N,...",
+        help="repeat the input to these sizes for timing",
+    )
     add("--set", action="append", default=[], type=_pair, metavar="NAME=VALUE", help="an argument")
     add("--dt", help="the time step in seconds (30)")
     add("--qnc", help="cloud droplets per cubic metre (100)")

@@ -38,9 +38,10 @@ void info(const std::string &path) {
             << "entry           " << library->entry << "\n"
             << "kind            " << library->kind << "\n"
             << "target          " << library->target
-<< (processors.empty() ? "" : concat(" on this machine, out of cpu:", processors)) << "\n"
+            << (processors.empty() ? "" : concat(" on this machine, out of cpu:", processors))
+            << "\n"
             << "precision       " << library.precision()
- << (inSingle.empty() ? "" : ", with f32 in " + inSingle) << "\n"
+            << (inSingle.empty() ? "" : ", with f32 in " + inSingle) << "\n"
             << "math            " << library->math << "\n"
             << "dropped guards  " << (dropped.empty() ? "none" : dropped) << "\n"
             << "assume parallel " << (assumed.empty() ? "none" : assumed) << "\n"

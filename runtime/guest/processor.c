@@ -72,5 +72,6 @@ bool graupel_check_processor(graupel_context *context) {
          graupel_refuse(context, GRAUPEL_WRONG_MACHINE,
                         "library %s was built for %s, but this processor lacks %s; build it "
                         "again for this processor",
-                        graupel_kernel_library.name, graupel_kernel_library.target, find_missing(0));
+                        graupel_kernel_library.name, graupel_kernel_library.target,
+                        find_missing(0));
 }

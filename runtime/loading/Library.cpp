@@ -137,7 +137,8 @@ std::string Library::processors() const {
   return list ? reinterpret_cast<const char *(*)()>(list)() : "";
 }
 
-std::vector<std::string> Library::scheduled(const std::string &pass, const std::string &option) const {
+std::vector<std::string> Library::scheduled(const std::string &pass,
+                                            const std::string &option) const {
   std::string prefix = concat(pass, "{", option, "=");
   std::vector<std::string> values;
   for (const std::string &step : split(description->schedule, ',')) {

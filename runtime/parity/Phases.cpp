@@ -44,7 +44,8 @@ void judgePhases(const Trial &trial, const Trial *other, const Standard &whole,
   standard.expected = resultsOf(reference);
 
   std::vector<std::shared_ptr<Trial>> followers{tested};
-  if (standard.scale != Evidence::Bits && (trial.roundsToSingle() || tested->isSingle() || reference->roundsToSingle())) {
+  if (standard.scale != Evidence::Bits &&
+      (trial.roundsToSingle() || tested->isSingle() || reference->roundsToSingle())) {
     std::shared_ptr<Trial> single = start(Profile::Single), precise = start(Profile::Source);
     if (!single)
       return;

@@ -54,7 +54,7 @@ def test_one_sweep_holds_all_the_physics(target):
     loops = run(
         OPT, SOURCE, "--entry=step", f"--target={target}", "--schedule=auto", "--emit=loops"
     )
-    assert len(re.findall(r'scan "k', loops)) == 1
+    assert len(re.findall(r'scan "k', loops)) == 1 + loops.count("if columns <")
     assert not re.search(r'scan "i', loops)
     assert not re.search(r"transient \w+\(.*\b[nm]\b", loops)
 

@@ -146,8 +146,8 @@ def test_an_interrupted_search_resumes(settle, tmp_path, monkeypatch):
     with locked(tmp_path), pytest.raises(graupel.Error, match="another search is running"):
         tuner.run(settle, WORKLOAD)
     record = tmp_path / "study.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 2}))
-    with pytest.raises(graupel.Error, match="format version 2"):
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 3}))
+    with pytest.raises(graupel.Error, match="format version 3"):
         tuner.choose()
     record.write_text("{")
     with pytest.raises(graupel.Error, match="damaged"):
@@ -202,14 +202,18 @@ def test_rules_separate_sizes_and_then_clouds():
 def test_several_workloads_give_one_library(source, settle, tmp_path, monkeypatch):
     def clouds(share):
         qr = np.where(np.random.default_rng(0).random((4, 64)) < share, 0.5, -0.5)
-        return xarray.Dataset({"rho": (("height", "ncells"), qr + 1), "qr": (("height", "ncells"), qr)})
+        return xarray.Dataset(
+            {"rho": (("height", "ncells"), qr + 1), "qr": (("height", "ncells"), qr)}
+        )
 
     real_race = measure.Bench.race
 
     def race(bench, trials, repeats):
         """Each workload favours another change."""
         real_race(bench, trials[:1], 1)
-        favourite = {"workload-2": "distance=2", "workload-3": "width="}.get(bench.study.folder.name[:10], "auto")
+        favourite = {"workload-2": "distance=2", "workload-3": "width="}.get(
+            bench.study.folder.name[:10], "auto"
+        )
         return [[1.0 if favourite in trial.change else 2.0] for trial in trials]
 
     monkeypatch.setattr(measure.Bench, "race", race)

@@ -12,7 +12,7 @@
 ! RUN:   --left='%{rows} --sdf-vectorize=width=8' -- %{list}
 ! RUN: %opt %s %{list} --sdf-contract -o /dev/null 2>&1 | FileCheck %s --check-prefix=LATE
 
-! RUN: not %opt %s -DSTOPS %{rows} --sdf-vectorize --sdf-compact='loop=i.1 least=0' 2>&1 \
+! RUN: not %opt %s -DSTOPS --sdf-vectorize --sdf-compact='loop=i.2 least=0' 2>&1 \
 ! RUN:   | FileCheck %s --check-prefix=STOPS
 ! RUN: %opt %s %{rows} --sdf-vectorize --sdf-compact -o /dev/null 2>&1 | FileCheck %s --check-prefix=CHEAP
 ! RUN: not %opt %s --sdf-compact=percent=0 2>&1 | FileCheck %s --check-prefix=RANGE
@@ -25,7 +25,7 @@
 ! CHECK:        map "i.1{{.*}}list{{.*}}" point = 1 .. count vector 8
 ! CHECK-NEXT:     write {{.*}}c
 ! LATE: warning: sdf-contract follows sdf-compact or a 'when'
-! STOPS: error: cannot compact loop 'i.1': it holds an error path
+! STOPS: error: cannot compact loop 'i.2': it holds an error path
 ! CHEAP: remark: there is no loop to compact
 ! RANGE: error: sdf-compact needs a percentage from 1 to 100
 subroutine sparse(n, m, a, b, c)
@@ -41,8 +41,6 @@ subroutine sparse(n, m, a, b, c)
       if (a(i,k) > 0.2d0) then
 #ifdef EDGE
         a(i,k) = log(w + a(i,k)**1.5d0) + sqrt(w + exp(b(i)))
-#elif defined STOPS
-        if (old > 2) stop 'too large'
 #endif
         a(i,k) = a(i,k)*w + old
       end if
@@ -53,4 +51,10 @@ subroutine sparse(n, m, a, b, c)
     end do
     b(i) = x
   end do
+#ifdef STOPS
+  do i = 1, n
+    if (b(i) > 1) stop 'too large'
+    if (b(i) > 0) b(i) = exp(b(i))
+  end do
+#endif
 end subroutine

@@ -90,8 +90,8 @@ static bool isWorthNarrowing(ArrayRef<Operation *> stretch) {
   int64_t cost = 0;
   for (Operation *root : stretch)
     root->walk([&](Operation *op) {
-      if (op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getResult(0).getType().isF64() &&
-          !isa<ReadOp>(op) && !isSensitive(op))
+      if (op->getNumRegions() == 0 && op->getNumResults() == 1 &&
+          op->getResult(0).getType().isF64() && !isa<ReadOp>(op) && !isSensitive(op))
         cost += estimateCost(op);
     });
   return cost >= kLeastCost;
@@ -120,7 +120,8 @@ static void narrow(ArrayRef<Operation *> stretch) {
   auto choice = scf::IfOp::create(b, ValueRange(results.getArrayRef()).getTypes(),
                                   ReadOp::create(b, fits, ValueRange()), /*withElseRegion=*/true);
   b.setInsertionPointToStart(choice.thenBlock());
-  scf::YieldOp::create(b, llvm::map_to_vector(results, [&](Value old) { return copies.lookup(old); }));
+  scf::YieldOp::create(b,
+                       llvm::map_to_vector(results, [&](Value old) { return copies.lookup(old); }));
   b.setInsertionPointToStart(choice.elseBlock());
   auto end = scf::YieldOp::create(b, results.getArrayRef());
   for (OpOperand *use : uses)
@@ -179,9 +180,10 @@ struct Narrow : impl::NarrowPassBase<Narrow> {
         return success();
       auto names = llvm::map_range(module.getOps<func::FuncOp>(),
                                    [](func::FuncOp function) { return function.getName(); });
-      return refuse(what) << "it is not among the procedures on scalars that are yet to be inlined ("
-                          << (names.empty() ? "there are none" : llvm::join(names, ", "))
-                          << "); for any other code, give its lines as FILE:FIRST-LAST";
+      return refuse(what)
+             << "it is not among the procedures on scalars that are yet to be inlined ("
+             << (names.empty() ? "there are none" : llvm::join(names, ", "))
+             << "); for any other code, give its lines as FILE:FIRST-LAST";
     }
     auto [from, to] = lines.split('-');
     unsigned first = 0, last = 0;

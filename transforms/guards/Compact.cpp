@@ -34,9 +34,7 @@ static int64_t countDistinctAccesses(Operation *op) {
   return static_cast<int64_t>(distinct.size());
 }
 
-static bool isCompacted(scf::IfOp branch) {
-  return !branch.thenBlock()->getOps<LanesOp>().empty();
-}
+static bool isCompacted(scf::IfOp branch) { return !branch.thenBlock()->getOps<LanesOp>().empty(); }
 
 /// The first branch that only other branches enclose, and that is worth a list.
 static scf::IfOp findBranch(Block &block, int64_t least) {
@@ -101,7 +99,8 @@ Attempt Compactor::check() {
   for (Operation *op = branch; op != top; op = op->getParentOp())
     if (auto hazard = findHazard(own, getLaterAccesses(op, op->getBlock()), map.getBody()))
       return Attempt::illegal(hazard->describe() + ", under one condition");
-  mustSplit = branch.getNumResults() != 0 || findHazard(own, getLaterAccesses(top, map.getBody()), map.getBody()).has_value();
+  mustSplit = branch.getNumResults() != 0 ||
+              findHazard(own, getLaterAccesses(top, map.getBody()), map.getBody()).has_value();
   return mustSplit ? checkSplit(loop, top->getNextNode()) : Attempt::done();
 }
 
@@ -154,7 +153,7 @@ void Compactor::rewrite(int64_t fewerThan, int64_t listWidth) {
   // What all iterations agree on needs no array.
   for (Operation &op : llvm::make_early_inc_range(map.getBody()->without_terminator()))
     if (isMovable(&op) && !isa<math::MathDialect>(op.getDialect()) &&
- llvm::none_of(op.getOperands(), [&](Value in) { return loop.defines(in); }))
+        llvm::none_of(op.getOperands(), [&](Value in) { return loop.defines(in); }))
       op.moveBefore(map);
   readResultsAgain(branch);
   if (branch.getNumResults() != 0)
@@ -179,7 +178,8 @@ void Compactor::rewrite(int64_t fewerThan, int64_t listWidth) {
                                   /*withElseRegion=*/true);
   // The list holds offsets from the lower bound, which fit its 32 bits better than indices do.
   b.setInsertionPoint(choice.thenYield());
-  auto append = AppendOp::create(b, arith::SubIOp::create(b, loop.index(), loop.lower()), list, count);
+  auto append =
+      AppendOp::create(b, arith::SubIOp::create(b, loop.index(), loop.lower()), list, count);
 
   b.setInsertionPointAfter(map);
   auto listed = MapOp::create(b, (loop.label() + ".list").str(), one,
@@ -189,8 +189,9 @@ void Compactor::rewrite(int64_t fewerThan, int64_t listWidth) {
   b.setInsertionPointToStart(listed.getBody());
   Value offset = ReadOp::create(b, list, listed.getIndices().front());
   IRMapping copies;
-  copies.map(loop.index(), arith::AddIOp::create(
-                               b, arith::IndexCastOp::create(b, b.getIndexType(), offset), loop.lower()));
+  copies.map(loop.index(),
+             arith::AddIOp::create(b, arith::IndexCastOp::create(b, b.getIndexType(), offset),
+                                   loop.lower()));
   for (Value input : inputs)
     bring(input, append, copies);
   for (Operation *op : ops) {

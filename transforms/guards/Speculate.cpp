@@ -53,8 +53,10 @@ bool Speculator::canGoFirst(ReadOp read, Operation *point) const {
   return !stage
               .walk([&](Operation *op) {
                 isPassed |= op == read;
-                bool mayChange = !isa<ReadOp>(op) && llvm::is_contained(op->getOperands(), access.container);
-                return WalkResult(failure(!isPassed && (mayChange || isa<FailOp, func::CallOp>(op))));
+                bool mayChange =
+                    !isa<ReadOp>(op) && llvm::is_contained(op->getOperands(), access.container);
+                return WalkResult(
+                    failure(!isPassed && (mayChange || isa<FailOp, func::CallOp>(op))));
               })
               .wasInterrupted();
 }
@@ -82,7 +84,8 @@ bool Speculator::hoistReads() {
 bool Speculator::flatten(Block &block, int64_t most) {
   bool changed = false;
   for (auto branch : llvm::make_early_inc_range(block.getOps<scf::IfOp>())) {
-    if (isSpecialCase(branch) || estimateCost(branch) > most || isKnownAtEntry(branch.getCondition()))
+    if (isSpecialCase(branch) || estimateCost(branch) > most ||
+        isKnownAtEntry(branch.getCondition()))
       continue;
     for (Region &side : branch->getRegions()) {
       if (side.empty())
@@ -112,11 +115,12 @@ bool Speculator::flatten(Block &block, int64_t most) {
 /// A branch ends the stretch of code within which instructions can overlap. So one that only writes
 /// goes last, and arithmetic goes after any other that does not need it.
 void Speculator::lengthenStretches() {
-  for (scf::IfOp branch : llvm::to_vector(llvm::reverse(llvm::to_vector(stage.getOps<scf::IfOp>())))) {
+  for (scf::IfOp branch :
+       llvm::to_vector(llvm::reverse(llvm::to_vector(stage.getOps<scf::IfOp>())))) {
     if (branch->use_empty()) {
       Accesses own = getAccesses(branch);
-      while (!branch->getNextNode()->hasTrait<OpTrait::IsTerminator>() &&
-             !mayFail(branch) && !mayFail(branch->getNextNode()) &&
+      while (!branch->getNextNode()->hasTrait<OpTrait::IsTerminator>() && !mayFail(branch) &&
+             !mayFail(branch->getNextNode()) &&
              !findHazard(own, getAccesses(branch->getNextNode()), &stage))
         branch->moveAfter(branch->getNextNode());
       continue;

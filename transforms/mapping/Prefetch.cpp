@@ -37,10 +37,6 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
           << "the distance must lie between 1 and " << kMostPrefetch;
       return signalPassFailure();
     }
-    if (tiles < 0 || tiles > kMostPrefetch) {
-      emitError(UnknownLoc::get(&getContext())) << "the tiles must lie between 0 and " << kMostPrefetch;
-      return signalPassFailure();
-    }
     bool changed = false;
     for (Loop loop : getLoops(module)) {
       if (loop.isMap() && cast<MapOp>(*loop).getVector()) {
@@ -57,17 +53,12 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
           llvm::any_of(getLoops(*loop), [](Loop inner) { return inner->hasAttr(kInBlockAttr); });
       if (near && !isShared)
         loop->setAttr(kPrefetchNearAttr, UnitAttr::get(&getContext()));
-      if (tiles != 0 && isShared)
-        loop->setAttr(kPrefetchTilesAttr, Builder(*loop).getI64IntegerAttr(tiles));
       // Later reads in the same sweep find the element in the cache.
       for (Operation &sweep : *loop.body()) {
         Accesses reads = getAccesses(&sweep);
-        llvm::erase_if(reads, [](const Access &access) {
-          return !isa<ReadOp>(access.op);
-        });
-        std::ranges::stable_partition(reads, [](const Access &access) {
-          return getDirection(cast<ReadOp>(access.op)) != 0;
-        });
+        llvm::erase_if(reads, [](const Access &access) { return !isa<ReadOp>(access.op); });
+        std::ranges::stable_partition(
+            reads, [](const Access &access) { return getDirection(cast<ReadOp>(access.op)) != 0; });
         for (const Stream &stream : findStreams(reads)) {
           auto read = cast<ReadOp>(stream.first.op);
           int64_t direction = getDirection(read);
@@ -76,8 +67,10 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
           int64_t ahead = distance + stream.getLead(getPrefetchDimension(read), direction);
           read->setAttr(kPrefetchAttr, Builder(read).getI64IntegerAttr(
                                            direction * std::min(ahead, kMostPrefetch)));
-          if (auto second = cast_if_present<ReadOp>(stream.findSecondPath()); second && getDirection(second) != 0)
-            second->setAttr(kPrefetchAttr, Builder(read).getI64IntegerAttr(getDirection(second) * distance));
+          if (auto second = cast_if_present<ReadOp>(stream.findSecondPath());
+              second && getDirection(second) != 0)
+            second->setAttr(kPrefetchAttr,
+                            Builder(read).getI64IntegerAttr(getDirection(second) * distance));
           changed = true;
         }
       }

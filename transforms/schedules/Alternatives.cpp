@@ -22,10 +22,10 @@ bool isMarker(StringRef step) {
 // Any other pass rewrites arithmetic, or may bring constants to a function whose fast form differs
 // from the value that folding gives.
 bool keepsBits(StringRef pass) {
-  return llvm::is_contained({"sdf-blend", "sdf-blocks", "sdf-coarsen", "sdf-collapse", "sdf-compact",
-                             "sdf-defer", "sdf-interchange", "sdf-normalize", "sdf-pack",
-                             "sdf-prefetch", "sdf-sink-maps", "sdf-skip-idle", "sdf-speculate",
-                             "sdf-thread", "sdf-tile", "sdf-vectorize"},
+  return llvm::is_contained({"sdf-blend", "sdf-blocks", "sdf-coarsen", "sdf-collapse",
+                             "sdf-compact", "sdf-defer", "sdf-interchange", "sdf-normalize",
+                             "sdf-pack", "sdf-prefetch", "sdf-sink-maps", "sdf-skip-idle",
+                             "sdf-speculate", "sdf-thread", "sdf-tile", "sdf-vectorize"},
                             pass);
 }
 
@@ -124,7 +124,8 @@ static SmallVector<Value> copyWork(ProgramOp from, ProgramOp to, OpBuilder &buil
   SmallVector<Value> reply;
   for (Operation &op : *from.getBody())
     if (isa<ReplyOp>(op))
-      reply = llvm::map_to_vector(op.getOperands(), [&](Value value) { return copies.lookup(value); });
+      reply =
+          llvm::map_to_vector(op.getOperands(), [&](Value value) { return copies.lookup(value); });
     else if (!isa<ShapeOp, ExpectOp>(op))
       builder.clone(op, copies);
   return reply;
@@ -142,9 +143,11 @@ static Value buildCondition(OpBuilder &builder, const Alternative &alternative, 
   }
   bool isGpu = llvm::any_of(getLoops(*alternative.module),
                             [](Loop loop) { return loop->hasAttr(kBlockSizeAttr); });
-  Value isSparse = choose("percent of " + alternative.guard,
-                          buildGuardShare(builder, source, alternative.guard, isGpu), alternative.percent);
-  return isSmall && isSparse ? arith::AndIOp::create(builder, source.getLoc(), isSmall, isSparse) : isSparse;
+  Value isSparse =
+      choose("percent of " + alternative.guard,
+             buildGuardShare(builder, source, alternative.guard, isGpu), alternative.percent);
+  return isSmall && isSparse ? arith::AndIOp::create(builder, source.getLoc(), isSmall, isSparse)
+                             : isSparse;
 }
 
 /// Builds the branches from the first of `alternatives` on, and returns the reply.

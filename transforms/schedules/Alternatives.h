@@ -21,7 +21,8 @@ bool keepsBits(llvm::StringRef pass);
 void watchSettledArithmetic(mlir::PassManager &passes);
 
 /// Applies and records the steps from a `when` to its `end`, and drops them from `steps`.
-mlir::LogicalResult applyAlternatives(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> &steps);
+mlir::LogicalResult applyAlternatives(mlir::ModuleOp module,
+                                      llvm::ArrayRef<llvm::StringRef> &steps);
 
 } // namespace graupel::sdf
 

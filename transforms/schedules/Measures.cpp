@@ -112,7 +112,8 @@ static void buildSample(Copier &copier, GuardOp guard, Value sample, Value count
   constexpr int64_t kOne = 1 << 16;
   ImplicitLocOpBuilder &b = copier.b;
   for (auto [depth, loop] : llvm::enumerate(getEnclosingLoops(guard))) {
-    Value turns = arith::MulIOp::create(b, sample, copier.number(kStrides[depth % kStrides.size()]));
+    Value turns =
+        arith::MulIOp::create(b, sample, copier.number(kStrides[depth % kStrides.size()]));
     Value fraction = arith::RemUIOp::create(b, turns, copier.number(kOne));
     Value offset = arith::DivUIOp::create(
         b, arith::MulIOp::create(b, fraction, copier.countIndices(loop)), copier.number(kOne));
@@ -166,7 +167,8 @@ Value buildGuardShare(OpBuilder &builder, ProgramOp program, StringRef name, boo
   Value count = TransientOp::create(b, ArrayType::get(b.getContext(), {}, b.getIndexType()),
                                     "sampled", ValueRange());
   WriteOp::create(b, copier.number(0), count, ValueRange());
-  auto map = MapOp::create(b, "samples", one, ValueRange(arith::MulIOp::create(b, samples, any)), one);
+  auto map =
+      MapOp::create(b, "samples", one, ValueRange(arith::MulIOp::create(b, samples, any)), one);
   if (isGpu)
     map->setAttr(kBlockSizeAttr, b.getI64IntegerAttr(128));
   b.setInsertionPointToStart(map.getBody());

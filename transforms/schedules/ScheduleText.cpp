@@ -47,7 +47,8 @@ std::string formatSchedule(StringRef pipeline) {
 /// Version 1 left it to the back ends to prefetch on a CPU, and to skip a warp's idle levels.
 static void addBackEndChoices(SmallVectorImpl<StringRef> &passes) {
   auto has = [&](StringRef name) {
-    return llvm::any_of(passes, [&](StringRef pass) { return pass.split('{').first.trim() == name; });
+    return llvm::any_of(passes,
+                        [&](StringRef pass) { return pass.split('{').first.trim() == name; });
   };
   if (has("sdf-blocks"))
     passes.push_back("sdf-skip-idle");

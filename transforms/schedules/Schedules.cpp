@@ -169,7 +169,8 @@ private:
     // An alternative takes as long to compile as the rest, which is minutes for a large scheme.
     constexpr int64_t kMostOperations = 3000;
     bool hasSweeps = module.walk([](ScanOp) { return WalkResult::interrupt(); }).wasInterrupted();
-    if (!hasSweeps || countOperations(module) > kMostOperations || !findColumnLoop(*module.getOps<ProgramOp>().begin()))
+    if (!hasSweeps || countOperations(module) > kMostOperations ||
+        !findColumnLoop(*module.getOps<ProgramOp>().begin()))
       return run(forMany);
     Pipeline both = {"when{columns-below=" + std::to_string(kFewColumns) + "}"};
     both.append(planKernels(isSplit, /*isSmallCall=*/true));
@@ -184,10 +185,12 @@ private:
   Pipeline planKernels(bool isSplit, bool isSmallCall) {
     Pipeline passes;
     if (isSplit)
-      passes.push_back(isSmallCall ? "sdf-pack{columns=128 levels=2}" : "sdf-pack{columns=128 levels=6}");
+      passes.push_back(isSmallCall ? "sdf-pack{columns=128 levels=2}"
+                                   : "sdf-pack{columns=128 levels=6}");
     // The hardware has exponentials and logarithms in f32, which makes needless ones cheap.
     if (isSplit)
-      passes.push_back(isSmallCall || !computesInDouble(module) ? "sdf-speculate{most=1000}" : "sdf-speculate");
+      passes.push_back(isSmallCall || !computesInDouble(module) ? "sdf-speculate{most=1000}"
+                                                                : "sdf-speculate");
     RegisterCaps caps;
     int64_t size = 0;
     auto chooseSizes = [&](Scheduler &trial) {
@@ -200,7 +203,8 @@ private:
     passes.push_back("sdf-blocks{size=" + std::to_string(size) + " registers=" +
                      std::to_string(isSmallCall ? kMostRegisters : caps.forColumns) +
                      " tile-registers=" + std::to_string(caps.forTiles) + "}");
-    passes.push_back(isSmallCall ? "sdf-prefetch{distance=1 near=true}" : "sdf-prefetch{distance=1}");
+    passes.push_back(isSmallCall ? "sdf-prefetch{distance=1 near=true}"
+                                 : "sdf-prefetch{distance=1}");
     passes.push_back("sdf-skip-idle");
     return passes;
   }

@@ -121,9 +121,11 @@ void Converter::convert(Operation *op) {
   auto isDouble = [](Value value) { return value.getType().isF64(); };
   bool computes = isa_and_present<math::MathDialect>(op->getDialect()) || keepsRange(op) ||
                   isa<arith::MulFOp, arith::DivFOp>(op);
-  if (!computes || isSensitive(op) || isRounding(op) || llvm::none_of(op->getOperands(), isDouble) ||
+  if (!computes || isSensitive(op) || isRounding(op) ||
+      llvm::none_of(op->getOperands(), isDouble) ||
       llvm::any_of(op->getOperands(), isBeyondSingle) ||
-      ((keepsRange(op) || !isDouble(op->getResult(0))) && llvm::none_of(op->getOperands(), getSingle)))
+      ((keepsRange(op) || !isDouble(op->getResult(0))) &&
+       llvm::none_of(op->getOperands(), getSingle)))
     return;
   for (OpOperand &use : op->getOpOperands())
     if (isDouble(use.get()))

@@ -31,7 +31,9 @@ class Result:
         host = f"{conditions['threads']} threads of {conditions['processor']}"
         machine = conditions.get("device", host)
         comment = f"Tuned for {problem.target} on {machine}. {' '.join(conditions['options'])}"
-        return _steps.schedule_file(self._winning_steps(), [comment.rstrip()])
+        return _steps.schedule_file(
+            self._winning_steps(), [comment.rstrip()], self.best.schedule_version
+        )
 
     def _winning_steps(self) -> _steps.Steps:
         count = len(self._study.prefix()) + len(_steps.parse(self.best.asked))
@@ -73,11 +75,11 @@ class Result:
                 "final_seconds": trial.final_seconds,
                 "winner": trial is self.best,
                 "dropped_guards": " ".join(trial.dropped),
-                "in_f32": " ".join(trial.in_f32),
                 "output_changes": " ".join(f"{k}={v:g}" for k, v in trial.changes.items()),
                 "detail": trial.detail,
                 "schedule": trial.schedule or trial.asked,
             }
+            | ({"in_f32": " ".join(trial.in_f32)} if self._study.problem.allow_f32 else {})
             for trial in self.trials
         ]
 

@@ -141,7 +141,9 @@ class Combined(Result):
     def __str__(self) -> str:
         parts = [f"Workload {number}: {result}" for number, result in enumerate(self.results, 1)]
         rules = [str(step) for step in self._joined if step.name == "when"]
-        verdict = f"The schedule chooses {', '.join(rules)}." if rules else "One schedule serves all."
+        verdict = (
+            f"The schedule chooses {', '.join(rules)}." if rules else "One schedule serves all."
+        )
         return "\n".join([*parts, verdict])
 
     __repr__ = __str__

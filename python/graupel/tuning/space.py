@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from graupel import _steps
+from graupel import _compiler, _steps
 from graupel._passes import OPTIONS
 from graupel._steps import Step, Steps
 from graupel.tuning.study import Problem, Study, Trial
@@ -120,6 +120,9 @@ def neighbours(steps: Steps, problem: Problem) -> Iterator[tuple[str, Steps]]:
 def own_steps(study: Study, trial: Trial) -> Steps:
     """A trial's steps after the user's own, with their options written out."""
     steps = _steps.parse(trial.schedule)[-len(_steps.parse(trial.asked)) :] if trial.asked else ()
+    if trial.schedule_version < _steps.VERSION:
+        older = _steps.schedule_file(steps, version=trial.schedule_version)
+        steps = _steps.parse(_compiler.parse_schedule(older.encode()))
     return tuple(
         _guard(step.get("name") or "", step.get("mode") or "") if step.name == "sdf-guard" else step
         for step in steps

@@ -33,6 +33,7 @@ class Trial:
     detail: str = ""
     schedule: str = ""
     """The whole pipeline, as the compiler recorded it."""
+    schedule_version: int = _steps.VERSION
     digest: str = ""
     dropped: list[str] = field(default_factory=list)
     in_f32: list[str] = field(default_factory=list)
@@ -99,7 +100,9 @@ class Study:
                     f"{FORMAT} up to version {VERSION}"
                 )
             study = cls(folder, Problem(**record["problem"]))
-            study.trials = [Trial(**trial) for trial in record["trials"]]
+            study.trials = [
+                Trial(**({"schedule_version": 1} | trial)) for trial in record["trials"]
+            ]
             study.seeds, study.conditions = record["seeds"], record["conditions"]
             study.winner = record["winner"]
         except OSError as error:
