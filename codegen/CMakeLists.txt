@@ -9,9 +9,9 @@ set(guest ${PROJECT_SOURCE_DIR}/runtime/guest)
 set(embedded ${PROJECT_SOURCE_DIR}/runtime/graupel_abi.h)
 foreach(architecture x86_64 aarch64)
   set(objects)
-  foreach(part arguments call context kept module observer openmp overlap packing processor set_up
+  foreach(part arguments call capture context kept module observer openmp overlap packing processor set_up
                threads gpu/attachment gpu/chunks gpu/copies gpu/driver gpu/entries gpu/launch
-               gpu/resident)
+               gpu/offload gpu/resident)
     string(REPLACE / - object ${part}-${architecture}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
     add_custom_command(OUTPUT ${object}
@@ -76,6 +76,7 @@ graupel_compiler_library(graupel_codegen
   library/FortranText.cpp
   library/Library.cpp
   library/Linker.cpp
+  library/Notes.cpp
   library/Outputs.cpp
   library/SetUp.cpp
   library/Signature.cpp

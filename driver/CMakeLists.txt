@@ -5,6 +5,7 @@ graupel_compiler_library(graupel_driver
   Libraries.cpp
   LoopView.cpp
   Profile.cpp
+  Provenance.cpp
   Transform.cpp)
 target_link_libraries(graupel_driver PUBLIC
   graupel_codegen

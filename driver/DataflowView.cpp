@@ -7,6 +7,11 @@
 using namespace mlir;
 using namespace graupel::sdf;
 
+static std::string describePlace(Operation *op) {
+  auto line = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  return line ? ("  ! " + line.getFilename().strref() + ":" + Twine(line.getLine())).str() : "";
+}
+
 namespace {
 /// Each write gives its container a new node, so that the graph has no cycles.
 class GraphPrinter {
@@ -17,6 +22,8 @@ public:
     llvm::SetVector<Value> read;
     llvm::SetVector<Value> written;
     for (const Access &access : getAccesses(op)) {
+      if (op->isAncestor(Value(access.container).getParentBlock()->getParentOp()))
+        continue;
       if (access.reads)
         read.insert(access.container);
       if (access.writes)
@@ -24,11 +31,15 @@ public:
     }
     if (written.empty() && !Loop(op))
       return;
-    std::string text;
+    std::string text = Loop(op) ? "" : "scalar code" + escape(describePlace(op)) + "\\l";
     for (Loop loop : getLoops(op))
       text += std::string(2 * getEnclosingLoops(*loop).size(), ' ') +
-              escape(graupel::describeLoop(*loop)) + "\\l";
-    unsigned state = addNode(text.empty() ? "scalar code" : text, "shape=box");
+              escape(graupel::describeLoop(*loop) + describePlace(*loop)) + "\\l";
+    llvm::SetVector<StringRef> called;
+    op->walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+    for (StringRef name : called)
+      text += "calls " + escape(name) + "\\l";
+    unsigned state = addNode(text, "shape=box");
     for (Value container : read) {
       unsigned from = latest.contains(container) ? latest[container] : addContainer(container);
       out << "  n" << from << " -> n" << state << ";\n";

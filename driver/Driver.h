@@ -6,7 +6,20 @@
 
 namespace graupel {
 
-enum class Emit : uint8_t { Mlir, Loops, Dot, Schedule, Llvm, Asm, Shared, Baseline };
+enum class Emit : uint8_t {
+  Mlir,
+  Loops,
+  Dot,
+  Guards,
+  Schedule,
+  Llvm,
+  Asm,
+  Shared,
+  Static,
+  Baseline
+};
+
+inline bool isGeneratedLibrary(Emit emit) { return emit == Emit::Shared || emit == Emit::Static; }
 
 /// What graupel-opt's options ask for. An empty text means the default.
 struct Request {
@@ -21,7 +34,12 @@ struct Request {
   std::string target;
   Emit emit = Emit::Mlir;
   std::string fortranCompiler;
+  std::string manifest;
   std::string output;
+  std::string dependencyFile;
+  bool phonyTargets = false; ///< Whether that file has an empty rule for each input.
+  bool lineTables = false;
+  bool capture = false;  ///< Whether a library can record its calls.
   bool locations = true; ///< Whether printed IR has source lines.
   bool remarks = false;  ///< Whether the built-in schedules say what they could not do.
   bool werror = false;   ///< Whether a warning is an error.

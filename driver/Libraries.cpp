@@ -4,6 +4,7 @@
 #include "codegen/gpu/Lowering.h"
 #include "codegen/library/Library.h"
 #include "driver/Input.h"
+#include "driver/Provenance.h"
 #include "ir/dialect/Ops.h"
 
 using namespace mlir;
@@ -23,29 +24,27 @@ FailureOr<std::string> graupel::printKernel(ModuleOp module, const Target &targe
   return text;
 }
 
-static LibraryPlace getPlace(const Request &request) {
-  LibraryPlace place{request.output, request.input.sources};
-  place.inputs.push_back(request.schedule);
-  if (request.input.filesRead)
-    llvm::append_range(place.inputs, *request.input.filesRead);
-  return place;
+static LibraryOptions getOptions(const Request &request, const Columns &columns) {
+  return {request.output, listInputs(request), columns, request.emit == Emit::Static,
+          request.capture};
 }
 
 LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const Request &request,
                                   const Columns &columns, const Profile *profile) {
   if (target.isGpu())
     return buildGpuLibrary(
-        module, target, getPlace(request), profile, columns,
+        module, target, getOptions(request, columns), profile,
         [&](llvm::LLVMContext &context) { return compileForGpu(module, target, context); });
-  return buildLibrary({{module, &target}}, getPlace(request), profile);
+  return buildLibrary({{module, &target}}, getOptions(request, columns), profile);
 }
 
 LogicalResult graupel::emitSharedForAll(ArrayRef<OwningOpRef<ModuleOp>> modules,
-                                        ArrayRef<Target> targets, const Request &request) {
+                                        ArrayRef<Target> targets, const Request &request,
+                                        const Columns &columns) {
   SmallVector<ScheduledFor> builds;
   for (auto [module, target] : llvm::zip_equal(modules, targets))
     builds.push_back({module.get(), &target});
-  return buildLibrary(builds, getPlace(request), nullptr);
+  return buildLibrary(builds, getOptions(request, columns), nullptr);
 }
 
 static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
@@ -99,5 +98,8 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
   if (failed(sources))
     return failure();
   build->sources = std::move(*sources);
-  return buildBaseline(*lifted, *build, getPlace(request));
+  if (failed(recordProvenance(*lifted, request)))
+    return failure();
+  Columns columns = findColumns(*lifted->getOps<sdf::ProgramOp>().begin(), /*marksFailures=*/false);
+  return buildBaseline(*lifted, *build, getOptions(request, columns));
 }

@@ -19,7 +19,7 @@ static InFlightDiagnostic error(ModuleOp module) {
 }
 
 static bool isMachineCode(Emit emit) {
-  return emit == Emit::Llvm || emit == Emit::Asm || emit == Emit::Shared;
+  return emit == Emit::Llvm || emit == Emit::Asm || isGeneratedLibrary(emit);
 }
 
 static StringRef chooseSchedule(ModuleOp module, const Request &request, const Target &target) {

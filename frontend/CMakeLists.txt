@@ -29,6 +29,7 @@ add_library(graupel_frontend STATIC
   lifter/ArrayStatements.cpp
   lifter/Calls.cpp
   lifter/Compilation.cpp
+  lifter/Conditions.cpp
   lifter/DeadCode.cpp
   lifter/Designators.cpp
   lifter/Guards.cpp

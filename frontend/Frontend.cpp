@@ -1,6 +1,7 @@
 // The steps from Fortran files to a normalised program.
 #include "frontend/Frontend.h"
 
+#include "frontend/lifter/Conditions.h"
 #include "frontend/state/Arguments.h"
 #include "frontend/state/AssumedSizes.h"
 #include "frontend/state/Compatibility.h"
@@ -9,6 +10,8 @@
 #include "ir/normal/Normalize.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -255,4 +258,32 @@ OwningOpRef<ModuleOp> graupel::liftFortran(const LiftOptions &options, MLIRConte
   if (failed(verify(*module)))
     return nullptr;
   return module;
+}
+
+FailureOr<std::string> graupel::listGuards(const LiftOptions &options, MLIRContext &context) {
+  FailureOr<Sources> sources = Sources::compile(options, context);
+  if (failed(sources))
+    return failure();
+  SmallVector<func::FuncOp> inits;
+  for (const std::string &name : options.inits) {
+    FailureOr<func::FuncOp> init = findProcedure(*sources, "--init", name, {}, context);
+    if (failed(init))
+      return failure();
+    inits.push_back(*init);
+  }
+  FailureOr<func::FuncOp> entry = findProcedure(*sources, "--entry", options.entry, inits, context);
+  if (failed(entry))
+    return failure();
+
+  std::vector<Condition> conditions = findConditions(findReachable(*sources, {*entry}));
+  size_t widest = 0;
+  for (const Condition &condition : conditions)
+    widest = std::max(widest, condition.name.size());
+  std::string list;
+  llvm::raw_string_ostream out(list);
+  for (const Condition &condition : conditions)
+    out << llvm::left_justify(condition.name, widest) << "  "
+        << llvm::sys::path::filename(condition.line.getFilename()) << ':'
+        << condition.line.getLine() << "  " << condition.text << '\n';
+  return list;
 }

@@ -17,6 +17,9 @@ findNativeSources(const LiftOptions &options, llvm::StringRef compiler, mlir::ML
 mlir::OwningOpRef<mlir::ModuleOp> liftFortran(const LiftOptions &options,
                                               mlir::MLIRContext &context);
 
+/// A line for each condition that could be a guard: its name for --guard, its place and its text.
+mlir::FailureOr<std::string> listGuards(const LiftOptions &options, mlir::MLIRContext &context);
+
 } // namespace graupel
 
 #endif

@@ -50,4 +50,5 @@ graupel_compiler_library(graupel_ir
   normal/Privatize.cpp
   normal/Promote.cpp
   normal/Simplify.cpp
+  support/Installation.cpp
   support/Workshop.cpp)

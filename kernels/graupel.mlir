@@ -1,4 +1,4 @@
-module attributes {sdf.version = 1 : i64} {
+module attributes {sdf.sources = ["2f5033b5c726ef6d14c26fa303c5614dbfab81fb9133ad66f2b41b03086a0afb  graupel.f90"], sdf.version = 1 : i64} {
   sdf.program @graupel_run(
       %nvec: i32 {sdf.name = "nvec"} loc("graupel.f90":46:28),
       %ke: i32 {sdf.name = "ke"} loc("graupel.f90":46:34),

@@ -9,7 +9,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
 llvm_packages=(clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools flang-22
   libflang-22-dev)
-build_packages=(cmake ninja-build g++ gfortran libnetcdf-dev libudunits2-dev libcli11-dev
+build_packages=(cmake make ninja-build g++ gfortran libnetcdf-dev libudunits2-dev libcli11-dev
   nlohmann-json3-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3-numpy python3-pytest python3-netcdf4 python3-xarray

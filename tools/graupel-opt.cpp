@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
 using namespace graupel;
@@ -20,98 +21,120 @@ static constexpr int kBadUsage = 2;
 
 namespace {
 struct Options {
-  cl::OptionCategory category{"graupel-opt options"};
+  // --help sorts these by name, and the passes come after them.
+  cl::OptionCategory common{"Common options"};
+  cl::OptionCategory speed{"Compiling for speed"};
+  cl::OptionCategory fortran{"Finding and reading the Fortran"};
+  cl::OptionCategory builds{"For build systems and debugging"};
 
   cl::list<std::string> sources{cl::Positional, cl::desc("<a .mlir file, or Fortran files>"),
-                                cl::cat(category)};
+                                cl::cat(common)};
   cl::list<std::string> defines{"D", cl::Prefix, cl::value_desc("name[=value]"),
-                                cl::desc("Define a macro"), cl::cat(category)};
+                                cl::desc("Define a macro"), cl::cat(fortran)};
   cl::list<std::string> includes{"I", cl::Prefix, cl::value_desc("folder"),
-                                 cl::desc("Search a folder for includes"), cl::cat(category)};
+                                 cl::desc("Search a folder for includes"), cl::cat(fortran)};
   cl::list<std::string> sourceDirs{
       "source-dir", cl::value_desc("folder"),
       cl::desc("Find the entry and what it needs under a folder; may be repeated"),
-      cl::cat(category)};
+      cl::cat(fortran)};
   cl::opt<std::string> compileCommands{
       "compile-commands", cl::value_desc("file"),
-      cl::desc("Take the files and their flags from a compile_commands.json"), cl::cat(category)};
+      cl::desc("Take the files and their flags from a compile_commands.json"), cl::cat(fortran)};
   cl::list<std::string> hostFlags{
       "fflags", cl::value_desc("flags"),
-      cl::desc("The host's Fortran flags as they are, such as \"$(FFLAGS)\""), cl::cat(category)};
+      cl::desc("The host's Fortran flags as they are, such as \"$(FFLAGS)\""), cl::cat(fortran)};
   cl::opt<std::string> hostCompiler{
       "host-compiler", cl::value_desc("gfortran|flang|ifx|ifort|nvfortran|command"),
       cl::desc("Whose predefined macros and kinds apply. Default with --fflags: gfortran"),
-      cl::cat(category)};
+      cl::cat(fortran)};
   cl::opt<std::string> entry{"entry", cl::value_desc("name"), cl::desc("The procedure to lift"),
-                             cl::cat(category)};
+                             cl::cat(common)};
   cl::list<std::string> inits{"init", cl::value_desc("name"),
                               cl::desc("A procedure that sets module variables; may be repeated"),
-                              cl::cat(category)};
+                              cl::cat(fortran)};
   cl::opt<ModuleState> moduleState{
       "module-state", cl::desc("Who owns the module variables"), cl::init(ModuleState::Unstated),
       cl::values(clEnumValN(ModuleState::Host, "host", "Each call gets the host's current values"),
                  clEnumValN(ModuleState::Library, "library",
                             "The library has copies of its own, which --init sets")),
-      cl::cat(category)};
+      cl::cat(fortran)};
   cl::list<std::string> guards{
       "guard", cl::value_desc("name=[!]where"),
-      cl::desc("Name an optional condition: a logical variable, or the file:line of an IF"),
-      cl::cat(category)};
+      cl::desc("Name a condition that a schedule may drop; --emit=guards lists them"),
+      cl::cat(speed)};
   cl::list<std::string> ignoredCalls{
       "ignore-call", cl::CommaSeparated, cl::value_desc("name"),
       cl::desc("Leave out the calls of a procedure, such as a timer; 'print' covers output"),
-      cl::cat(category)};
+      cl::cat(fortran)};
   cl::list<std::string> failingCalls{
       "fail-call", cl::CommaSeparated, cl::value_desc("name"),
-      cl::desc("Take the calls of a procedure as errors that end the run"), cl::cat(category)};
+      cl::desc("Take the calls of a procedure as errors that end the run"), cl::cat(fortran)};
   cl::list<std::string> assumedParallel{
       "assume-parallel", cl::CommaSeparated, cl::value_desc("name"),
-      cl::desc("Vouch that the loops over this variable, or with this label, are parallel"),
-      cl::cat(category)};
+      cl::desc("Promise that the loops over this variable, or with this label, are parallel"),
+      cl::cat(speed)};
   cl::opt<std::string> precision{"precision", cl::value_desc("f64|f32"),
-                                 cl::desc("Default: as the source has it"), cl::cat(category)};
+                                 cl::desc("Default: as the source has it"), cl::cat(common)};
   cl::list<std::string> inSingle{
       "f32", cl::CommaSeparated, cl::value_desc("procedure|file:first-last"),
       cl::desc("Compute these parts in f32, while the arrays stay in f64; changes results"),
-      cl::cat(category)};
+      cl::cat(speed)};
   cl::opt<std::string> variant{"variant", cl::value_desc("A..H"),
                                cl::desc("A setting of the toggles MASK, SIG and FLIP"),
-                               cl::cat(category)};
+                               cl::cat(speed)};
   cl::opt<std::string> schedule{
       "schedule", cl::value_desc("auto|fused|split|grid|reference|none|file"),
       cl::desc("Default for machine code: auto, or reference after a variant or passes"),
-      cl::cat(category)};
+      cl::cat(speed)};
   cl::opt<std::string> math{"math", cl::value_desc("fast|strict"), cl::desc("Default: fast"),
-                            cl::cat(category)};
+                            cl::cat(common)};
   cl::opt<std::string> target{
       "target", cl::value_desc("cpu[:processor,...]|cuda:chip[:processor]|hip:chip[:processor]"),
-      cl::desc("Default: this processor"), cl::cat(category)};
+      cl::desc("Default: this processor"), cl::cat(common)};
   cl::opt<Emit> emit{
       "emit", cl::desc("What to write"), cl::init(Emit::Mlir),
       cl::values(clEnumValN(Emit::Mlir, "mlir", "The IR (default)"),
                  clEnumValN(Emit::Loops, "loops", "The loop nest, as pseudo-code"),
                  clEnumValN(Emit::Dot, "dot", "The dataflow graph, for Graphviz"),
+                 clEnumValN(Emit::Guards, "guards", "The conditions that --guard can name"),
                  clEnumValN(Emit::Schedule, "schedule", "The passes, as a schedule file"),
                  clEnumValN(Emit::Llvm, "llvm", "LLVM IR"),
                  clEnumValN(Emit::Asm, "asm", "Assembly"),
                  clEnumValN(Emit::Shared, "shared", "A library, a C header and a Fortran module"),
+                 clEnumValN(Emit::Static, "static", "The same, as a static library"),
                  clEnumValN(Emit::Baseline, "baseline", "The same, built by the compiler of --fc")),
-      cl::cat(category)};
+      cl::cat(common)};
   cl::opt<std::string> fortranCompiler{"fc", cl::value_desc("command"),
                                        cl::desc("The Fortran compiler and flags for a baseline"),
-                                       cl::cat(category)};
+                                       cl::cat(common)};
   cl::opt<std::string> output{"o", cl::value_desc("file"), cl::desc("Default: the standard output"),
-                              cl::cat(category)};
+                              cl::cat(common)};
   cl::opt<bool> locations{"locations", cl::init(true),
-                          cl::desc("Print source lines in the IR (default)"), cl::cat(category)};
+                          cl::desc("Print source lines in the IR (default)"), cl::cat(builds)};
   cl::opt<bool> remarks{
       "remarks",
       cl::desc("Say what the built-in schedules could not do, and why scans are sequential"),
-      cl::cat(category)};
-  cl::opt<bool> werror{"werror", cl::desc("Treat a warning as an error"), cl::cat(category)};
+      cl::cat(speed)};
+  cl::opt<bool> werror{"werror", cl::desc("Treat a warning as an error"), cl::cat(builds)};
   cl::opt<bool> profile{
       "profile", cl::desc("Let graupel-run time, count and check the library phase by phase"),
-      cl::cat(category)};
+      cl::cat(builds)};
+  cl::opt<bool> capture{
+      "capture", cl::desc("Let the library record a model's calls, if GRAUPEL_CAPTURE is set"),
+      cl::cat(common)};
+  cl::opt<std::string> manifest{
+      "manifest", cl::value_desc("file"),
+      cl::desc(
+          "Names, units and budgets for graupel-run. Default: ENTRY.manifest.json, if it exists"),
+      cl::cat(fortran)};
+  cl::opt<bool> lineTables{"g", cl::desc("Add line tables for debuggers and profilers"),
+                           cl::cat(builds)};
+  cl::opt<bool> dependencies{"MD", cl::desc("Also write a rule for make, with the suffix .d"),
+                             cl::cat(builds)};
+  cl::opt<std::string> dependencyFile{"MF", cl::value_desc("file"),
+                                      cl::desc("Write that rule to this file"), cl::cat(builds)};
+  cl::opt<bool> phonyTargets{
+      "MP", cl::desc("Add empty rules, so that make allows for deleted files"), cl::cat(builds)};
   mlir::PassPipelineCLParser passes{"", "Passes, applied in order"};
 };
 } // namespace
@@ -160,6 +183,39 @@ static mlir::FailureOr<std::string> getPasses(const Options &options) {
   return text;
 }
 
+static std::string getDependencyFile(const Options &options) {
+  if (!options.dependencyFile.empty() || !options.dependencies)
+    return options.dependencyFile;
+  llvm::SmallString<128> path(options.output);
+  llvm::sys::path::replace_extension(path, ".d");
+  return path.str().str();
+}
+
+/// Returns the exit status for options that do not suit the output, or else 0.
+static int checkOutputs(const Options &options) {
+  bool isLibrary = isGeneratedLibrary(options.emit) || options.emit == Emit::Baseline;
+  if (isLibrary && options.output.empty())
+    return usageError(llvm::Twine("a library needs a place: add -o DIR/libNAME") +
+                      (options.emit == Emit::Static ? ".a" : ".so"));
+  if (options.profile && options.emit != Emit::Shared)
+    return usageError("--profile needs --emit=shared");
+  if (options.capture && !isLibrary)
+    return usageError("--capture needs --emit=shared, static or baseline");
+  if (options.lineTables && options.emit == Emit::Baseline)
+    return usageError("for a baseline, put -g in the command of --fc");
+  if (options.lineTables && !isLibrary && options.emit != Emit::Llvm && options.emit != Emit::Asm)
+    return usageError("-g needs machine code: --emit=shared, static, llvm or asm");
+  if (std::string rule = getDependencyFile(options); !rule.empty()) {
+    if (options.output.empty())
+      return usageError("a rule for make needs a target: add -o FILE");
+    if (rule == options.output)
+      return usageError("the rule for make would replace the output; name another file with -MF");
+  } else if (options.phonyTargets) {
+    return usageError("-MP needs -MD or -MF");
+  }
+  return 0;
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("graupel-opt crashed, which is a fault in graupel. Please report it.\n");
@@ -185,8 +241,8 @@ int main(int argc, char **argv) {
       !checkChoice(options.math, {"fast", "strict"}) ||
       !checkChoice(options.variant, {"A", "B", "C", "D", "E", "F", "G", "H"}))
     return kBadUsage;
-  if ((options.emit == Emit::Shared || options.emit == Emit::Baseline) && options.output.empty())
-    return usageError("a library needs a place: add -o DIR/libNAME.so");
+  if (int status = checkOutputs(options))
+    return status;
   for (llvm::StringRef name : options.assumedParallel)
     if (name.empty() ||
         !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; }))
@@ -197,8 +253,6 @@ int main(int argc, char **argv) {
         }))
       return usageError("--f32 takes a procedure, or lines as in rates.f90:10-80, not '" + part +
                         "'");
-  if (options.profile && options.emit != Emit::Shared)
-    return usageError("--profile needs --emit=shared");
 
   Request request;
   request.input.sources = options.sources;
@@ -227,6 +281,11 @@ int main(int argc, char **argv) {
   request.emit = options.emit;
   request.fortranCompiler = options.fortranCompiler;
   request.output = options.output;
+  request.manifest = options.manifest;
+  request.dependencyFile = getDependencyFile(options);
+  request.phonyTargets = options.phonyTargets;
+  request.lineTables = options.lineTables;
+  request.capture = options.capture;
   request.locations = options.locations;
   request.remarks = options.remarks;
   request.werror = options.werror;

@@ -1,5 +1,6 @@
 // The command line of graupel-run. docs/running.md is its manual.
 #include "runtime/commands/Commands.h"
+#include "runtime/icon/Icon.h"
 #include "runtime/support/Error.h"
 
 #include <CLI/CLI.hpp>
@@ -29,7 +30,9 @@ static void addPairs(CLI::App &command, const std::string &option, const std::st
       ->allow_extra_args(false);
 }
 
-static CLI::Option *addPath(CLI::App &command, const std::string &option, std::string &path,
+/// `Path` is one name, or a list for an option that may be repeated.
+template <typename Path>
+static CLI::Option *addPath(CLI::App &command, const std::string &option, Path &path,
                             const std::string &help) {
   return command.add_option(option, path, help)->type_name("FILE")->check([](const auto &text) {
     return text.empty() ? "the file name is empty" : "";
@@ -62,9 +65,12 @@ static void addDataOptions(CLI::App &command, DataOptions &data, bool withColumn
   InputOptions &input = data.input;
   BindingOptions &binding = data.binding;
   command.option_defaults()->group("Input");
-  CLI::Option *file = addPath(command, "--input", input.path, "NetCDF (default: generated clouds)");
+  CLI::Option *file = addPath(command, "--input", input.paths,
+                              "NetCDF or a capture; may be repeated (default: generated clouds)")
+                          ->allow_extra_args(false);
   addPath(command, "--heights", input.heights, "A second file, with the heights")->needs(file);
-  command.add_option("--time", input.time, "The time index, from 0 (0)");
+  command.add_option("--time", input.time,
+                     "The time index, or a capture's group of calls, from 0 (0)");
   command.add_option("--level-dim", input.levelDimension, "The vertical dimension's name");
   command
       .add_option_function<std::string>(
@@ -80,8 +86,11 @@ static void addDataOptions(CLI::App &command, DataOptions &data, bool withColumn
            "A number, true, false, columns, levels or levels+1");
   addPairs(command, "--shape", "NAME=N,M", binding.shapes,
            "The extents of an array not in the file");
-  command.add_flag("--independent-columns", binding.independentColumns,
-                   "The kernel may be called on any part of the columns (implied for Graupel)");
+  addPath(command, "--manifest", binding.manifest,
+          "Names, units, defaults and budgets, in place of the library's");
+  command.add_flag_callback(
+      "--independent-columns", [&] { binding.independentColumns = input.joinsAnyCalls = true; },
+      "The kernel may be called on any part of the columns, though that is not proved");
   command.add_flag("--levels-first", binding.levelsFirst,
                    "The kernel's arrays are (levels, columns)");
   addCloudOptions(command, input.clouds, file, withColumns);
@@ -160,6 +169,15 @@ static void addBench(CLI::App &app, BenchOptions &options, DataOptions &data) {
   addDataOptions(command, data, false);
 }
 
+static void addConvert(CLI::App &app, InputOptions &input, std::string &output) {
+  CLI::App &command = *app.add_subcommand("convert", "Write a capture as NetCDF");
+  addPath(command, "CAPTURE", input.paths, "Its folder, or some of its files")->required();
+  addPath(command, "--output", output, "The NetCDF file")->required();
+  command.add_option("--time", input.time, "The group of calls, from 0 (0)");
+  command.add_flag("--independent-columns", input.joinsAnyCalls,
+                   "Join the calls, though their columns are not proved independent");
+}
+
 static void execute(int argc, char **argv, Team &team) {
   DataOptions data;
   RunOptions runOptions;
@@ -176,6 +194,7 @@ static void execute(int argc, char **argv, Team &team) {
   addBench(app, benchOptions, data);
   addPath(*app.add_subcommand("info", "Describe a library"), "LIB", path, "The library")
       ->required();
+  addConvert(app, data.input, path);
   CLI::App &generator = *app.add_subcommand("generate", "Write a synthetic cloud field");
   addPath(generator, "--output", path, "The field, as NetCDF")->required();
   addCloudOptions(generator, data.input.clouds, nullptr, true);
@@ -191,10 +210,7 @@ static void execute(int argc, char **argv, Team &team) {
       throw UsageError(mistake.what());
     }
     if (app.get_subcommands().empty())
-      throw UsageError("give a command: run, verify, bench, info or generate");
-    if (app.got_subcommand("verify") && verifyOptions.reference.empty() &&
-        verifyOptions.against.empty() && verifyOptions.permutes != true)
-      throw UsageError("verify needs --reference FILE or --against LIB, or --permute-columns");
+      throw UsageError("give a command: run, verify, bench, info, convert or generate");
     if (team.size() > 1 && !app.got_subcommand("run") && !app.got_subcommand("bench"))
       throw UsageError("only 'run' and 'bench' work on several MPI ranks");
     if (data.input.time < 0)
@@ -211,6 +227,8 @@ static void execute(int argc, char **argv, Team &team) {
     bench(benchOptions, data, team);
   else if (app.got_subcommand("info"))
     info(path);
+  else if (app.got_subcommand("convert"))
+    convert(data.input, path);
   else
     generate(data.input.clouds, path);
   if (!std::cout.flush())

@@ -2,11 +2,13 @@
 #include "codegen/cpu/VectorEmitter.h"
 
 #include "codegen/cpu/Arithmetic.h"
+#include "codegen/lowering/LineTables.h"
 #include "ir/analysis/Resources.h"
 #include "ir/analysis/Sensitivity.h"
 #include "runtime/graupel_abi.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/Module.h"
 
@@ -32,6 +34,7 @@ Kernel::Kernel(sdf::ProgramOp program, const Target &target, llvm::Module &modul
 VectorEmitter::VectorEmitter(Kernel &kernel, llvm::Function *function)
     : kernel(kernel), b(function, kernel.target), worker(function->getArg(0)) {
   function->setDoesNotThrow();
+  b.SetCurrentDebugLocation(lowering::locate(kernel.program, kernel.program, *function));
 }
 
 Values VectorEmitter::get(ValueRange values) const {
@@ -61,6 +64,9 @@ Values VectorEmitter::zeros(ValueRange models) {
 }
 
 void VectorEmitter::emit(Operation *op) {
+  llvm::scope_exit restoreLine(
+      [&, outer = b.getCurrentDebugLocation()] { b.SetCurrentDebugLocation(outer); });
+  b.SetCurrentDebugLocation(lowering::locate(op, kernel.program, *b.function()));
   emitPrefetches(op);
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](sdf::MapOp map) { map.getThreads() ? emitThreads(map) : emitMap(map); })

@@ -1,6 +1,7 @@
 // Finds the vendors' toolkits, and runs their last step.
 #include "codegen/gpu/Device.h"
 #include "codegen/library/Linker.h"
+#include "ir/support/Installation.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"
@@ -33,6 +34,9 @@ static Expected<std::string> findInToolkit(StringRef variable, SmallVector<std::
 
 static Expected<std::string> findInCuda(ArrayRef<StringRef> places) {
   SmallVector<std::string> roots;
+  // Where pip puts the package's extra `cuda`.
+  if (std::string extra = getInstallation() + "/../nvidia/cuda_nvcc"; sys::fs::exists(extra))
+    roots.push_back(extra);
   if (ErrorOr<std::string> ptxas = sys::findProgramByName("ptxas"))
     roots.push_back(sys::path::parent_path(sys::path::parent_path(*ptxas)).str());
   if (!is_contained(roots, "/usr/local/cuda"))
@@ -83,8 +87,11 @@ static Expected<std::vector<std::string>> assembleCuda(StringRef ptx, const Targ
     return ptxas.takeError();
   if (Error error = workshop.write("kernels.ptx", ptx))
     return error;
-  Expected<std::string> report = workshop.run(
-      {*ptxas, "-v", "--fmad=false", "-arch=" + target.chip, "kernels.ptx", "-o", "kernels.cubin"});
+  std::vector<std::string> command = {*ptxas,        "-v", "--fmad=false", "-arch=" + target.chip,
+                                      "kernels.ptx", "-o", "kernels.cubin"};
+  if (ptx.contains("\t.loc\t"))
+    command.emplace_back("--generate-line-info");
+  Expected<std::string> report = workshop.run(command);
   Expected<std::string> cubin = report ? workshop.read("kernels.cubin") : report.takeError();
   if (!cubin)
     return cubin.takeError();

@@ -5,6 +5,7 @@
 #include "codegen/gpu/KernelEmitter.h"
 #include "codegen/gpu/LaunchWriter.h"
 #include "codegen/lowering/Inline.h"
+#include "codegen/lowering/LineTables.h"
 #include "ir/dialect/Fallback.h"
 #include "runtime/guest/gpu/kernel.h"
 
@@ -79,6 +80,8 @@ static void findReports(const Partition &partition, GpuCode &code) {
 
 void Lowering::open(Unit &unit) {
   unit.source = ModuleOp::create(UnknownLoc::get(host->getContext()));
+  if (Attribute paths = (*host)->getAttr(lowering::kLineTablesAttr))
+    (*unit.source)->setAttr(lowering::kLineTablesAttr, paths);
   auto b = ImplicitLocOpBuilder::atBlockBegin(unit.source->getLoc(), unit.source->getBody());
   unit.kernels.emplace(Kernels{mlir::gpu::GPUModuleOp::create(b, "kernels"), parts, target, code,
                                llvm::DenseMap<Attribute, LLVM::GlobalOp>()});

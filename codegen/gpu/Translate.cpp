@@ -1,5 +1,6 @@
 // MLIR's own lowering of the gpu dialect. Its headers are slow to compile, so it stands alone.
 #include "codegen/gpu/Device.h"
+#include "codegen/lowering/LineTables.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -17,6 +18,7 @@
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 
 using namespace mlir;
 
@@ -32,6 +34,36 @@ void graupel::gpu::loadDialects(MLIRContext &context) {
   registerROCDLDialectTranslation(registry);
   context.appendDialectRegistry(registry);
   context.loadDialect<mlir::gpu::GPUDialect, LLVM::LLVMDialect>();
+}
+
+static void addLineTables(ModuleOp module, DictionaryAttr paths, const graupel::Target &target) {
+  using namespace LLVM;
+  MLIRContext *context = module.getContext();
+  auto getFile = [&](StringRef path) { return DIFileAttr::get(context, path, ""); };
+  auto getIdentity = [&] { return DistinctAttr::create(UnitAttr::get(context)); };
+  // ptxas would not optimise PTX that has more than directives.
+  auto unit = DICompileUnitAttr::get(
+      getIdentity(), llvm::dwarf::DW_LANG_Fortran95, getFile("kernels"),
+      StringAttr::get(context, "graupel"), /*isOptimized=*/true,
+      target.isHip() ? DIEmissionKind::LineTablesOnly : DIEmissionKind::DebugDirectivesOnly);
+  module.walk([&](LLVMFuncOp function) {
+    if (function.isExternal())
+      return;
+    auto scope = DISubprogramAttr::get(
+        context, getIdentity(), unit, unit.getFile(), function.getNameAttr(), StringAttr(),
+        unit.getFile(), 0, 0, DISubprogramFlags::Definition | DISubprogramFlags::Optimized,
+        DISubroutineTypeAttr::get(context, llvm::dwarf::DW_CC_normal, {}), {}, {});
+    function.getBody().walk([&](Operation *op) {
+      FileLineColLoc line = graupel::lowering::findLine(op->getLoc(), paths);
+      if (line)
+        op->setLoc(FusedLoc::get(
+            context, {line}, DILexicalBlockFileAttr::get(scope, getFile(line.getFilename()), 0)));
+      else
+        op->setLoc(FileLineColLoc::get(context, "kernels", 0, 0));
+    });
+    function->setLoc(
+        FusedLoc::get(context, {FileLineColLoc::get(context, "kernels", 0, 0)}, scope));
+  });
 }
 
 std::unique_ptr<llvm::Module> graupel::gpu::translate(ModuleOp module, const Target &target,
@@ -50,5 +82,7 @@ std::unique_ptr<llvm::Module> graupel::gpu::translate(ModuleOp module, const Tar
   device.addPass(createReconcileUnrealizedCastsPass());
   if (failed(passes.run(module)))
     return nullptr;
+  if (auto paths = module->getAttrOfType<DictionaryAttr>(lowering::kLineTablesAttr))
+    addLineTables(module, paths, target);
   return translateModuleToLLVMIR(&module.getBody()->front(), context, "kernels");
 }

@@ -18,12 +18,18 @@ namespace {
 
 class Cutter {
 public:
-  Cutter(sdf::ProgramOp program, Loop model)
-      : program(program), first(stripCasts(model.lower())), last(stripClamp(model.upper())) {}
+  /// Unless it `proves` that the columns are independent, it only finds where they lie.
+  Cutter(sdf::ProgramOp program, Loop model, bool proves)
+      : program(program), first(stripCasts(model.lower())), last(stripClamp(model.upper())),
+        proves(proves) {}
 
   Columns cut() {
     if (!(isOneInteger(first) || isArgument(first)) || first == last || !addCount(last) ||
-        !findContainers() || counts.contains(first) || !checkWrites())
+        !findContainers() || counts.contains(first))
+      return {};
+    if (!proves)
+      return describe();
+    if (!checkWrites())
       return {};
     for (auto [container, dimension] : dimensions)
       if (!checkContainer(container, dimension))
@@ -39,6 +45,15 @@ public:
     });
     return llvm::all_of(numbers, [&](Value number) { return staysHidden(number); }) ? describe()
                                                                                     : Columns();
+  }
+
+  /// The runtime adds a chunk's offset to the column that a failure names.
+  void markFailures() {
+    program.walk([&](sdf::FailOp fail) {
+      for (auto [place, index] : llvm::enumerate(fail.getValues().take_back(fail.getNumIndices())))
+        if (stripCasts(index) == getColumn(fail))
+          fail->setAttr(kColumnAttr, Builder(fail).getI64IntegerAttr(place));
+    });
   }
 
 private:
@@ -88,7 +103,7 @@ private:
 
   /// Loops over all columns count too, where they only prepare transients.
   bool addLoop(Loop loop) {
-    if (llvm::is_contained(loops, loop) || !loop.isMap() || loop.constantStep() != 1)
+    if (llvm::is_contained(loops, loop) || (proves && !loop.isMap()) || loop.constantStep() != 1)
       return true;
     sdf::Accesses accesses = sdf::getAccesses(*loop);
     if (!hasRange(loop) &&
@@ -131,7 +146,7 @@ private:
       for (auto [dimension, index] : llvm::enumerate(read.getIndices()))
         if (stripCasts(index) == first && !addDimension(read.getContainer(), dimension))
           return false;
-    for (unsigned d = 0; isa<sdf::MapOp>(op) && d < Loop(op).rank(); ++d)
+    for (unsigned d = 0; Loop(op) && d < Loop(op).rank(); ++d)
       if (!addLoop(Loop(op, d)))
         return false;
     return true;
@@ -233,13 +248,15 @@ private:
   }
 
   Columns describe() {
-    // The runtime adds a chunk's offset to the column that a failure names.
-    program.walk([&](sdf::FailOp fail) {
-      for (auto [place, index] : llvm::enumerate(fail.getValues().take_back(fail.getNumIndices())))
-        if (stripCasts(index) == getColumn(fail))
-          fail->setAttr(kColumnAttr, Builder(fail).getI64IntegerAttr(place));
-    });
     Columns columns;
+    columns.areIndependent = proves;
+    columns.arePlain = llvm::all_of(dimensions, [&](const auto &entry) {
+      return !isArgument(entry.first) ||
+             llvm::all_of(sdf::getAccessesTo(entry.first), [&](const sdf::Access &access) {
+               Value index = access.indices ? stripCasts((*access.indices)[entry.second]) : Value();
+               return index && (index == first || Loop::ofIndex(index));
+             });
+    });
     for (Value argument : program.getArguments()) {
       graupel_role role = argument == first               ? GRAUPEL_FIRST
                           : counts.contains(argument)     ? GRAUPEL_COUNT
@@ -255,6 +272,7 @@ private:
 
   sdf::ProgramOp program;
   Value first, last;
+  bool proves;
   SmallVector<Loop> loops;                     ///< Over columns.
   llvm::MapVector<Value, unsigned> dimensions; ///< Where each container has its columns.
   llvm::SetVector<Value> counts;               ///< Scalar arguments.
@@ -263,21 +281,30 @@ private:
 
 } // namespace
 
-Columns graupel::findColumns(sdf::ProgramOp program) {
+Columns graupel::findColumns(sdf::ProgramOp program, bool marksFailures) {
   // Levels may be independent too, but there are few of them: prefer the first dimension.
   SmallVector<std::pair<unsigned, Loop>> models;
   DenseSet<std::pair<Value, Value>> tried;
   program.walk([&](sdf::WriteOp write) {
     for (auto [dimension, index] : llvm::enumerate(write.getIndices()))
       if (Loop loop = Loop::ofIndex(stripCasts(index));
-          loop && loop.isMap() && isa<BlockArgument>(write.getContainer()) &&
+          loop && isa<BlockArgument>(write.getContainer()) &&
           tried.insert({loop.lower(), loop.upper()}).second)
         models.emplace_back(dimension, loop);
   });
+  SmallVector<Loop> ordered;
   for (unsigned wanted = 0; wanted < GRAUPEL_MAX_RANK; ++wanted)
     for (auto [dimension, loop] : models)
       if (dimension == wanted)
-        if (Columns columns = Cutter(program, loop).cut(); !columns.cuts.empty())
-          return columns;
+        ordered.push_back(loop);
+  for (bool proves : {true, false})
+    for (Loop loop : ordered) {
+      Cutter cutter(program, loop, proves);
+      Columns columns = cutter.cut();
+      if (columns.areIndependent && marksFailures)
+        cutter.markFailures();
+      if (!columns.cuts.empty())
+        return columns;
+    }
   return {};
 }

@@ -7,14 +7,20 @@
 
 namespace graupel {
 
-/// The `cuts` and `last` of a graupel_gpu_code. There are no cuts if a call must stay whole.
+/// The `cuts` and `last` of a graupel_gpu_code. There are no cuts if no columns can be found.
 struct Columns {
   llvm::SmallVector<graupel_cut> cuts;
   unsigned last = 0;
+  /// Otherwise the cuts only say where the columns lie, and a call must stay whole.
+  bool areIndependent = false;
+  /// No subscript of an argument's columns is computed, so a trial on other columns stays in
+  /// bounds.
+  bool arePlain = false;
 };
 
-/// Needs the program before its schedule, which hides the ranges of its maps.
-Columns findColumns(sdf::ProgramOp program);
+/// Needs the program before its schedule, which hides the ranges of its maps. With `marksFailures`,
+/// each sdf.fail is told which of its indices is the column.
+Columns findColumns(sdf::ProgramOp program, bool marksFailures);
 
 } // namespace graupel
 

@@ -26,6 +26,9 @@ public:
     FunctionType *getter = FunctionType::get(builder.getPtrTy(), false);
     startExport("library", getter);
     builder.CreateRet(selectForBuild(builder, libraries));
+    startExport("notes", getter);
+    builder.CreateRet(define(ConstantDataArray::getString(module.getContext(), description.notes),
+                             "graupel_kernel_notes"));
     if (libraries.size() == 1)
       return;
     auto names = map_range(description.builds, [](auto &build) { return build.target.cpu; });
@@ -64,10 +67,11 @@ private:
   }
 
   /// Exports a function of the guest runtime under the library's name, and returns the former.
-  Constant *forward(StringRef name, Type *result, ArrayRef<Type *> parameters, bool ofGpu = false) {
+  Constant *forward(StringRef name, Type *result, ArrayRef<Type *> parameters,
+                    StringRef part = "guest") {
     FunctionType *type = FunctionType::get(result, parameters, false);
     Function *guest = Function::Create(type, GlobalValue::ExternalLinkage,
-                                       (ofGpu ? "graupel_gpu_" : "graupel_guest_") + name, module);
+                                       "graupel_" + part + "_" + name, module);
     guest->setVisibility(GlobalValue::HiddenVisibility);
     Function *exported = startExport(name, type);
     CallInst *call =
@@ -96,8 +100,9 @@ private:
     SmallVector<Constant *> failures, cuts;
     for (const FailureSite &site : description.gpu->failures)
       failures.push_back(site.define(module));
-    for (graupel_cut cut : description.columns.cuts)
-      cuts.push_back(record({number(cut.role), number(cut.dimension)}));
+    if (description.columns.areIndependent)
+      for (graupel_cut cut : description.columns.cuts)
+        cuts.push_back(record({number(cut.role), number(cut.dimension)}));
     return define(record(
         {defineImages(description.gpu->images), define(record(failures)),
          cuts.empty() ? null() : define(record(cuts)), number(description.columns.last),
@@ -117,12 +122,12 @@ private:
         number(vendor),
         number(kernels.size()),
         define(record(kernels)),
-        forward("set_stream", i32, {pointer, pointer}, true),
-        forward("launch", i32, {pointer, pointer, i32}, true),
-        forward("wait", i32, {pointer}, true),
-        forward("call_host", i32, {pointer, pointer, i32}, true),
-        forward("limit_memory", i32, {pointer, builder.getInt64Ty()}, true),
-        forward("occupancy", i32, {pointer, i32, pointer}, true),
+        forward("set_stream", i32, {pointer, pointer}, "gpu"),
+        forward("launch", i32, {pointer, pointer, i32}, "gpu"),
+        forward("wait", i32, {pointer}, "gpu"),
+        forward("call_host", i32, {pointer, pointer, i32}, "gpu"),
+        forward("limit_memory", i32, {pointer, builder.getInt64Ty()}, "gpu"),
+        forward("occupancy", i32, {pointer, i32, pointer}, "gpu"),
     }));
   }
 
@@ -171,20 +176,23 @@ private:
     Type *none = builder.getVoidTy();
     Type *i32 = builder.getInt32Ty();
     Type *i64 = builder.getInt64Ty();
+    StringRef part = signature.gpu ? "gpu" : "guest";
+    if (signature.gpu)
+      forward("offload", i32, {pointer, pointer, i32, i32}, part);
     forward("match", i32, {pointer, i64});
     forward("refresh", none, {});
     if (!signature.source.results.empty())
       forward("reply", none, {pointer, pointer});
     if (signature.source.entry.pure) {
-      forward("call_pure", none, {pointer, i32, i64, pointer});
+      forward("call_pure", none, {pointer, i32, i64, pointer}, part);
       forward("stop", none, {pointer});
     }
     Constant *arguments = define(record(parameters));
     SmallVector<Constant *> functions = {
         forward("create", pointer, {}),
         forward("destroy", none, {pointer}),
-        forward("call", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
-        forward("reserve", i32, {pointer, pointer, i32}, signature.gpu.has_value()),
+        forward("call", i32, {pointer, pointer, i32}, description.captures ? "capture" : part),
+        forward("reserve", i32, {pointer, pointer, i32}, part),
         forward("release", none, {pointer}),
         forward("scratch_bytes", i64, {pointer}),
         forward("error", pointer, {pointer}),

@@ -25,6 +25,8 @@ struct Description {
   std::string droppedGuards;
   bool flushSubnormals = false;
   bool contiguous = false;
+  bool captures = false;
+  std::string notes;
   const GpuCode *gpu = nullptr; ///< All but its host code.
   Columns columns;
   const Profile *profile = nullptr;

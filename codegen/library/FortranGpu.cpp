@@ -15,7 +15,8 @@ static constexpr const char *kDeclarations = R"(  public :: @{1}_launch@, @{1}_h
   ! The OpenACC queue of every context that has not been given its own.
   integer, public :: @{0}_queue@ = 1
 
-  integer, parameter :: @form_call@ = 1, @form_launch@ = 2, @form_reserve@ = 3, @form_call_host@ = 4
+  integer(@c_int32_t@), parameter :: @form_call@ = 1, @form_launch@ = 2, @form_reserve@ = 3
+  integer(@c_int32_t@), parameter :: @form_call_host@ = 4
 )";
 
 static constexpr const char *kComponents = R"(    logical :: has_queue = .false.
@@ -40,6 +41,13 @@ static constexpr const char *kInterfaces =
       type(@c_ptr@), value :: @handle@
       integer(@c_int64_t@), value :: @bytes@
       integer(@c_int32_t@) :: @c_limit_memory@
+    end function
+    function @c_offload@(@handle@, @values@, @number@, @form@) bind(c, name="{0}_graupel_offload")
+      import
+      type(@c_ptr@), value :: @handle@
+      type(@graupel_value@), intent(in) :: @values@(*)
+      integer(@c_int32_t@), value :: @number@, @form@
+      integer(@c_int32_t@) :: @c_offload@
     end function
     function @c_queue_stream@(@queue@) bind(c, name="acc_get_{1}_stream")
       import
@@ -83,7 +91,7 @@ static constexpr const char *kProcedures = R"(
     type(@{0}_context@), intent(in) :: @context@
     type(@graupel_value@), intent(in) :: @values@(*)
     integer(@c_int32_t@), intent(in) :: @number@
-    integer, intent(in) :: @form@
+    integer(@c_int32_t@), intent(in) :: @form@
     integer :: @status@
     logical :: @with_openacc@
     integer(@c_int64_t@) :: @queue@
@@ -97,14 +105,16 @@ static constexpr const char *kProcedures = R"(
     @queue@ = @{0}_queue@
     if (@context@%has_queue) @queue@ = @context@%queue
     if (@with_openacc@) call @{0}_set_stream@(@context@, @stream@)
-    if (@form@ == @form_launch@) then
+    if (@form@ == @form_call_host@) then
+      @status@ = @c_call_host@(@context@%handle, @values@, @number@)
+    else if (.not. @with_openacc@) then
+      @status@ = @c_offload@(@context@%handle, @values@, @number@, @form@)
+    else if (@form@ == @form_launch@) then
       @status@ = @c_launch@(@context@%handle, @values@, @number@)
     else if (@form@ == @form_reserve@) then
       @status@ = @c_reserve@(@context@%handle, @values@, @number@)
-    else if (@form@ == @form_call@ .and. @with_openacc@) then
-      @status@ = @c_call@(@context@%handle, @values@, @number@)
     else
-      @status@ = @c_call_host@(@context@%handle, @values@, @number@)
+      @status@ = @c_call@(@context@%handle, @values@, @number@)
     end if
   end function
 )";

@@ -4,6 +4,7 @@
 #include "codegen/library/Description.h"
 #include "codegen/library/Dispatch.h"
 #include "codegen/library/Linker.h"
+#include "codegen/library/Notes.h"
 #include "codegen/library/Outputs.h"
 #include "codegen/library/SetUp.h"
 #include "ir/dialect/Schedule.h"
@@ -19,7 +20,7 @@ using Link =
 using Compile = function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext &)>;
 
 static LogicalResult build(sdf::ProgramOp program, Description description,
-                           const LibraryPlace &place, Compile compile, Link link) {
+                           const LibraryOptions &options, Compile compile, Link link) {
   auto report = [&](llvm::Error error) -> LogicalResult {
     if (!error)
       return success();
@@ -27,8 +28,10 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
   };
   if (failed(sdf::verifySetUp(program)))
     return failure();
+  description.columns = options.columns;
+  description.captures = options.captures;
   describeSetUp(program, description);
-  llvm::Expected<std::string> name = getLibraryName(place.path);
+  llvm::Expected<std::string> name = getLibraryName(options.path, options.isStatic ? ".a" : ".so");
   if (!name)
     return report(name.takeError());
   llvm::Expected<Signature> signature = Signature::get(program, *name);
@@ -39,7 +42,8 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
     for (auto [dummy, type] : llvm::zip(signature->dummies, program.getArgumentTypes()))
       dummy.onDevice = isa<sdf::ArrayType>(type);
   }
-  llvm::Expected<Outputs> outputs = Outputs::prepare(place.path, *signature, place.inputs);
+  description.notes = writeNotes(program, *signature, description);
+  llvm::Expected<Outputs> outputs = Outputs::prepare(options.path, *signature, options.inputs);
   if (!outputs)
     return report(outputs.takeError());
 
@@ -48,8 +52,15 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
   if (!code || failed(addSetUp(program, description.target(), *code)))
     return failure();
   addDescription(*code, *signature, description);
-  LinkJob job{description.target().triple, *name, llvm::sys::path::filename(place.path).str(),
-              generateCode(*code, description.target(), llvm::CodeGenFileType::ObjectFile)};
+  LinkJob job{description.target().triple,
+              *name,
+              llvm::sys::path::filename(options.path).str(),
+              generateCode(*code, description.target(), llvm::CodeGenFileType::ObjectFile),
+              {}};
+  for (const llvm::Function &function : *code)
+    if (!function.isDeclaration() && function.hasExternalLinkage() &&
+        function.hasDefaultVisibility())
+      job.exports.push_back(function.getName().str());
 
   Workshop workshop;
   if (llvm::Error error = workshop.open())
@@ -59,7 +70,7 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
 }
 
 static LogicalResult buildGenerated(ModuleOp module, Description description,
-                                    const LibraryPlace &place, Compile compile) {
+                                    const LibraryOptions &options, Compile compile) {
   FailureOr<sdf::ProgramOp> program = sdf::getProgram(module);
   if (failed(program))
     return failure();
@@ -68,13 +79,13 @@ static LogicalResult buildGenerated(ModuleOp module, Description description,
   description.math = description.flushSubnormals ? "fast" : "strict";
   if (ArrayAttr guards = program->getDroppedGuardsAttr())
     description.droppedGuards = llvm::join(guards.getAsValueRange<StringAttr>(), ",");
-  return build(*program, description, place, compile,
-               [](const Workshop &workshop, const LinkJob &job, const Signature &) {
-                 return linkAlone(workshop, job);
+  return build(*program, description, options, compile,
+               [&](const Workshop &workshop, const LinkJob &job, const Signature &) {
+                 return options.isStatic ? archive(workshop, job) : linkAlone(workshop, job);
                });
 }
 
-LogicalResult graupel::buildLibrary(ArrayRef<ScheduledFor> builds, const LibraryPlace &place,
+LogicalResult graupel::buildLibrary(ArrayRef<ScheduledFor> builds, const LibraryOptions &options,
                                     const Profile *profile) {
   Description description;
   for (auto [module, target] : builds)
@@ -87,20 +98,19 @@ LogicalResult graupel::buildLibrary(ArrayRef<ScheduledFor> builds, const Library
         return nullptr;
     return joinKernels(std::move(kernels), Target::baseline(description.target().triple));
   };
-  return buildGenerated(builds.front().module, description, place, compile);
+  return buildGenerated(builds.front().module, description, options, compile);
 }
 
 LogicalResult
-graupel::buildGpuLibrary(ModuleOp module, const Target &target, const LibraryPlace &place,
-                         const Profile *profile, const Columns &columns,
+graupel::buildGpuLibrary(ModuleOp module, const Target &target, const LibraryOptions &options,
+                         const Profile *profile,
                          function_ref<FailureOr<GpuCode>(llvm::LLVMContext &)> compile) {
   GpuCode code;
   Description description;
   description.builds = {{target, sdf::getSchedule(module).str()}};
   description.profile = profile;
   description.gpu = &code;
-  description.columns = columns;
-  return buildGenerated(module, description, place, [&](llvm::LLVMContext &context) {
+  return buildGenerated(module, description, options, [&](llvm::LLVMContext &context) {
     code = compile(context).value_or(GpuCode());
     return std::move(code.host);
   });
@@ -114,7 +124,7 @@ static void keepChecksOnly(sdf::ProgramOp program) {
 }
 
 LogicalResult graupel::buildBaseline(ModuleOp lifted, const FortranBuild &fortran,
-                                     const LibraryPlace &place) {
+                                     const LibraryOptions &options) {
   OwningOpRef<ModuleOp> checks = lifted.clone();
   FailureOr<sdf::ProgramOp> program = sdf::getProgram(*checks);
   if (failed(program))
@@ -140,5 +150,5 @@ LogicalResult graupel::buildBaseline(ModuleOp lifted, const FortranBuild &fortra
       return command.takeError();
     return linkWith(std::move(*command), workshop, job);
   };
-  return build(*program, description, place, compile, link);
+  return build(*program, description, options, compile, link);
 }

@@ -12,9 +12,12 @@
 
 namespace graupel {
 
-struct LibraryPlace {
-  std::string path;                ///< DIR/libNAME.so
+struct LibraryOptions {
+  std::string path;                ///< DIR/libNAME.so, or DIR/libNAME.a
   std::vector<std::string> inputs; ///< Files that must not be replaced.
+  Columns columns = {};            ///< Of the program before its schedule.
+  bool isStatic = false;
+  bool captures = false;
 };
 
 struct ScheduledFor {
@@ -24,18 +27,18 @@ struct ScheduledFor {
 
 /// Compiles one program for each processor, of which the least capable comes first. Reports any
 /// error, and then leaves all files as they were.
-mlir::LogicalResult buildLibrary(llvm::ArrayRef<ScheduledFor> builds, const LibraryPlace &place,
+mlir::LogicalResult buildLibrary(llvm::ArrayRef<ScheduledFor> builds, const LibraryOptions &options,
                                  const Profile *profile);
 
-/// The same for a GPU. `columns` are those of the program before its schedule.
+/// The same for a GPU.
 mlir::LogicalResult
-buildGpuLibrary(mlir::ModuleOp module, const Target &target, const LibraryPlace &place,
-                const Profile *profile, const Columns &columns,
+buildGpuLibrary(mlir::ModuleOp module, const Target &target, const LibraryOptions &options,
+                const Profile *profile,
                 llvm::function_ref<mlir::FailureOr<GpuCode>(llvm::LLVMContext &)> compile);
 
 /// The same for untouched Fortran. `lifted` gives only its arguments, and the checks on them.
 mlir::LogicalResult buildBaseline(mlir::ModuleOp lifted, const FortranBuild &build,
-                                  const LibraryPlace &place);
+                                  const LibraryOptions &options);
 
 } // namespace graupel
 

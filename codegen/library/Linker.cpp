@@ -1,11 +1,15 @@
 #include "codegen/library/Linker.h"
 
 #include "codegen/library/Embedded.h"
+#include "ir/support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/InterfaceStub/ELFObjHandler.h"
 #include "llvm/InterfaceStub/IFSStub.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ObjCopy.h"
+#include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
@@ -33,8 +37,10 @@ static constexpr std::array<SystemLibrary, 4> kSystemLibraries = {{
     {"libpthread.so.0", "pthread_getspecific pthread_key_create pthread_key_delete pthread_once "
                         "pthread_setspecific"},
     {"libc.so.6",
-     "calloc close dprintf exit free getauxval getpid memcmp memcpy memmove memset open "
-     "posix_memalign read realloc usleep vsnprintf"},
+     "__errno_location calloc close dprintf exit free ftruncate getauxval getenv getpid getrlimit "
+     "memcmp memcpy memmove memset mkdir open posix_memalign read realloc snprintf strerror strlen "
+     "strtoll "
+     "usleep vsnprintf write"},
 }};
 
 static Error writeStub(const Workshop &workshop, const SystemLibrary &library,
@@ -59,7 +65,7 @@ static Error writeStub(const Workshop &workshop, const SystemLibrary &library,
 }
 
 Expected<std::string> graupel::findLld() {
-  std::string beside = GRAUPEL_LLVM_BIN "/ld.lld";
+  std::string beside = getLlvmPrograms() + "/ld.lld";
   if (sys::fs::can_execute(beside))
     return beside;
   for (StringRef name : {"ld.lld-22", "ld.lld"})
@@ -68,16 +74,21 @@ Expected<std::string> graupel::findLld() {
   return createStringError("cannot find the linker ld.lld; install LLD 22 (Debian's lld-22)");
 }
 
+static Error writeObjects(const Workshop &workshop, const LinkJob &job) {
+  if (Error error = workshop.write("kernel.o", job.object))
+    return error;
+  return workshop.write("guest.o", embeddedGuest(job.triple));
+}
+
 /// `pass` goes before each option that is meant for the linker.
 static Expected<std::string> link(std::vector<std::string> command, ArrayRef<std::string> pass,
                                   ArrayRef<std::string> libraries, const Workshop &workshop,
                                   const LinkJob &job) {
   std::string exports = "{ global: " + job.name + "_graupel_*; local: *; };\n";
-  for (auto [file, contents] : {std::pair<StringRef, StringRef>{"kernel.o", job.object},
-                                {"guest.o", embeddedGuest(job.triple)},
-                                {"exports.map", exports}})
-    if (Error error = workshop.write(file, contents))
-      return error;
+  if (Error error = writeObjects(workshop, job))
+    return error;
+  if (Error error = workshop.write("exports.map", exports))
+    return error;
 
   append_values(command, "-shared", "-o", "library.so", "kernel.o", "guest.o");
   for (const std::string &option :
@@ -110,4 +121,42 @@ Expected<std::string> graupel::linkAlone(const Workshop &workshop, const LinkJob
 Expected<std::string> graupel::linkWith(std::vector<std::string> command, const Workshop &workshop,
                                         const LinkJob &job) {
   return link(std::move(command), {"-Xlinker"}, {"-lpthread", "-lm"}, workshop, job);
+}
+
+static Expected<std::string> makeHiddenLocal(StringRef object) {
+  auto binary = object::createBinary(MemoryBufferRef(object, "library.o"));
+  if (!binary)
+    return binary.takeError();
+  objcopy::ConfigManager options;
+  options.ELF.LocalizeHidden = true;
+  std::string result;
+  raw_string_ostream out(result);
+  if (Error error = objcopy::executeObjcopyOnBinary(options, **binary, out))
+    return error;
+  return result;
+}
+
+Expected<std::string> graupel::archive(const Workshop &workshop, const LinkJob &job) {
+  Expected<std::string> lld = findLld();
+  if (!lld)
+    return lld;
+  std::vector<std::string> command = {*lld, "--threads=1", "-r",       "--gc-sections",
+                                      "-o", "library.o",   "kernel.o", "guest.o"};
+  for (const std::string &name : job.exports)
+    command.push_back("--undefined=" + name);
+  if (Error error = writeObjects(workshop, job))
+    return error;
+  if (Error error = workshop.run(command).takeError())
+    return error;
+  Expected<std::string> joined = workshop.read("library.o");
+  Expected<std::string> object = joined ? makeHiddenLocal(*joined) : joined.takeError();
+  if (!object)
+    return object;
+  std::string name = job.name + ".o";
+  NewArchiveMember member(MemoryBufferRef(*object, name));
+  auto bytes = writeArchiveToBuffer(member, SymtabWritingMode::NormalSymtab, object::Archive::K_GNU,
+                                    /*Deterministic=*/true, /*Thin=*/false);
+  if (!bytes)
+    return bytes.takeError();
+  return (*bytes)->getBuffer().str();
 }

@@ -1,4 +1,4 @@
-// Joins a kernel's object code and the guest runtime into a shared library.
+// Joins a kernel's object code and the guest runtime into a library.
 #ifndef GRAUPEL_CODEGEN_LIBRARY_LINKER_H
 #define GRAUPEL_CODEGEN_LIBRARY_LINKER_H
 
@@ -13,6 +13,7 @@ struct LinkJob {
   std::string name;   ///< NAME
   std::string soname; ///< The library's file name.
   std::string object; ///< The contents of the kernel's object file.
+  std::vector<std::string> exports;
 };
 
 /// Links with LLD, and returns the library's contents. Needs no C library to link against.
@@ -21,6 +22,10 @@ llvm::Expected<std::string> linkAlone(const Workshop &workshop, const LinkJob &j
 /// The same through a compiler's command, which names further objects and adds its own libraries.
 llvm::Expected<std::string> linkWith(std::vector<std::string> command, const Workshop &workshop,
                                      const LinkJob &job);
+
+/// Returns a static library of one object, in which only the exports are global, so that a program
+/// may link several.
+llvm::Expected<std::string> archive(const Workshop &workshop, const LinkJob &job);
 
 llvm::Expected<std::string> findLld();
 

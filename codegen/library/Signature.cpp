@@ -18,16 +18,16 @@ static bool isFortranName(StringRef name, size_t longest = 63) {
          llvm::all_of(name, isNamePart);
 }
 
-llvm::Expected<std::string> graupel::getLibraryName(StringRef path) {
+llvm::Expected<std::string> graupel::getLibraryName(StringRef path, StringRef suffix) {
   StringRef stem = llvm::sys::path::filename(path);
-  bool isLibrary = stem.consume_back(".so");
+  bool isLibrary = stem.consume_back(suffix);
   stem.consume_front("lib");
   std::string name = stem.str();
   std::ranges::replace_if(name, std::not_fn(isNamePart), '_');
   // The longest name made from it is NAME_graupel_scratch_bytes.
   if (!isLibrary || !isFortranName(name, 41))
-    return createStringError("cannot name a library " + path +
-                             "; write -o DIR/libNAME.so, where NAME starts with a letter and has "
+    return createStringError("cannot name a library " + path + "; write -o DIR/libNAME" + suffix +
+                             ", where NAME starts with a letter and has "
                              "at most 41 characters");
   return name;
 }

@@ -40,7 +40,7 @@ struct Signature {
 };
 
 /// NAME, for the path DIR/libNAME.so. Characters that no identifier may hold become underscores.
-llvm::Expected<std::string> getLibraryName(llvm::StringRef path);
+llvm::Expected<std::string> getLibraryName(llvm::StringRef path, llvm::StringRef suffix);
 
 /// Absent for a type that no library takes.
 std::optional<graupel_type> getAbiType(mlir::Type element, bool isLogical);

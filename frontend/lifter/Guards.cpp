@@ -1,6 +1,7 @@
 #include "frontend/lifter/Guards.h"
 
 #include "frontend/Hlfir.h"
+#include "frontend/lifter/Conditions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -18,16 +19,6 @@ static InFlightDiagnostic error(MLIRContext *context, const Guard &guard) {
 Value Guard::wrap(FoldingBuilder &emit, Value condition) const {
   return sdf::GuardOp::create(emit, emit.loc, emit.getI1Type(), name, condition, negated,
                               StringAttr());
-}
-
-/// Whether this branch tests a condition that the source spells out. The tests that Flang adds,
-/// of loop counts and descriptors, never pass through a LOGICAL or a named variable.
-static bool isSourceIf(Operation *op) {
-  if (!isa<fir::IfOp, cf::CondBranchOp>(op))
-    return false;
-  auto comparison = op->getOperand(0).getDefiningOp<arith::CmpIOp>();
-  auto load = comparison ? comparison.getLhs().getDefiningOp<fir::LoadOp>() : nullptr;
-  return !load || !load.getMemref().getDefiningOp<fir::AllocaOp>();
 }
 
 /// Flang turns `if (c) cycle` and a forward `if (c) goto` into `if (.not. c)` around what follows,
@@ -77,12 +68,32 @@ static LogicalResult findIf(Guard &guard, StringRef file, unsigned line,
   MLIRContext *context = procedures.front()->getContext();
   if (guard.places.empty())
     return error(context, guard) << "no IF that the entry reaches starts at " << guard.where
-                                 << "; give the line of the word IF";
+                                 << "; give the line of the word IF, or a name from --emit=guards";
   if (guard.places.size() > 1)
     return error(context, guard) << guard.where << " holds more than one condition; assign the "
                                  << "one that is meant to a logical variable, and name that";
   guard.inverted = isInverted(*guard.places.begin());
   return success();
+}
+
+static LogicalResult findNamedIf(Guard &guard, ArrayRef<Condition> conditions,
+                                 MLIRContext *context) {
+  for (const Condition &condition : conditions)
+    if (StringRef(condition.name).equals_insensitive(guard.where))
+      guard.places.insert(condition.place);
+  if (guard.places.empty())
+    return error(context, guard) << "the entry reaches no IF named " << guard.where
+                                 << "; its condition may have changed, so look at --emit=guards";
+  guard.inverted = isInverted(*guard.places.begin());
+  return success();
+}
+
+/// Shows the user which condition they have named.
+static void announce(const Guard &guard, ArrayRef<Condition> conditions) {
+  for (const Condition &condition : conditions)
+    if (guard.places.contains(condition.place))
+      emitRemark(shorten(condition.line))
+          << "guard " << guard.name << " is " << condition.name << ": " << condition.text;
 }
 
 static LogicalResult findVariable(Guard &guard, ArrayRef<func::FuncOp> procedures) {
@@ -112,6 +123,9 @@ static LogicalResult findVariable(Guard &guard, ArrayRef<func::FuncOp> procedure
 LogicalResult Guards::resolve(ArrayRef<std::string> requests, ArrayRef<func::FuncOp> procedures) {
   MLIRContext *context = procedures.front()->getContext();
   bool resolved = true;
+  std::vector<Condition> conditions;
+  if (!requests.empty())
+    conditions = findConditions(procedures);
   for (StringRef request : requests) {
     auto [name, where] = request.split('=');
     Guard guard;
@@ -126,8 +140,12 @@ LogicalResult Guards::resolve(ArrayRef<std::string> requests, ArrayRef<func::Fun
 
     auto [file, digits] = where.rsplit(':');
     unsigned line = 0;
-    resolved &= succeeded(llvm::to_integer(digits, line, 10) ? findIf(guard, file, line, procedures)
-                                                             : findVariable(guard, procedures));
+    if (llvm::to_integer(digits, line, 10))
+      resolved &= succeeded(findIf(guard, file, line, procedures));
+    else if (digits.starts_with_insensitive("if-"))
+      resolved &= succeeded(findNamedIf(guard, conditions, context));
+    else
+      resolved &= succeeded(findVariable(guard, procedures));
     for (const Guard &other : guards) {
       if (other.name == guard.name)
         return error(context, guard) << "the name is given twice";
@@ -136,6 +154,9 @@ LogicalResult Guards::resolve(ArrayRef<std::string> requests, ArrayRef<func::Fun
     }
     guards.push_back(std::move(guard));
   }
+  if (resolved)
+    for (const Guard &guard : guards)
+      announce(guard, conditions);
   return success(resolved);
 }
 

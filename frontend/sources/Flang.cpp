@@ -1,6 +1,7 @@
 #include "frontend/sources/Flang.h"
 
 #include "frontend/sources/Listing.h"
+#include "ir/support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -8,7 +9,7 @@
 using namespace llvm;
 using namespace graupel::frontend;
 
-static constexpr StringLiteral kProgram = GRAUPEL_LLVM_BIN "/flang";
+static std::string getProgram() { return graupel::getLlvmPrograms() + "/flang"; }
 
 static std::vector<std::string> getFlags(const Excerpt &excerpt) {
   std::vector<std::string> flags = excerpt.flags.afterScanning().spellMeaning(Vendor::Flang);
@@ -19,7 +20,7 @@ static std::vector<std::string> getFlags(const Excerpt &excerpt) {
 
 Flang::Flang(ArrayRef<Excerpt> excerpts) : excerpts(excerpts) {
   sys::fs::file_status program;
-  std::ignore = sys::fs::status(kProgram, program);
+  std::ignore = sys::fs::status(getProgram(), program);
   for (const Excerpt &excerpt : excerpts) {
     std::vector<std::string> inputs = getFlags(excerpt);
     append_values(inputs, GRAUPEL_VERSION, utostr(program.getSize()),
@@ -54,8 +55,7 @@ static std::string dropTypeTables(StringRef text) {
 
 Expected<std::vector<std::string>> Flang::execute(const Excerpt &excerpt,
                                                   ArrayRef<std::string> action) {
-  std::vector<std::string> command = {kProgram.str(), "-fc1", "-nocpp", "-w",
-                                      "-I.",          "-o",   "output"};
+  std::vector<std::string> command = {getProgram(), "-fc1", "-nocpp", "-w", "-I.", "-o", "output"};
   append_range(command, action);
   append_range(command, getFlags(excerpt));
   if (any_of(excerpts, [](const Excerpt &each) { return each.usesCompiledModules; }))

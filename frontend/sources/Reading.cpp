@@ -1,6 +1,7 @@
 #include "frontend/sources/Reading.h"
 
 #include "frontend/sources/Dialects.h"
+#include "ir/support/Installation.h"
 #include "ir/support/Workshop.h"
 
 #include "flang/Parser/parsing.h"
@@ -39,7 +40,7 @@ public:
     options.features.Enable(LanguageFeature::OldDebugLines, flags.debugLinesAreCode);
     options.features.Enable(LanguageFeature::XOROperator, flags.compiler.has_value());
     options.searchDirectories = flags.includeDirs;
-    options.searchDirectories.emplace_back(GRAUPEL_LLVM_BIN "/../include/flang");
+    options.searchDirectories.push_back(graupel::getLlvmPrograms() + "/../include/flang");
     options.predefinitions.assign(macros.begin(), macros.end());
     isOpen = parsing.Prescan(path, options);
   }

@@ -1,5 +1,6 @@
 // The dialect, its type, and queries about a whole module.
 #include "ir/dialect/Ops.h"
+#include "ir/dialect/Provenance.h"
 
 #include "ir/dialect/Fallback.h"
 
@@ -51,8 +52,11 @@ LogicalResult SdfDialect::verifyOperationAttribute(Operation *op, NamedAttribute
   }
   if (name == kMathAttr && (!text || (text != "fast" && text != "strict")))
     return emitError(op->getLoc()) << name << R"( must be "fast" or "strict")";
-  if ((name == kScheduleAttr || name == kFallbackAttr) && !text)
+  if ((name == kScheduleAttr || name == kFallbackAttr || name == kManifestAttr) && !text)
     return emitError(op->getLoc()) << name << " must be a string";
+  if (auto list = dyn_cast<ArrayAttr>(attribute.getValue());
+      name == kSourcesAttr && (!list || !llvm::all_of(list, llvm::IsaPred<StringAttr>)))
+    return emitError(op->getLoc()) << name << " must be an array of strings";
   return success();
 }
 

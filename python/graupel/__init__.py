@@ -16,6 +16,7 @@ from graupel.errors import (
 from graupel.library import Library, Parameter, load
 
 if TYPE_CHECKING:
+    from graupel.captures import read_capture
     from graupel.program import Move, Program, kernel, lift, read
     from graupel.tuning.measure import Workload
     from graupel.tuning.result import Result
@@ -38,12 +39,14 @@ __all__ = [
     "lift",
     "load",
     "read",
+    "read_capture",
     "tune",
 ]
 
 _LATE = {
     **dict.fromkeys(["Move", "Program", "kernel", "lift", "read"], "program"),
     **dict.fromkeys(["Tuner", "tune"], "tuning.search"),
+    "read_capture": "captures",
     "Result": "tuning.result",
     "Workload": "tuning.measure",
 }

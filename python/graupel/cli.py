@@ -75,7 +75,7 @@ def _add_tune(parser: argparse.ArgumentParser) -> None:
     add("--error-budget", type=float, metavar="SHARE", help="of each output's peak, for f32 parts")
 
     add = parser.add_argument_group("the data").add_argument
-    add("--input", metavar="FILE", help="NetCDF (default: generated clouds)")
+    add("--input", metavar="FILE", help="NetCDF or a capture (default: generated clouds)")
     add("--also-input", action="append", default=[], metavar="FILE", help="a further workload")
     add(
         "--columns",

@@ -15,7 +15,7 @@ Array: TypeAlias = NDArray[Any]
 
 
 class Quantity(NamedTuple):
-    """An entry of the runtime's table of ICON's quantities."""
+    """A field of a library's manifest."""
 
     argument: str
     variable: str
@@ -23,12 +23,7 @@ class Quantity(NamedTuple):
     standard_names: str
     units: str
     long_name: str
-    rank: int
-
-
-def quantity_of(name: str, rank: int) -> Quantity | None:
-    found = _runtime.find_quantity(name)
-    return Quantity(*found) if found and found[-1] == rank else None
+    rank: int | None
 
 
 class Binder:
@@ -38,11 +33,17 @@ class Binder:
         if not isinstance(dataset, xarray.Dataset):
             raise TypeError(f"expected an xarray Dataset, not {type(dataset).__name__}")
         self.parameters, self.dataset, self.names = library.parameters, dataset, names
+        self.kernel = library._kernel
+        self.has_own_manifest = self.kernel.describe()["own_manifest"]
         self.check_known([name for name in names if name != "zg"])
         self.grid: tuple[Hashable, ...] = ()
         self.levels = self.columns = 0
         self.order = slice(None)
         self.checked: set[str] = set()
+
+    def quantity_of(self, name: str, rank: int) -> Quantity | None:
+        found = self.kernel.find_quantity(name)
+        return Quantity(*found) if found and found[-1] in (rank, None) else None
 
     def check_known(self, names: list[str]) -> None:
         for name in names:
@@ -75,7 +76,7 @@ class Binder:
             if self.names[argument] not in self.dataset.variables:
                 raise ValueError(f"there is no variable '{self.names[argument]}' for '{argument}'")
             return self.names[argument]
-        quantity = quantity_of(argument, rank)
+        quantity = self.quantity_of(argument, rank)
         usual = [quantity.variable, argument, *quantity.other_names.split()] if quantity else []
         for name in usual or [argument]:
             if name in self.dataset.variables and name not in self.dataset.dims:
@@ -144,7 +145,7 @@ class Binder:
         )
 
     def add_output(self, parameter: Parameter) -> str:
-        quantity = quantity_of(parameter.name, parameter.rank)
+        quantity = self.quantity_of(parameter.name, parameter.rank)
         name = quantity.variable if quantity else parameter.name
         attributes = {"units": quantity.units, "long_name": quantity.long_name} if quantity else {}
         zeros = np.zeros(self.shape(parameter), parameter.dtype)
@@ -161,10 +162,13 @@ class Binder:
         for dimension in variable.dims[:leading]:
             if variable.sizes[dimension] != 1:
                 raise ValueError(f"{what} has several of '{dimension}'; choose one with isel")
-        quantity = quantity_of(argument, rank)
+        quantity = self.quantity_of(argument, rank)
         units = str(variable.attrs.get("units", ""))
-        if quantity and _runtime.conversion(units, quantity.units) != (1, 1, 0):
-            raise ValueError(f"{what} is in '{units}'; convert it to '{quantity.units}'")
+        if quantity and quantity.units:
+            conversion = _runtime.conversion(units, quantity.units)
+            # Without a manifest of its own, a kernel's `p` need not be a pressure.
+            if conversion != (1, 1, 0) and (conversion or self.has_own_manifest or name != argument):
+                raise ValueError(f"{what} is in '{units}'; convert it to '{quantity.units}'")
         if not isinstance(variable.data, np.ndarray) or name in self.dataset.indexes:
             raise TypeError(f"{what} is not a NumPy array that can be used in place")
         values: Array = variable.data[(0,) * leading + (...,)]

@@ -48,6 +48,10 @@ def _current_stream(array: Any) -> int:
     return 0
 
 
+def _is_capture(dataset: object) -> bool:
+    return "graupel_capture_version" in getattr(dataset, "attrs", {})
+
+
 class _Exchange:
     """The DLPack side of one call. The first device array chooses the stream for all."""
 
@@ -132,13 +136,16 @@ class Library:
         /,
         **given: object,
     ) -> dict[str, Any]:
-        """The arguments for a call on ICON output, as views of the dataset's variables.
+        """The arguments for a call on model output or a capture, as views of the dataset's variables.
 
         Outputs that the dataset lacks are added to it. `names` maps arguments to variables where
         their names are not the usual ones, and `given` sets arguments, such as `dt=30`.
         """
+        from graupel.captures import bind_capture
         from graupel.datasets import Binder
 
+        if _is_capture(dataset):
+            return bind_capture(self, dataset, names or {}, given)
         return Binder(self, dataset, names or {}).bind(given)
 
     def run(
@@ -148,10 +155,13 @@ class Library:
         /,
         **given: object,
     ) -> None:
-        """Zeroes the `out` arguments, and runs one step on the dataset in place. See `bind`."""
+        """Runs one step on the dataset in place. See `bind`.
+
+        The `out` arguments are zeroed first, except in a capture.
+        """
         arguments = self.bind(dataset, names, **given)
         for parameter in self.parameters:
-            if parameter.intent == "out" and parameter.name not in given:
+            if parameter.intent == "out" and parameter.name not in given and not _is_capture(dataset):
                 arguments[parameter.name][...] = 0
         self(**arguments)
 

@@ -4,6 +4,7 @@
 #include "runtime/files/Units.h"
 #include "runtime/guest/gpu/driver.h"
 #include "runtime/icon/Icon.h"
+#include "runtime/loading/Manifest.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -42,7 +43,7 @@ private:
 
 class Kernel {
 public:
-  explicit Kernel(const std::string &path) : library(path) {
+  explicit Kernel(const std::string &path) : library(path), manifest(Manifest::of(library)) {
     for (const graupel_parameter &parameter : library.parameters())
       names.emplace_back(parameter.name);
   }
@@ -78,6 +79,7 @@ public:
   }
 
   Library library;
+  std::shared_ptr<const Manifest> manifest;
 
 private:
   std::vector<py::object> match(const py::tuple &positional, const py::dict &named) const {
@@ -182,10 +184,11 @@ py::dict describe(const Kernel &kernel) {
   const Library &library = kernel.library;
   py::list parameters;
   for (const graupel_parameter &each : library.parameters())
-    parameters.append(
-        py::make_tuple(each.name, each.type, each.intent, each.rank, icon::defaultSetting(each)));
+    parameters.append(py::make_tuple(each.name, each.type, each.intent, each.rank,
+                                     kernel.manifest->defaultOf(each)));
   py::dict all;
   all["parameters"] = parameters;
+  all["own_manifest"] = kernel.manifest->isOwn;
   all["entry"] = library->entry;
   all["target"] = library->target;
   all["math"] = library->math;
@@ -194,8 +197,11 @@ py::dict describe(const Kernel &kernel) {
   return all;
 }
 
-py::object findQuantity(const std::string &name) {
-  const icon::Quantity *found = icon::findQuantity(name);
+/// A manifest need not describe the heights.
+py::object findQuantity(const Kernel &kernel, const std::string &name) {
+  const Quantity *found = kernel.manifest->findField(name);
+  if (!found && Manifest::shipped().standard(cf::heights).isCalled(name))
+    found = &kernel.manifest->standard(cf::heights);
   if (!found)
     return py::none();
   return py::make_tuple(found->argument, found->variable, found->otherNames, found->standardNames,
@@ -241,7 +247,8 @@ PYBIND11_MODULE(_runtime, python) {
   py::class_<Kernel>(python, "Kernel")
       .def(py::init<const std::string &>())
       .def("call", &Kernel::call)
-      .def("describe", describe);
+      .def("describe", describe)
+      .def("find_quantity", findQuantity);
   py::class_<Interval>(python, "Interval")
       .def_readonly("low", &Interval::low)
       .def_readonly("high", &Interval::high);
@@ -252,7 +259,6 @@ PYBIND11_MODULE(_runtime, python) {
       .def_readonly("fills", &Encoding::fills)
       .def_readonly("valid", &Encoding::valid)
       .def("why_missing", &Encoding::whyMissing);
-  python.def("find_quantity", findQuantity);
   python.def("conversion", conversion);
   python.def("make_thickness", makeThickness);
 }

@@ -1,5 +1,6 @@
 #include "runtime/bench/Measurement.h"
 
+#include "runtime/capture/Capture.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
 
@@ -32,6 +33,10 @@ static bool takeTheSameArguments(const Library &a, const Library &b) {
 
 /// A size that was set as a number would stay behind, and only part of the columns be timed.
 static void requireRepeatable(const Binding &binding, const Input &input) {
+  if (!binding.grid && input.isCapture())
+    throw Error("the columns of ", input.file().name(),
+                " cannot be repeated, as they are not known "
+                "to be independent; if they are, add --independent-columns");
   if (!binding.grid)
     throw Error("the columns of ", input.file().name(),
                 " cannot be repeated, as it has no vertical axis; name one with --level-dim");
@@ -167,9 +172,12 @@ void Race::prepare(const DataOptions &data) {
   bool onlyGpus = std::ranges::all_of(found.results, &Library::gpu, &Result::library);
   int64_t workers = onlyGpus ? team.size() : found.placement.threads();
   team.together([&] {
-    input.emplace(source);
+    BindingOptions binding = data.binding;
     for (const Result &result : found.results)
-      addContender(result.library, data.binding, options.weak ? workers : 1);
+      binding.admitArgumentsOf(result.library);
+    input.emplace(openInput(source, binding, found.results.front().library));
+    for (const Result &result : found.results)
+      addContender(result.library, binding, options.weak ? workers : 1);
   });
 }
 

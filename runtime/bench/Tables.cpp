@@ -139,8 +139,22 @@ static void printParts(const Result &result, double points) {
   print(kernels);
 }
 
+/// Where the middle half of a library's times spans more than this, its median moves between runs
+/// by as much as the differences that people look for.
+static void warnOfNoise(const Measurement &measurement) {
+  constexpr double widestSpread = 0.1;
+  for (const Result &each : measurement.results) {
+    double spread = (quantile(each.seconds, 0.75) - quantile(each.seconds, 0.25)) / each.median();
+    if (measurement.results.size() > 1 && spread > widestSpread)
+      std::cout << "Warning: the quartiles of " << each.library.path() << " lie " << percent(spread)
+                << " of its median apart, so the speed-ups are uncertain. Use more --columns or a "
+                   "quieter machine.\n";
+  }
+}
+
 void printResults(const Measurement &measurement) {
   printTimes(measurement);
+  warnOfNoise(measurement);
   printDevices(measurement);
   printEfficiencies(measurement);
   for (const Result &result : measurement.results)

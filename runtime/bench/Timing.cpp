@@ -122,7 +122,7 @@ int64_t Contender::scratchBytes() const {
   return total;
 }
 
-// Every array is taken to be read in full, but those that Graupel is known to need rarely.
+// Every array is taken to be read in full, but those that the manifest says are needed rarely.
 double Contender::leastTraffic() const {
   const Binding &binding = workload->binding;
   const State &before = workload->pristine;
@@ -149,7 +149,7 @@ double Contender::leastTraffic() const {
   for (size_t i = 0; i < moved.size(); ++i) {
     const Argument &argument = binding.arguments[i];
     int64_t columns = argument.columnAxis < 0 ? 1 : before.columns();
-    if (icon::isGraupel(library) && icon::isReadWhereActive(argument.name))
+    if (binding.manifest->isOwn && argument.quantity && argument.quantity->readWhereActive)
       moved[i] += static_cast<double>(std::count(active.begin(), active.end(), true));
     else if (argument.intent != GRAUPEL_OUT)
       moved[i] += static_cast<double>(argument.valuesPerColumn() * columns);

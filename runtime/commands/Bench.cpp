@@ -14,11 +14,9 @@ void bench(const BenchOptions &options, const DataOptions &data, Team &team) {
   std::vector<Point> points;
   std::optional<Recorder> recorder;
   team.together([&] {
-    points = sweep(base, options.sweeps, data.input.path.empty());
-    std::vector<std::string> inputs = options.libraries;
-    inputs.insert(inputs.end(), {data.input.path, data.input.heights});
+    points = sweep(base, options.sweeps, data.input.paths.empty());
     if (team.rank() == 0)
-      recorder.emplace(options.records, inputs);
+      recorder.emplace(options.records, data.input.filesAnd(options.libraries));
   });
 
   std::vector<Measurement> measurements;

@@ -47,6 +47,7 @@ void run(const RunOptions &options, const DataOptions &data, Team &team);
 void verify(const VerifyOptions &options, const DataOptions &data);
 void bench(const BenchOptions &options, const DataOptions &data, Team &team);
 void info(const std::string &path);
+void convert(const InputOptions &options, const std::string &output);
 void generate(const CloudOptions &options, const std::string &output);
 
 } // namespace graupel::runtime

@@ -33,7 +33,8 @@ void info(const std::string &path) {
   std::string dropped = library->dropped_guards;
   std::string assumed = join(getAssumedLoops(library));
   std::string inSingle = join(library.partsInSingle());
-  std::string processors = library.processors();
+  std::string processors = library.exportedText("processors");
+  Notes notes = Notes::of(library);
   std::cout << "name            " << library->name << "\n"
             << "entry           " << library->entry << "\n"
             << "kind            " << library->kind << "\n"
@@ -46,9 +47,15 @@ void info(const std::string &path) {
             << "dropped guards  " << (dropped.empty() ? "none" : dropped) << "\n"
             << "assume parallel " << (assumed.empty() ? "none" : assumed) << "\n"
             << "profiling       " << (library.profile() ? "yes" : "no") << "\n"
+            << "can capture     " << (notes.captures ? "yes" : "no") << "\n"
+            << "columns         "
+            << (notes.independentColumns ? "independent" : "not known to be independent") << "\n"
             << "built by        graupel " << library->compiler << "\n"
             << "ABI version     " << library->abi_version << "\n"
-            << "schedule        " << library->schedule << "\n\n";
+            << "schedule        " << library->schedule << "\n";
+  for (const std::string &source : notes.sources)
+    std::cout << "source          " << source << "\n";
+  std::cout << "\n";
 
   static constexpr const char *intents[] = {"in", "out", "inout"};
   std::vector<std::vector<std::string>> rows{{"argument", "type", "intent", "rank"}};

@@ -1,4 +1,5 @@
 // Streams the input through the kernel in chunks of columns, which are dealt to the ranks in turn.
+#include "runtime/capture/Capture.h"
 #include "runtime/commands/Commands.h"
 #include "runtime/files/Results.h"
 #include "runtime/loading/Device.h"
@@ -22,8 +23,9 @@ static int64_t chooseWidth(const RunOptions &options, const Binding &binding, co
   if (!binding.splittable) {
     if (team.size() > 1 || options.chunkColumns > 0 ||
         (options.memory && binding.bytes(binding.columns) > static_cast<double>(*options.memory)))
-      throw Error("the columns cannot be split among chunks or ranks: that needs Graupel with its "
-                  "usual range and one qnc, or another kernel with --independent-columns");
+      throw Error("the columns cannot be split among chunks or ranks: that needs a call on all "
+                  "columns, which the compiler has proved independent, or which "
+                  "--independent-columns declares so");
     return binding.columns;
   }
   if (options.chunkColumns > 0)
@@ -81,7 +83,8 @@ private:
 class Run {
 public:
   Run(const RunOptions &options, const DataOptions &data, Team &team)
-      : options(options), team(team), library(options.library), input(data.input),
+      : options(options), team(team), library(options.library),
+        input(openInput(data.input, data.binding, library)),
         binding(bind(library, input, data.binding)), context(library) {}
 
   void execute() {
@@ -90,8 +93,7 @@ public:
     std::optional<PendingFile> pending;
     team.together([&] {
       if (team.rank() == 0)
-        pending.emplace(options.output,
-                        std::vector{input.options().path, input.options().heights, library.path()});
+        pending.emplace(options.output, input.options().filesAnd({library.path()}));
       forEachChunk("checking", [&](Range range) { load(range); });
     });
     NetcdfFile::Create target{team.broadcast(pending ? pending->path() : ""), options.output};
@@ -170,7 +172,7 @@ private:
       std::cout << ", on " << team.size() << " ranks";
     std::cout << "\n";
     if (notFinite > 0)
-      std::cerr << "graupel-run: warning: " << notFinite << " results are NaN or infinite\n";
+      warn(notFinite, " results are NaN or infinite");
   }
 
   const RunOptions &options;

@@ -1,4 +1,5 @@
 // Steps a library, and judges each result against a file or another library.
+#include "runtime/capture/Capture.h"
 #include "runtime/commands/Commands.h"
 #include "runtime/parity/ColumnOrder.h"
 #include "runtime/parity/Phases.h"
@@ -135,8 +136,13 @@ void Verification::startEnsemble() {
 void Verification::chooseStandard() {
   if (!options.against.empty())
     other = start(options.against);
-  standard.name = other ? options.against : options.reference;
-  standard.expected = other ? resultsOf(other) : read(options.reference, "reference");
+  if (other || !options.reference.empty()) {
+    standard.name = other ? options.against : options.reference;
+    standard.expected = other ? resultsOf(other) : read(options.reference, "reference");
+  } else {
+    standard.name = "the captured results";
+    standard.expected = capturedResults(input);
+  }
   standard.terms = options.terms;
   Expectation fileF32;
   if (!options.referenceF32.empty())
@@ -221,14 +227,18 @@ void Verification::judgeFields(int64_t step) {
 }
 
 void Verification::judgeBudgets() {
-  auto valuesIn = [&](const State &state) -> icon::Values {
-    return [&](const char *name) {
+  auto valuesIn = [&](const State &state) -> ArgumentValues {
+    return [&](const std::string &name) {
       std::optional<size_t> index = tested->find(name);
       return index ? state.get(*index) : Values();
     };
   };
-  std::vector<icon::Budget> budgets =
-      icon::budgets(tested->binding.columns, valuesIn(tested->before), valuesIn(tested->after));
+  const Binding &bound = tested->binding;
+  if (!bound.grid && !bound.manifest->budgets.empty())
+    throw Error("the manifest's budgets are totals over columns, and the input has no columns");
+  std::vector<Budget> budgets =
+      runtime::judgeBudgets(*bound.manifest, bound.columns, bound.levels, valuesIn(tested->before),
+                            valuesIn(tested->after));
   for (size_t i = 0; i < evidence.budgets.size(); ++i)
     if (double earlier = evidence.budgets[i].drift;
         std::isnan(earlier) || earlier > budgets[i].drift)
@@ -256,10 +266,9 @@ Evidence Verification::run() {
       standard.singles.insert(standard.singles.end(), ensemble.begin(), ensemble.end());
     if (knowsEachStep || step == options.steps)
       judgeFields(step);
-    if (icon::isGraupel(tested->library))
-      judgeBudgets();
+    judgeBudgets();
   }
-  for (const icon::Budget &budget : evidence.budgets)
+  for (const Budget &budget : evidence.budgets)
     if (!(budget.drift <= evidence.budgetTolerance))
       evidence.failed.emplace_back(budget.name);
   if (profile)
@@ -297,14 +306,36 @@ static std::string checkColumnOrder(const VerifyOptions &options, const Input &i
   return "";
 }
 
-void verify(const VerifyOptions &options, const DataOptions &data) {
-  bool onlyPermutes = options.reference.empty() && options.against.empty();
+/// A capture's own results serve for one step on its own arguments.
+static void requireOwnResults(const VerifyOptions &options, const BindingOptions &binding) {
+  if (options.steps > 1 || !binding.settings.empty() || binding.dt || binding.qnc)
+    throw UsageError("a capture has the results of one step with the model's own arguments; for "
+                     "other steps or values, give --against LIB");
+}
+
+void verify(const VerifyOptions &options, const DataOptions &given) {
+  DataOptions data = given;
+  bool lacksStandard = options.reference.empty() && options.against.empty();
+  auto refuseUsage = [] {
+    throw UsageError("verify needs --reference FILE or --against LIB, a capture as its input, or "
+                     "--permute-columns");
+  };
+  if (lacksStandard && options.permutes != true && data.input.paths.empty())
+    refuseUsage();
+  for (const std::string &path : {options.library, options.against, options.againstF32})
+    if (!path.empty())
+      data.binding.admitArgumentsOf(Library(path));
+  Input input = openInput(data.input, data.binding, Library(options.library));
+  bool onlyPermutes = lacksStandard && !input.isCapture();
+  if (onlyPermutes && options.permutes != true)
+    refuseUsage();
+  if (lacksStandard && !onlyPermutes)
+    requireOwnResults(options, data.binding);
   if (onlyPermutes && !(options.records.json.empty() && options.records.folder.empty()))
     throw UsageError("a record needs --reference FILE or --against LIB");
   Recorder recorder(options.records,
-                    {options.library, options.against, options.againstF32, options.reference,
-                     options.referenceF32, data.input.path, data.input.heights});
-  Input input(data.input);
+                    data.input.filesAnd({options.library, options.against, options.againstF32,
+                                         options.reference, options.referenceF32}));
   std::string disorder = checkColumnOrder(options, input, data.binding);
   if (onlyPermutes) {
     std::cout << (disorder.empty() ? "PASS\n" : "FAIL\n");

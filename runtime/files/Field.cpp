@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <set>
 
 namespace graupel::runtime {
 namespace {
@@ -100,10 +101,22 @@ static void readValues(const Field &field, Range range, double *values) {
       std::fill_n(values + level * range.count, range.count, double{values[level]});
 }
 
+static void warnIfImplausible(const Field &field, std::span<const double> values) {
+  static std::set<std::string> warned;
+  double largest = std::ranges::max(values);
+  if (field.peak && !field.peak->contains(largest) && warned.insert(field.variable.label()).second)
+    warn(field.variable.label(), " reaches ", largest,
+         ", where its largest value should lie between ", field.peak->low, " and ",
+         field.peak->high, " ", field.units,
+         "; if it is in other units, say so in its 'units' attribute");
+}
+
 void Field::read(Range range, double *values) const {
   int64_t size = levels() * range.count;
   if (size == 0)
     return;
+  if (kind == Kind::Captured)
+    return layout.read(variable, range, values);
   if (kind == Kind::HalfLevelHeights) {
     std::vector<double> half(size + range.count);
     readValues(*this, range, half.data());
@@ -112,6 +125,8 @@ void Field::read(Range range, double *values) const {
   } else {
     readValues(*this, range, values);
   }
+  if (kind == Kind::Values && peak)
+    warnIfImplausible(*this, {values, static_cast<size_t>(size)});
   if (kind == Kind::Values)
     return;
   if (kind == Kind::FullLevelHeights)

@@ -9,7 +9,9 @@ namespace graupel::runtime {
 
 struct Field {
   /// Heights are read as the thickness of each layer.
-  enum class Kind { Values, FullLevelHeights, HalfLevelHeights };
+  /// Captured values are read as they are: a model's arrays may hold anything where it reads
+  /// nothing.
+  enum class Kind { Values, FullLevelHeights, HalfLevelHeights, Captured };
 
   Variable variable;
   Layout layout;
@@ -17,6 +19,9 @@ struct Field {
   bool positive = false;
   graupel_type type = GRAUPEL_F64; ///< What the values must fit in.
   Kind kind = Kind::Values;
+  /// If the largest value lies outside this, a warning asks whether the values are in `units`.
+  std::optional<Interval> peak = {};
+  std::string units = {};
 
   int64_t levels() const { return layout.levels() - (kind == Kind::HalfLevelHeights); }
 

@@ -18,9 +18,17 @@ public:
     if (layout.timeAxis >= 0)
       box.start[layout.timeAxis] = layout.time;
     if (layout.levelAxis >= 0) {
-      box.count[layout.levelAxis] = layout.levels();
+      int64_t levels = layout.dimensions[layout.levelAxis].length;
+      box.count[layout.levelAxis] = levels;
       strides[layout.levelAxis] = layout.bottomUp ? -rowLength : rowLength;
-      origin = layout.bottomUp ? (layout.levels() - 1) * rowLength : 0;
+      origin = layout.bottomUp ? (levels - 1) * rowLength : 0;
+      rowLength *= levels;
+    }
+    for (size_t i = layout.speciesAxes.size(); i-- > 0;) {
+      int axis = layout.speciesAxes[i];
+      box.count[axis] = layout.dimensions[axis].length;
+      strides[axis] = rowLength;
+      rowLength *= layout.dimensions[axis].length;
     }
     int64_t stride = 1;
     for (size_t i = layout.columnAxes.size(); i-- > 0;) {
@@ -85,6 +93,7 @@ Layout Layout::without(int axis) const {
   result.dimensions.erase(result.dimensions.begin() + axis);
   auto renumber = [&](int &other) { other = other == axis ? -1 : other - (other > axis); };
   std::ranges::for_each(result.columnAxes, renumber);
+  std::ranges::for_each(result.speciesAxes, renumber);
   renumber(result.levelAxis);
   renumber(result.timeAxis);
   return result;
@@ -97,10 +106,23 @@ int64_t Layout::columns() const {
   return count;
 }
 
+int64_t Layout::levels() const {
+  int64_t count = levelAxis < 0 ? 1 : dimensions[levelAxis].length;
+  for (int axis : speciesAxes)
+    count *= dimensions[axis].length;
+  return count;
+}
+
 std::string Layout::position(int64_t level, int64_t column) const {
   Box box = Piece(*this, {column, 1}, 1).box;
+  auto takeIndex = [&](int axis) {
+    int64_t length = dimensions[axis].length, index = level % length;
+    level /= length;
+    box.start[axis] = bottomUp && axis == levelAxis ? length - 1 - index : index;
+  };
   if (levelAxis >= 0)
-    box.start[levelAxis] = bottomUp ? levels() - 1 - level : level;
+    takeIndex(levelAxis);
+  std::for_each(speciesAxes.rbegin(), speciesAxes.rend(), takeIndex);
   std::vector<std::string> parts;
   parts.reserve(dimensions.size());
   for (size_t axis = 0; axis < dimensions.size(); ++axis)

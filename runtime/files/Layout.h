@@ -19,6 +19,7 @@ struct Layout {
   int levelAxis = -1, timeAxis = -1;
   int64_t time = 0;
   bool bottomUp = false;
+  std::vector<int> speciesAxes = {}; ///< Slower than the levels in memory; the slowest comes first.
 
   static Layout flat(std::vector<Dimension> dimensions, int timeAxis = -1, int64_t time = 0);
   /// Drops the time or the level axis.
@@ -26,7 +27,8 @@ struct Layout {
   Layout withoutTime() const { return timeAxis < 0 ? *this : without(timeAxis); }
 
   int64_t columns() const;
-  int64_t levels() const { return levelAxis < 0 ? 1 : dimensions[levelAxis].length; }
+  /// Those of all species together.
+  int64_t levels() const;
   int64_t times() const { return timeAxis < 0 ? 1 : dimensions[timeAxis].length; }
 
   /// "height=3, ncells=17": the indices in the file, from 0.

@@ -117,7 +117,8 @@ Json describe(const Library &library) {
 }
 
 std::string describe(const Input &input) {
-  return input.options().path.empty() ? input.file().globals().text("title") : input.options().path;
+  return input.options().paths.empty() ? input.file().globals().text("title")
+                                       : join(input.options().paths);
 }
 
 std::string asFileName(const std::string &text) {

@@ -131,16 +131,18 @@ static void recordProvenance(const Variable &globals, const Binding &binding,
   globals.set("dropped_guards", library->dropped_guards);
   for (const Argument &argument : binding.arguments)
     if (argument.isSetting)
-      globals.set((icon::mustBePositive(argument.name) ? "" : "argument_") + argument.name,
+      globals.set((BindingOptions::hasOwnFlag(argument.name) ? "" : "argument_") + argument.name,
                   argument.constant);
 }
 
 static void describeResult(const Variable &result, const Argument &argument) {
-  if (const icon::Quantity *quantity = argument.quantity) {
+  if (const Quantity *quantity = argument.quantity) {
     if (auto names = split(quantity->standardNames, ' '); !names.empty())
       result.set("standard_name", names.front());
-    result.set("long_name", quantity->longName);
-    result.set("units", quantity->units);
+    if (!quantity->longName.empty())
+      result.set("long_name", quantity->longName);
+    if (!quantity->units.empty())
+      result.set("units", quantity->units);
   } else if (argument.field) {
     for (const char *attribute : {"standard_name", "long_name", "units"})
       if (std::string value = argument.field->variable.text(attribute); !value.empty())

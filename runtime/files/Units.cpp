@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <dlfcn.h>
+#include <filesystem>
 #include <memory>
 #include <regex>
 #include <udunits2.h>
@@ -25,10 +27,20 @@ constexpr std::pair<const char *, const char *> aliases[] = {{"mb", "mbar"}, {"g
 /// No real unit is longer, and std::regex recurses on each character.
 constexpr size_t longestUnits = 200;
 
+/// A package has the database in a folder beside its copy of the library.
+static std::string findPackagedDatabase() {
+  Dl_info library{};
+  if (std::getenv("UDUNITS2_XML_PATH") || !dladdr(reinterpret_cast<void *>(ut_read_xml), &library))
+    return "";
+  auto file = std::filesystem::path(library.dli_fname).replace_filename("udunits/udunits2.xml");
+  return std::filesystem::exists(file) ? file : "";
+}
+
 static const ut_system *database() {
   static const ut_system *system = [] {
     ut_set_error_message_handler(ut_ignore);
-    if (const ut_system *read = ut_read_xml(nullptr))
+    std::string packaged = findPackagedDatabase();
+    if (const ut_system *read = ut_read_xml(packaged.empty() ? nullptr : packaged.c_str()))
       return read;
     ut_status origin = UT_SUCCESS;
     throw Error("cannot read UDUNITS-2's database of units, ", ut_get_path_xml(nullptr, &origin),

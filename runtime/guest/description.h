@@ -85,6 +85,7 @@ typedef struct graupel_needs {
 } graupel_needs;
 
 extern const graupel_library graupel_kernel_library;
+extern const char graupel_kernel_notes[]; /* JSON */
 extern const graupel_needs graupel_kernel_needs;
 
 #endif

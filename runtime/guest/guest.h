@@ -158,6 +158,10 @@ int32_t graupel_guest_reserve(graupel_context *context, const graupel_value *arg
                               int32_t count);
 int32_t graupel_guest_match(graupel_context *context, uint64_t signature);
 
+/* capture.c. Like graupel_guest_call, but records the call if the environment asks for that. */
+int32_t graupel_capture_call(graupel_context *context, const graupel_value *arguments,
+                             int32_t count);
+
 /* kept.c */
 void graupel_guest_refresh(void);
 /* One lock covers all that contexts share. A call that changes nothing there does not take it. */

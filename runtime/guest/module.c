@@ -9,13 +9,12 @@ void graupel_guest_reply(graupel_context *context, int64_t *values) {
     __builtin_memcpy(values, context->reply, sizeof context->reply);
 }
 
-/* The call of a PURE entry: on host arrays, in the thread's default context. */
+/* The call of a PURE entry on a CPU, in the thread's default context. */
 void graupel_guest_call_pure(const graupel_value *arguments, int32_t count, uint64_t signature,
                              int32_t *status) {
-  const graupel_library *library = &graupel_kernel_library;
   *status = graupel_guest_match(NULL, signature);
   if (*status == GRAUPEL_OK)
-    *status = (library->gpu ? library->gpu->call_host : library->call)(NULL, arguments, count);
+    *status = graupel_kernel_library.call(NULL, arguments, count);
 }
 
 /* Fortran 2008 lets a PURE procedure neither print nor stop. Without a reason, the last error is.

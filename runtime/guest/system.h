@@ -13,15 +13,31 @@ void *realloc(void *memory, size_t size);
 int posix_memalign(void **memory, size_t alignment, size_t size);
 void free(void *memory);
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
+int snprintf(char *text, size_t size, const char *format, ...);
 int dprintf(int file, const char *format, ...);
 _Noreturn void exit(int status);
 unsigned long getauxval(unsigned long type);
 int getpid(void);
 int usleep(unsigned microseconds);
 
-enum { O_RDONLY = 0, O_CLOEXEC = 0x80000 };
+char *getenv(const char *name);
+size_t strlen(const char *text);
+long long strtoll(const char *text, char **end, int base);
+
+enum { EINTR = 4, EEXIST = 17, ENOMEM = 12 };
+int *__errno_location(
+    void); /* NOLINT(bugprone-reserved-identifier,readability-identifier-naming) */
+char *strerror(int code);
+
+enum { RLIMIT_FSIZE = 1 };
+int getrlimit(int resource, unsigned long limits[2]);
+
+enum { O_RDONLY = 0, O_WRONLY = 1, O_CREAT = 0x40, O_EXCL = 0x80, O_CLOEXEC = 0x80000 };
+int mkdir(const char *path, unsigned mode);
 int open(const char *path, int flags, ...);
 long read(int file, void *data, size_t size);
+long write(int file, const void *data, size_t size);
+int ftruncate(int file, long length);
 int close(int file);
 
 int pthread_once(int *once, void (*function)(void));

@@ -1,7 +1,7 @@
 #include "runtime/icon/Clouds.h"
 
 #include "runtime/files/Layout.h"
-#include "runtime/icon/Icon.h"
+#include "runtime/loading/Manifest.h"
 #include "runtime/support/Text.h"
 
 #include <algorithm>
@@ -151,7 +151,7 @@ void writeClouds(const CloudOptions &options, NetcdfFile &file) {
   Layout layout{{{"height", options.levels}, {"ncells", options.columns}}, {1}, 0};
   std::vector<Variable> variables;
   for (const char *name : fieldNames) {
-    const icon::Quantity &quantity = *icon::findQuantity(name);
+    const Quantity &quantity = *Manifest::shipped().findField(name);
     variables.push_back(file.define(quantity.variable, GRAUPEL_F64, layout.dimensions));
     variables.back().set("long_name", quantity.longName);
     variables.back().set("units", quantity.units);

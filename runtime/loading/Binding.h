@@ -5,6 +5,8 @@
 #include "runtime/files/Field.h"
 #include "runtime/loading/Input.h"
 
+#include <set>
+
 namespace graupel::runtime {
 
 struct BindingOptions {
@@ -12,13 +14,23 @@ struct BindingOptions {
   std::map<std::string, std::string> settings, shapes; ///< --set and --shape, by argument.
   bool independentColumns = false;
   bool levelsFirst = false; ///< The kernel's arrays are (levels, columns).
+  std::string manifest;     ///< A file, in place of the library's own.
+  /// The arguments of the command's other libraries, which the options may name too.
+  std::set<std::string> otherArguments;
+
+  /// What --set, --dt or --qnc says; else empty.
+  std::string settingOf(const std::string &argument) const;
+  static bool hasOwnFlag(const std::string &argument) {
+    return argument == "dt" || argument == "qnc";
+  }
+  void admitArgumentsOf(const Library &library);
 };
 
 struct Argument {
   std::string name;
   graupel_type type;
   graupel_intent intent;
-  const icon::Quantity *quantity = nullptr;
+  const Quantity *quantity = nullptr;
 
   /// Its incoming value: a field, the number of columns in the call, or else `constant`.
   std::optional<Field> field = {};
@@ -27,13 +39,15 @@ struct Argument {
   bool isSetting = false; ///< The constant is a choice, to print and to record.
 
   std::vector<int64_t> shape = {}; ///< For the whole grid, in Fortran's order.
-  int columnAxis = -1;             ///< Which extent counts the grid's columns, if any.
+  int columnAxis = -1; ///< Which extent counts the grid's columns: the first, the last or none.
 
   /// The variable that it becomes in results.
   std::string result = {};
   Layout resultLayout = {};
 
   bool isWritten() const { return intent != GRAUPEL_IN; }
+  /// A captured `out` argument starts as it did in the model.
+  bool startsAsZero() const { return intent == GRAUPEL_OUT && !field; }
   bool isReal() const { return type == GRAUPEL_F64 || type == GRAUPEL_F32; }
   int elementBytes() const { return type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4; }
   /// The number of values in each column, or in all if it has no column axis.
@@ -50,6 +64,8 @@ struct Binding {
   std::optional<Layout> grid;
   /// Whether the kernel may be called on any part of the columns by itself.
   bool splittable = false;
+  std::shared_ptr<const Manifest> manifest;
+  std::string origin; ///< Of a capture: which of its calls this is.
 
   double bytes(int64_t columnCount) const;
   /// "160 columns, 70 levels, dt = 30, qnc = 100", and which variables had other names.
@@ -57,6 +73,12 @@ struct Binding {
 };
 
 Binding bind(const Library &library, const Input &input, const BindingOptions &options);
+
+/// The first step of any binding: arguments with names, types and ranks, and no values.
+Binding declareArguments(const Library &library, const Input &input, const BindingOptions &options);
+
+/// The value that --set spells for an argument.
+double parseConstant(const Argument &argument, const std::string &text);
 
 } // namespace graupel::runtime
 

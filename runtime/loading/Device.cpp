@@ -175,7 +175,7 @@ void DeviceState::copyTo(State &target) const {
 
 void DeviceState::zeroOutputs() {
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (binding.arguments[i].intent == GRAUPEL_OUT && bytes(i) > 0)
+    if (binding.arguments[i].startsAsZero() && bytes(i) > 0)
       device.zero(memory[i].get(), bytes(i));
 }
 

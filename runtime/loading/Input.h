@@ -3,20 +3,24 @@
 #define GRAUPEL_RUNTIME_LOADING_INPUT_H
 
 #include "runtime/icon/Clouds.h"
-#include "runtime/icon/Icon.h"
+#include "runtime/loading/Manifest.h"
 
 #include <map>
 
 namespace graupel::runtime {
 
 struct InputOptions {
-  std::string path;    ///< Empty for generated clouds.
-  std::string heights; ///< A second file.
+  std::vector<std::string> paths; ///< NetCDF files or captures; none for generated clouds.
+  std::string heights;            ///< A further file.
+  bool joinsAnyCalls = false;     ///< The user has declared a capture's columns independent.
   int64_t time = 0;
   std::string levelDimension;
   std::optional<bool> bottomUp;
   std::map<std::string, std::string> names; ///< --map: argument to variable.
   CloudOptions clouds;
+
+  /// Every file that is read, and `more`. No output may replace one.
+  std::vector<std::string> filesAnd(std::vector<std::string> more) const;
 };
 
 class Input {
@@ -24,24 +28,27 @@ public:
   explicit Input(const InputOptions &options);
 
   const InputOptions &options() const { return chosen; }
-  const NetcdfFile &file() const { return *data; }
-  const NetcdfFile &heightsFile() const { return heights ? *heights : *data; }
+  /// The first, whose attributes and coordinates go into results.
+  const NetcdfFile &file() const { return *data.front(); }
+  const NetcdfFile &heightsFile() const { return heights ? *heights : file(); }
+  bool isCapture() const;
 
   /// From here on the files are read in parallel, where their format allows. All ranks call this.
   void share(Team &team);
 
   /// The variable that --map gives for this argument or quantity; else empty.
-  std::string mapped(const std::string &argument, const icon::Quantity *quantity) const;
+  std::string mapped(const std::string &argument, const Quantity *quantity) const;
 
   /// Tries --map, then `preferred`, then the quantity's other names, then its CF standard names.
   /// Several variables that fit equally well are refused.
   std::optional<Variable> find(const std::string &argument, const std::string &preferred,
-                               const icon::Quantity *quantity) const;
-  std::optional<Variable> find(const icon::Quantity &quantity) const;
+                               const Quantity *quantity) const;
+  std::optional<Variable> find(const Quantity &quantity) const;
 
 private:
   InputOptions chosen;
-  std::unique_ptr<NetcdfFile> data, heights;
+  std::vector<std::unique_ptr<NetcdfFile>> data;
+  std::unique_ptr<NetcdfFile> heights;
 };
 
 } // namespace graupel::runtime

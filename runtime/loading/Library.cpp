@@ -132,9 +132,9 @@ std::span<const graupel_parameter> Library::parameters() const {
   return {description->parameters, static_cast<size_t>(description->parameter_count)};
 }
 
-std::string Library::processors() const {
-  void *list = dlsym(handle.get(), concat(description->name, "_graupel_processors").c_str());
-  return list ? reinterpret_cast<const char *(*)()>(list)() : "";
+std::string Library::exportedText(const char *what) const {
+  void *getter = dlsym(handle.get(), concat(description->name, "_graupel_", what).c_str());
+  return getter ? reinterpret_cast<const char *(*)()>(getter)() : "";
 }
 
 std::vector<std::string> Library::scheduled(const std::string &pass,

@@ -28,8 +28,8 @@ public:
   /// Null unless it is a profiling build.
   const graupel_profile *profile() const;
 
-  /// All that it has code for, separated by commas, if there are several. Else "".
-  std::string processors() const;
+  /// What its function NAME_graupel_WHAT returns, or "" if it has none.
+  std::string exportedText(const char *what) const;
 
   /// The values of an option that comes first in one of its schedule's passes, without repeats.
   std::vector<std::string> scheduled(const std::string &pass, const std::string &option) const;

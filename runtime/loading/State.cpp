@@ -109,7 +109,7 @@ void State::load(int64_t first) {
 
 void State::zeroOutputs() {
   for (size_t i = 0; i < memory.size(); ++i)
-    if (const Argument &argument = binding->arguments[i]; argument.intent == GRAUPEL_OUT)
+    if (const Argument &argument = binding->arguments[i]; argument.startsAsZero())
       std::memset(memory[i].get(), 0, size(argument) * argument.elementBytes());
 }
 
@@ -166,7 +166,7 @@ std::span<const double> State::view(size_t index, std::vector<double> &buffer) c
     return {reinterpret_cast<double *>(memory[index].get()), static_cast<size_t>(count)};
   buffer.resize(count);
   withElements(argument.type, memory[index].get(), [&](auto *data) {
-    convert(data, buffer.data(), count, argument.columnAxis == 1 ? columnCount : 1);
+    convert(data, buffer.data(), count, argument.columnAxis > 0 ? columnCount : 1);
   });
   return buffer;
 }
@@ -179,7 +179,7 @@ std::vector<double> State::get(size_t index) const {
 
 void State::set(size_t index, std::span<const double> values) {
   const Argument &argument = binding->arguments[index];
-  int64_t rows = argument.columnAxis == 1 ? std::max<int64_t>(argument.valuesPerColumn(), 1) : 1;
+  int64_t rows = argument.columnAxis > 0 ? std::max<int64_t>(argument.valuesPerColumn(), 1) : 1;
   withElements(argument.type, memory[index].get(),
                [&](auto *data) { convert(values.data(), data, size(argument), rows); });
 }

@@ -1,8 +1,8 @@
 #include "runtime/parity/ColumnOrder.h"
 
 #include "runtime/loading/Trial.h"
+#include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
-#include "runtime/support/Text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -42,10 +42,12 @@ static Values permute(const Argument &argument, Values values, const std::vector
 
 /// A sum over the columns is rounded differently in another order, and so is a compiler's vector
 /// loop and its remainder.
-static bool agree(const Argument &argument, const Values &a, const Values &b, bool isSingle) {
+static bool agree(const Argument &argument, const Values &before, const Values &a, const Values &b,
+                  bool isSingle) {
   double largest = 0;
-  for (double value : a)
-    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+  for (size_t i = 0; i < a.size(); ++i)
+    if (std::isfinite(a[i]) && (argument.intent != GRAUPEL_OUT || a[i] != before[i]))
+      largest = std::max(largest, std::abs(a[i]));
   double tolerance = !argument.isReal() ? 0 : (isSingle ? 1e-4 : 1e-11) * largest;
   return std::ranges::equal(a, b, [&](double x, double y) {
     return x == y || std::abs(x - y) <= tolerance || (std::isnan(x) && std::isnan(y));
@@ -68,10 +70,42 @@ std::vector<std::string> findOrderDependence(const Library &library, const Bindi
   std::vector<std::string> dependent;
   for (size_t i = 0; i < binding.arguments.size(); ++i)
     if (const Argument &argument = binding.arguments[i];
-        argument.isWritten() && !agree(argument, permute(argument, plain.after.get(i), order),
-                                       moved.after.get(i), plain.isSingle()))
+        argument.isWritten() &&
+        !agree(argument, moved.before.get(i), permute(argument, plain.after.get(i), order),
+               moved.after.get(i), plain.isSingle()))
       dependent.push_back(argument.result);
   return dependent;
+}
+
+bool survivesSplitting(const Library &library, const Binding &binding) {
+  int64_t all = binding.columns;
+  if (!binding.splittable || all < 2)
+    return false;
+  requireMemory(4 * binding.bytes(all), "the capture");
+  bool agrees = true;
+  try {
+    Trial whole(library, binding, all);
+    whole.after.load(0);
+    whole.step();
+    forEachRange(all, (all + 2) / 3, [&](Range range) {
+      Trial part(library, binding, range.count);
+      part.after.load(range.first);
+      part.step();
+      for (size_t i = 0; i < binding.arguments.size(); ++i) {
+        if (!binding.arguments[i].isWritten())
+          continue;
+        Values full = whole.after.get(i), expected;
+        for (auto row = full.begin(); row != full.end(); row += all)
+          expected.insert(expected.end(), row + range.first, row + range.first + range.count);
+        agrees &= agree(binding.arguments[i], part.before.get(i), expected, part.after.get(i),
+                        part.isSingle());
+      }
+    });
+  } catch (const Error &) {
+    // If the calls fail by themselves too, that is reported when they are made.
+    return false;
+  }
+  return agrees;
 }
 
 } // namespace graupel::runtime

@@ -16,6 +16,9 @@ bool canPermute(const Binding &binding);
 /// that then differ by more than rounding.
 std::vector<std::string> findOrderDependence(const Library &library, const Binding &binding);
 
+/// Whether calls on thirds of the columns give the results of one call on all.
+bool survivesSplitting(const Library &library, const Binding &binding);
+
 } // namespace graupel::runtime
 
 #endif

@@ -109,7 +109,7 @@ static void printFields(const Evidence &evidence) {
 static void printBudgets(const Evidence &evidence) {
   double tolerance = evidence.budgetTolerance;
   Rows rows{{"conserved", "max change", "at", "columns", concat("of ", tolerance)}};
-  for (const icon::Budget &budget : evidence.budgets)
+  for (const Budget &budget : evidence.budgets)
     rows.push_back({budget.name, scientific(budget.drift), concat("column ", budget.column),
                     concat(budget.judged), percent(budget.drift / tolerance),
                     budget.drift <= tolerance ? "ok" : "FAIL"});
@@ -200,7 +200,7 @@ static Json describe(const std::vector<FieldVerdict> &fields) {
 
 Json describe(const Evidence &evidence) {
   Json budgets = Json::array(), growth = Json::array(), phases = Json::array(), branches;
-  for (const icon::Budget &each : evidence.budgets)
+  for (const Budget &each : evidence.budgets)
     budgets.push_back({{"name", each.name},
                        {"max_change", each.drift},
                        {"column", each.column},

@@ -4,6 +4,7 @@
 
 #include "runtime/bench/Profile.h"
 #include "runtime/files/Record.h"
+#include "runtime/parity/Budgets.h"
 #include "runtime/parity/Tolerance.h"
 
 namespace graupel::runtime {
@@ -39,7 +40,7 @@ struct Evidence {
   int64_t steps = 1;
   std::vector<FieldVerdict> fields; ///< After the last step.
   std::vector<std::string> unjudged;
-  std::vector<icon::Budget> budgets; ///< The worst of all steps.
+  std::vector<Budget> budgets; ///< The worst of all steps.
   double budgetTolerance = 0;
   std::vector<StepVerdict> growth;
   std::string phasesAgainst;

@@ -1,5 +1,6 @@
 #include "runtime/parity/Standard.h"
 
+#include "runtime/capture/Capture.h"
 #include "runtime/files/Axes.h"
 #include "runtime/support/Error.h"
 
@@ -7,6 +8,10 @@
 #include <cmath>
 
 namespace graupel::runtime {
+
+static bool isCaptured(const Argument &argument) {
+  return argument.field && argument.field->kind == Field::Kind::Captured;
+}
 
 Expectation resultsOf(const std::shared_ptr<Trial> &other) {
   return [other](const Argument &argument) -> std::optional<Values> {
@@ -23,6 +28,18 @@ Expectation resultsOf(const std::shared_ptr<Trial> &other) {
   };
 }
 
+Expectation capturedResults(const Input &input) {
+  return [&input](const Argument &argument) -> std::optional<Values> {
+    std::optional<Variable> variable = input.file().find(argument.name + captureResultSuffix);
+    if (!variable)
+      return std::nullopt;
+    const Layout &layout = argument.resultLayout;
+    Values values(layout.columns() * layout.levels());
+    layout.read(*variable, {0, layout.columns()}, values.data());
+    return values;
+  };
+}
+
 Expectation resultsIn(const std::shared_ptr<NetcdfFile> &file, const Binding &binding,
                       int64_t time) {
   return [file, &binding, time](const Argument &argument) -> std::optional<Values> {
@@ -33,7 +50,11 @@ Expectation resultsIn(const std::shared_ptr<NetcdfFile> &file, const Binding &bi
       return std::nullopt;
     const Layout &own = argument.resultLayout;
     std::optional<Layout> layout;
-    if (argument.columnAxis >= 0 && binding.grid) {
+    if (isCaptured(argument) || !own.speciesAxes.empty()) {
+      if (std::ranges::equal(variable->dimensions, own.dimensions, {}, &Dimension::length,
+                             &Dimension::length))
+        layout = own;
+    } else if (argument.columnAxis >= 0 && binding.grid) {
       layout = fitColumns(*variable, *binding.grid, own.levelAxis >= 0, time);
       if (layout && layout->levels() != own.levels())
         layout.reset();
@@ -47,7 +68,9 @@ Expectation resultsIn(const std::shared_ptr<NetcdfFile> &file, const Binding &bi
                   join(argument.shape), ") in Fortran's order; it belongs to another input");
 
     Field field{*variable, *layout};
-    if (argument.quantity)
+    if (isCaptured(argument))
+      field.kind = Field::Kind::Captured;
+    if (argument.quantity && !argument.quantity->units.empty())
       field.conversion =
           findConversion(variable->text("units"), argument.quantity->units).value_or(Conversion{});
     Values values(own.columns() * own.levels());
@@ -115,12 +138,32 @@ static std::string locate(const Argument &argument, int64_t offset) {
   return "(" + join(subscripts) + ")";
 }
 
-static std::optional<double> findEnvelope(const Standard &standard, const Argument &argument) {
+/// A model's `out` arrays may hold anything before a call, and any array may hold NaN where it is
+/// not used. What neither side has written there is no result, and must not widen a tolerance.
+static void forgetLeftovers(const Argument &argument, Values &before, Values &a, Values &b) {
+  auto isSame = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  for (size_t i = 0; isCaptured(argument) && i < before.size(); ++i) {
+    if (argument.intent != GRAUPEL_OUT && std::isfinite(before[i]))
+      continue;
+    if (isSame(a[i], before[i]) && isSame(b[i], before[i]))
+      a[i] = b[i] = 0;
+    before[i] = 0;
+  }
+}
+
+static std::optional<double> findEnvelope(const Standard &standard, const Argument &argument,
+                                          const Values &before) {
   std::optional<double> envelope;
   for (const Expectation &results : standard.singles) {
     std::optional<Values> single = results(argument), precise = standard.precise(argument);
-    if (single && precise)
-      envelope = worse(envelope.value_or(0), compare(*single, *precise).largest);
+    if (!single || !precise)
+      continue;
+    // These have been through f32, and so may their leftovers.
+    for (size_t i = 0; isCaptured(argument) && i < before.size(); ++i)
+      if (!std::isfinite(before[i]) ? !std::isfinite((*precise)[i])
+                                    : argument.intent == GRAUPEL_OUT && (*precise)[i] == before[i])
+        (*single)[i] = (*precise)[i] = 0;
+    envelope = worse(envelope.value_or(0), compare(*single, *precise).largest);
   }
   return envelope;
 }
@@ -131,6 +174,7 @@ std::optional<FieldVerdict> Standard::judge(const Trial &trial, size_t index, in
   if (!reference)
     return std::nullopt;
   Values x = trial.after.get(index), sizes = trial.before.get(index);
+  forgetLeftovers(argument, sizes, x, *reference);
   FieldVerdict verdict;
   verdict.name = argument.result;
   // In f32 an untouched value differs from the reference's by its rounding.
@@ -148,7 +192,7 @@ std::optional<FieldVerdict> Standard::judge(const Trial &trial, size_t index, in
       addTerms(trial, sum, sizes);
   verdict.peak = worse(peak(*reference), peak(sizes));
   if (argument.isReal())
-    verdict.envelope = findEnvelope(*this, argument);
+    verdict.envelope = findEnvelope(*this, argument, trial.before.get(index));
   // Two builds may cross the same threshold in different steps.
   if (double &earlier = envelopes[argument.name]; verdict.envelope)
     verdict.envelope = earlier = steps > 1 ? worse(earlier, *verdict.envelope) : *verdict.envelope;

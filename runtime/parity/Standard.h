@@ -11,6 +11,8 @@ using Expectation = std::function<std::optional<Values>(const Argument &)>;
 
 /// These follow the trial as it goes on.
 Expectation resultsOf(const std::shared_ptr<Trial> &other);
+/// What the model got from the calls of a capture.
+Expectation capturedResults(const Input &input);
 Expectation resultsIn(const std::shared_ptr<NetcdfFile> &file, const Binding &binding,
                       int64_t time);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/support/Text.h"
 
+#include <iostream>
 #include <stdexcept>
 
 namespace graupel::runtime {
@@ -20,6 +21,11 @@ class UsageError : public Error {
 public:
   using Error::Error;
 };
+
+template <typename... Parts>
+void warn(const Parts &...parts) {
+  std::cerr << concat("graupel-run: warning: ", parts..., "\n");
+}
 
 } // namespace graupel::runtime
 

@@ -107,7 +107,7 @@ def wrap_image(name, image, path):
     guest = [
         file
         for file in (ROOT / "runtime/guest").rglob("*.c")
-        if file.stem not in ("threads", "openmp")
+        if file.stem not in ("threads", "openmp", "capture")
     ]
     options = ("-shared", "-fPIC", "-ffreestanding", "-DREAL=double", "-I.", f"-I{ROOT}")
     with tempfile.TemporaryDirectory() as folder:
@@ -168,6 +168,9 @@ HOSTS = {
     "c_host": partial(compile_host, ["gcc", "-std=c99", "-pedantic", "-Werror"], "host.c"),
     "fortran_host": partial(
         compile_host, ["gfortran", "-cpp", "-std=f2008", "-Werror"], "host.F90"
+    ),
+    "openmp_host": partial(
+        compile_host, ["gfortran", "-cpp", "-fopenmp", "-foffload=disable"], "offload_host.f90"
     ),
     "openacc_host": partial(
         compile_host, ["gfortran", "-cpp", "-fopenacc", "-foffload=disable"], "host.F90"

@@ -188,6 +188,12 @@ def test_fortran_host():
 
 
 @only_cuda
+def test_openmp_host():
+    lines = run(get("openmp_host")).splitlines()
+    assert lines == ["not mapped T", "left on the device T", "entry T"]
+
+
+@only_cuda
 def test_openacc_host():
     """It needs libgomp's plug-in (libgomp-plugin-nvptx1), but no offloading compiler."""
     assert run(get("openacc_host"), ACC_DEVICE_TYPE="nvidia").splitlines() == [

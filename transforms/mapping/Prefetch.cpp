@@ -55,10 +55,11 @@ struct Prefetch : impl::PrefetchPassBase<Prefetch> {
         loop->setAttr(kPrefetchNearAttr, UnitAttr::get(&getContext()));
       // Later reads in the same sweep find the element in the cache.
       for (Operation &sweep : *loop.body()) {
-        Accesses reads = getAccesses(&sweep);
-        llvm::erase_if(reads, [](const Access &access) { return !isa<ReadOp>(access.op); });
-        std::ranges::stable_partition(
-            reads, [](const Access &access) { return getDirection(cast<ReadOp>(access.op)) != 0; });
+        Accesses reads;
+        for (bool moves : {true, false})
+          for (const Access &access : getAccesses(&sweep))
+            if (auto read = dyn_cast<ReadOp>(access.op); read && (getDirection(read) != 0) == moves)
+              reads.push_back(access);
         for (const Stream &stream : findStreams(reads)) {
           auto read = cast<ReadOp>(stream.first.op);
           int64_t direction = getDirection(read);

@@ -17,7 +17,7 @@ namespace graupel::sdf {
 using Pipeline = SmallVector<std::string>;
 
 /// With a thread for each, about so many columns give every scheduler of a large GPU two warps.
-static constexpr int64_t kFewColumns = 32768;
+static constexpr int64_t kFewColumns = 24576;
 
 namespace {
 /// Runs passes a few at a time, so that each choice sees the program as it then is.

@@ -25,7 +25,7 @@ FINALISTS = 4
 class Workload:
     """The data on which candidates are verified and timed.
 
-    data: a NetCDF file or a Dataset; by default, generated clouds.
+    data: a NetCDF file, a capture or a Dataset; by default, generated clouds.
     columns: the data's columns are repeated to this size for timing.
     settings: values of arguments, such as {"qnc": 2e8}.
     options: further data options of graupel-run, such as "--map=t=temp".
@@ -39,7 +39,7 @@ class Workload:
     def check(self) -> None:
         if self.columns is not None and self.columns < 1:
             raise ValueError(f"columns must be positive, not {self.columns}")
-        if isinstance(self.data, str | os.PathLike) and not Path(self.data).is_file():
+        if isinstance(self.data, str | os.PathLike) and not Path(self.data).exists():
             raise Error(f"cannot open the input {self.data}: there is no such file")
 
 
@@ -49,6 +49,8 @@ def _error(field: dict[str, Any]) -> float:
 
 
 def _hash(data: "Path | xarray.Dataset") -> str:
+    if isinstance(data, Path) and data.is_dir():
+        return hashlib.sha256("".join(map(_hash, sorted(data.glob("*.capture")))).encode()).hexdigest()
     if isinstance(data, Path):
         with open(data, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -173,6 +173,12 @@ bool graupel_finish_lane(graupel_context *context, lane *on, failure *failed);
 /* chunks.c */
 void graupel_run_in_chunks(graupel_context *context);
 
+/* offload.c. What only the generated Fortran module calls. */
+int32_t graupel_gpu_offload(graupel_context *context, const graupel_value *arguments, int32_t count,
+                            int32_t form);
+void graupel_gpu_call_pure(const graupel_value *arguments, int32_t count, uint64_t signature,
+                           int32_t *status);
+
 /* entries.c. The functions of a graupel_gpu, and the GPU's forms of `call` and `reserve`. */
 int32_t graupel_gpu_call(graupel_context *context, const graupel_value *arguments, int32_t count);
 int32_t graupel_gpu_reserve(graupel_context *context, const graupel_value *arguments,

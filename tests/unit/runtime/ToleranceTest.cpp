@@ -1,6 +1,6 @@
 #include "runtime/parity/Tolerance.h"
 
-#include "runtime/icon/Icon.h"
+#include "runtime/parity/Budgets.h"
 
 #include <cmath>
 #include <gtest/gtest.h>
@@ -30,14 +30,16 @@ TEST(Tolerance, AFieldOfZerosAllowsNoError) {
 
 TEST(Tolerance, AnEnergyWhoseTermsCancelIsJudgedAgainstThem) {
   auto drift = [](double liquid) {
-    auto state = [&](double t) -> icon::Values {
+    auto state = [&](double t) -> ArgumentValues {
       return [=](const std::string &name) {
         std::map<std::string, Values> given{
             {"t", {t}}, {"rho", {1}}, {"dz", {1}}, {"qc", {liquid}}};
-        return name.ends_with("_gsp") ? Values() : given.emplace(name, Values{0}).first->second;
+        return name.starts_with("q") ? given.emplace(name, Values{0}).first->second : given[name];
       };
     };
-    return icon::budgets(1, state(300), state(300 * (1 + 1e-9))).back().drift;
+    return judgeBudgets(Manifest::shipped(), 1, 1, state(300), state(300 * (1 + 1e-9)))
+        .back()
+        .drift;
   };
   EXPECT_NEAR(drift(0), 1e-9, 1e-12);
   // So much cloud water that its latent heat takes away all but 0.5% of the sensible.

@@ -1,0 +1,13 @@
+// Finds a library's arguments among the variables of NetCDF files.
+#ifndef GRAUPEL_RUNTIME_LOADING_BINDER_H
+#define GRAUPEL_RUNTIME_LOADING_BINDER_H
+
+#include "runtime/loading/Binding.h"
+
+namespace graupel::runtime {
+
+Binding bindVariables(const Library &library, const Input &input, const BindingOptions &options);
+
+} // namespace graupel::runtime
+
+#endif

@@ -1,0 +1,22 @@
+// What follows for a binding from a library's own declarations.
+#ifndef GRAUPEL_RUNTIME_LOADING_DECLARED_H
+#define GRAUPEL_RUNTIME_LOADING_DECLARED_H
+
+#include "runtime/loading/Binding.h"
+
+namespace graupel::runtime {
+
+/// The value of a scalar that bounds the columns, or that is an extent of a field; as --set would
+/// spell it. Empty for any other.
+std::string inferSetting(const Notes &notes, const Binding &binding, size_t index);
+
+/// The shape of an explicit-shape array, once the scalars have their values.
+std::optional<std::vector<int64_t>> findDeclaredShape(const Notes &notes, const Binding &binding,
+                                                      size_t index);
+
+/// Whether the compiler has proved that of the very columns that the binding has.
+bool hasIndependentColumns(const Notes &notes, const Binding &binding);
+
+} // namespace graupel::runtime
+
+#endif
