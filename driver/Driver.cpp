@@ -52,11 +52,17 @@ static LogicalResult writeText(StringRef output, MLIRContext *context,
 
 static void printIr(ModuleOp module, bool locations, raw_ostream &out) {
   module->setAttr(sdf::kVersionAttr, Builder(module).getI64IntegerAttr(sdf::kFormatVersion));
-  if (!locations)
+  if (!locations) {
     module->removeAttr(sdf::kSourcesAttr);
+    module->removeAttr(kColumnsAttr);
+  }
   module.print(out,
                OpPrintingFlags().enableDebugInfo(locations).printNameLocAsPrefix().useLocalScope());
   out << '\n';
+}
+
+static bool isRescheduled(const Request &request) {
+  return !request.schedule.empty() || !request.variant.empty() || !request.passes.empty();
 }
 
 static LogicalResult emitGuards(const Request &request, MLIRContext &context) {
@@ -95,11 +101,11 @@ static LogicalResult emitOutput(const Request &request, MLIRContext &context) {
     return failure();
   if (request.lineTables)
     requestLineTables(*module, request);
+  if (isGeneratedLibrary(request.emit) || (request.emit == Emit::Mlir && isRescheduled(request)))
+    recordColumns(*module);
   Columns columns;
-  if (isGeneratedLibrary(request.emit)) {
-    sdf::ProgramOp lifted = *module->getOps<sdf::ProgramOp>().begin();
-    columns = findColumns(lifted, /*marksFailures=*/target->isGpu());
-  }
+  if (target->isGpu() && isGeneratedLibrary(request.emit))
+    columns = findColumns(*module->getOps<sdf::ProgramOp>().begin(), /*marksFailures=*/true);
   OwningOpRef<ModuleOp> source = request.profile ? module->clone() : nullptr;
   std::vector<OwningOpRef<ModuleOp>> modules;
   for (const Target &other : llvm::drop_end(*targets)) {
@@ -117,7 +123,7 @@ static LogicalResult emitOutput(const Request &request, MLIRContext &context) {
 
   if (!modules.empty()) {
     modules.push_back(std::move(module));
-    return emitSharedForAll(modules, *targets, request, columns);
+    return emitSharedForAll(modules, *targets, request);
   }
 
   sdf::ProgramOp program = *module->getOps<sdf::ProgramOp>().begin();

@@ -24,7 +24,7 @@ FailureOr<std::string> graupel::printKernel(ModuleOp module, const Target &targe
   return text;
 }
 
-static LibraryOptions getOptions(const Request &request, const Columns &columns) {
+static LibraryOptions getOptions(const Request &request, const Columns &columns = {}) {
   return {request.output, listInputs(request), columns, request.emit == Emit::Static,
           request.capture};
 }
@@ -39,12 +39,11 @@ LogicalResult graupel::emitShared(ModuleOp module, const Target &target, const R
 }
 
 LogicalResult graupel::emitSharedForAll(ArrayRef<OwningOpRef<ModuleOp>> modules,
-                                        ArrayRef<Target> targets, const Request &request,
-                                        const Columns &columns) {
+                                        ArrayRef<Target> targets, const Request &request) {
   SmallVector<ScheduledFor> builds;
   for (auto [module, target] : llvm::zip_equal(modules, targets))
     builds.push_back({module.get(), &target});
-  return buildLibrary(builds, getOptions(request, columns), nullptr);
+  return buildLibrary(builds, getOptions(request), nullptr);
 }
 
 static LogicalResult checkPrecision(ModuleOp lifted, StringRef precision) {
@@ -100,6 +99,6 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
   build->sources = std::move(*sources);
   if (failed(recordProvenance(*lifted, request)))
     return failure();
-  Columns columns = findColumns(*lifted->getOps<sdf::ProgramOp>().begin(), /*marksFailures=*/false);
-  return buildBaseline(*lifted, *build, getOptions(request, columns));
+  recordColumns(*lifted);
+  return buildBaseline(*lifted, *build, getOptions(request));
 }

@@ -17,8 +17,7 @@ mlir::LogicalResult emitShared(mlir::ModuleOp module, const Target &target, cons
 
 /// One library for several processors, from a module for each.
 mlir::LogicalResult emitSharedForAll(llvm::ArrayRef<mlir::OwningOpRef<mlir::ModuleOp>> modules,
-                                     llvm::ArrayRef<Target> targets, const Request &request,
-                                     const Columns &columns);
+                                     llvm::ArrayRef<Target> targets, const Request &request);
 
 /// All of --emit=baseline, from the sources on.
 mlir::LogicalResult emitBaseline(const Target &target, const Request &request,

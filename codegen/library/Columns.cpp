@@ -7,6 +7,7 @@
 #include "codegen/FailureSite.h"
 #include "codegen/library/Signature.h"
 #include "ir/analysis/Dependence.h"
+#include "ir/dialect/SetUp.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -307,4 +308,28 @@ Columns graupel::findColumns(sdf::ProgramOp program, bool marksFailures) {
         return columns;
     }
   return {};
+}
+
+void graupel::recordColumns(ModuleOp module) {
+  if (module->hasAttr(kColumnsAttr))
+    return;
+  Columns columns = findColumns(*module.getOps<sdf::ProgramOp>().begin(), /*marksFailures=*/false);
+  SmallVector<int32_t> numbers = {static_cast<int32_t>(columns.last), columns.areIndependent,
+                                  columns.arePlain};
+  for (graupel_cut cut : columns.cuts)
+    llvm::append_values(numbers, cut.role, cut.dimension);
+  module->setAttr(kColumnsAttr, DenseI32ArrayAttr::get(module.getContext(), numbers));
+}
+
+Columns graupel::getRecordedColumns(sdf::ProgramOp program) {
+  constexpr size_t kHead = 3;
+  auto numbers = program->getParentOp()->getAttrOfType<DenseI32ArrayAttr>(kColumnsAttr);
+  size_t passed = sdf::getPassedArguments(program).size();
+  if (!numbers || std::cmp_less(numbers.size(), kHead + 2 * passed) ||
+      llvm::any_of(numbers.asArrayRef(), [](int32_t number) { return number < 0; }))
+    return {};
+  Columns columns{{}, static_cast<unsigned>(numbers[0]), numbers[1] != 0, numbers[2] != 0};
+  for (size_t at = kHead; columns.cuts.size() < passed; at += 2)
+    columns.cuts.push_back({std::min<int32_t>(numbers[at], GRAUPEL_COUNT), numbers[at + 1]});
+  return columns;
 }

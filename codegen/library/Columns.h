@@ -22,6 +22,15 @@ struct Columns {
 /// each sdf.fail is told which of its indices is the column.
 Columns findColumns(sdf::ProgramOp program, bool marksFailures);
 
+/// On a module: the columns that its program had before its schedule, as `last`, `areIndependent`,
+/// `arePlain`, and then each cut's role and dimension. Only a library's notes rely on it.
+constexpr llvm::StringLiteral kColumnsAttr = "sdf.columns";
+
+/// Sets that attribute, unless an earlier run has.
+void recordColumns(mlir::ModuleOp module);
+/// There are no cuts if the attribute is absent or does not fit the program.
+Columns getRecordedColumns(sdf::ProgramOp program);
+
 } // namespace graupel
 
 #endif

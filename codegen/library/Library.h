@@ -15,7 +15,7 @@ namespace graupel {
 struct LibraryOptions {
   std::string path;                ///< DIR/libNAME.so, or DIR/libNAME.a
   std::vector<std::string> inputs; ///< Files that must not be replaced.
-  Columns columns = {};            ///< Of the program before its schedule.
+  Columns columns = {};            ///< For a GPU: those of the program before its schedule.
   bool isStatic = false;
   bool captures = false;
 };

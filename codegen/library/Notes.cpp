@@ -64,7 +64,13 @@ std::string graupel::writeNotes(sdf::ProgramOp program, const Signature &signatu
                                 const Description &description) {
   static constexpr std::array<const char *, 5> kRoles = {"whole", "columns", "first column only",
                                                          "first", "count"};
-  const Columns &columns = description.columns;
+  Columns columns = getRecordedColumns(program);
+  // What the set-up computes from an array holds only for that array's own columns.
+  if (llvm::any_of(llvm::zip(columns.cuts, description.uses), [](auto each) {
+        return std::get<0>(each).role != GRAUPEL_WHOLE &&
+               (std::get<1>(each) & GRAUPEL_USED_BY_SET_UP);
+      }))
+    columns = {};
   json::Array arguments;
   for (auto [index, dummy] : llvm::enumerate(signature.dummies)) {
     json::Object argument = describe(dummy);

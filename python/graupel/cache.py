@@ -33,7 +33,8 @@ def folder() -> Path:
 
 def toolchain(target: str) -> list[object]:
     """What the bytes of a library depend on, beside the program and the options."""
-    llvm = Path(LLVM_BIN)
+    packaged = _tools.BIN.parent / "llvm/bin"
+    llvm = packaged if packaged.exists() else Path(LLVM_BIN)
     files = [
         _tools.find("graupel-opt"),
         llvm / "ld.lld",
@@ -41,7 +42,7 @@ def toolchain(target: str) -> list[object]:
     ]
     files += sorted(llvm.parent.glob("lib/libLLVM.so*"))
     if target.startswith("cuda"):
-        roots = [os.environ.get("CUDA_HOME", ""), "/usr/local/cuda"]
+        roots = [os.environ.get("CUDA_HOME", ""), str(_tools.BIN.parents[1] / "nvidia/cuda_nvcc"), "/usr/local/cuda"]
         files += [Path(shutil.which("ptxas") or ""), *(Path(root, "bin/ptxas") for root in roots)]
     if target.startswith("hip"):
         named = os.environ.get("ROCM_PATH")

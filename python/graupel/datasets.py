@@ -136,7 +136,7 @@ class Binder:
         if parameter.name == "dz" and (heights := self.find("zg", 2)):
             return self.thickness(heights).astype(parameter.dtype, copy=False).T
         if parameter.default:
-            sizes = {"columns": self.columns, "levels": self.levels}
+            sizes = {"columns": self.columns, "levels": self.levels, "levels+1": self.levels + 1}
             number = float if parameter.dtype.startswith("float") else int
             return number(sizes.get(parameter.default, parameter.default))
         raise ValueError(

@@ -139,15 +139,21 @@ static std::string locate(const Argument &argument, int64_t offset) {
 }
 
 /// A model's `out` arrays may hold anything before a call, and any array may hold NaN where it is
-/// not used. What neither side has written there is no result, and must not widen a tolerance.
+/// not used. Whether such a value is still there, as far as the argument's type can tell.
+static bool isLeftOver(const Argument &argument, double before, double now) {
+  if (!isCaptured(argument) || (argument.intent != GRAUPEL_OUT && std::isfinite(before)))
+    return false;
+  now = argument.type == GRAUPEL_F32 ? static_cast<float>(now) : now;
+  return now == before || (std::isnan(now) && std::isnan(before));
+}
+
+/// What neither side has written is no result, and must not widen a tolerance.
 static void forgetLeftovers(const Argument &argument, Values &before, Values &a, Values &b) {
-  auto isSame = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
-  for (size_t i = 0; isCaptured(argument) && i < before.size(); ++i) {
-    if (argument.intent != GRAUPEL_OUT && std::isfinite(before[i]))
-      continue;
-    if (isSame(a[i], before[i]) && isSame(b[i], before[i]))
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (isLeftOver(argument, before[i], a[i]) && isLeftOver(argument, before[i], b[i]))
       a[i] = b[i] = 0;
-    before[i] = 0;
+    if (isLeftOver(argument, before[i], before[i]))
+      before[i] = 0;
   }
 }
 
@@ -158,10 +164,8 @@ static std::optional<double> findEnvelope(const Standard &standard, const Argume
     std::optional<Values> single = results(argument), precise = standard.precise(argument);
     if (!single || !precise)
       continue;
-    // These have been through f32, and so may their leftovers.
-    for (size_t i = 0; isCaptured(argument) && i < before.size(); ++i)
-      if (!std::isfinite(before[i]) ? !std::isfinite((*precise)[i])
-                                    : argument.intent == GRAUPEL_OUT && (*precise)[i] == before[i])
+    for (size_t i = 0; i < before.size(); ++i)
+      if (isLeftOver(argument, before[i], (*precise)[i]))
         (*single)[i] = (*precise)[i] = 0;
     envelope = worse(envelope.value_or(0), compare(*single, *precise).largest);
   }
