@@ -185,8 +185,8 @@ Expected<std::vector<Target>> Target::parseAll(StringRef text) {
     if (none_of(targets, [&](const Target &other) { return other.cpu == target->cpu; }))
       targets.push_back(std::move(*target));
   }
-  std::ranges::stable_sort(targets, {}, [](const Target &target) {
-    return std::pair(target.vectorBits(), target.requirements().size());
+  std::ranges::sort(targets, {}, [](const Target &target) {
+    return std::tuple(target.vectorBits(), target.requirements().size(), target.cpu);
   });
   return targets;
 }

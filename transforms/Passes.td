@@ -407,11 +407,11 @@ def CompactPass : SdfPass<"compact"> {
 }
 
 def ThreadPass : SdfPass<"thread"> {
-  let summary = "Deal the iterations of a map to threads";
+  let summary = "Run a map in parallel on OpenMP threads, with dynamic scheduling";
   let description = [{ Without a label, the outermost map of each nest is chosen. }];
   let options = [LoopOption,
                  Option<"grain", "grain", "int64_t", "0",
-                        "The fewest iterations dealt at once; by default, from their cost">];
+                        "The fewest iterations that a thread takes at once; by default, from their cost">];
 }
 
 //===----------------------------------------------------------------------===//

@@ -31,13 +31,15 @@ static void spellComparison(FCmpInst *test) {
 }
 
 /// The instruction that prefetches to the first-level cache reaches only the second. An
-/// asynchronous copy fills the first on its way, so each thread copies to a word that nothing
-/// reads.
+/// asynchronous copy fills the first on its way, so each thread copies to words that nothing
+/// reads. Two copies to one word must not be in flight together. `calls` are in program order.
 static void spellNearPrefetches(Function &kernel, ArrayRef<CallInst *> calls) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstInsertionPt());
   uint64_t threads = 0;
   kernel.getFnAttribute("nvvm.maxntid").getValueAsString().consumeInteger(10, threads);
-  auto *type = ArrayType::get(builder.getInt32Ty(), threads);
+  constexpr uint64_t kMostWords = 2048;
+  uint64_t slots = std::min<uint64_t>(calls.size(), kMostWords / threads);
+  auto *type = ArrayType::get(builder.getInt32Ty(), slots * threads);
   auto *words = new GlobalVariable(*kernel.getParent(), type, /*isConstant=*/false,
                                    GlobalValue::InternalLinkage, PoisonValue::get(type),
                                    kernel.getName() + "_unread", nullptr,
@@ -45,10 +47,18 @@ static void spellNearPrefetches(Function &kernel, ArrayRef<CallInst *> calls) {
   Value *own = builder.CreateGEP(builder.getInt32Ty(), words,
                                  builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_tid_x, {}));
   own = builder.CreatePtrToInt(own, builder.getInt32Ty());
+  BasicBlock *current = nullptr;
+  uint64_t slot = 0;
   for (CallInst *call : calls) {
     builder.SetInsertPoint(call);
-    spell(builder, builder.getVoidTy(), "cp.async.ca.shared.global [$0], [$1], 4;", "r,l",
-          {own, call->getArgOperand(0)});
+    // The copies that this waits for are mostly those of the level that is being read now.
+    if (std::exchange(current, call->getParent()) != call->getParent() || slot == slots) {
+      spell(builder, builder.getVoidTy(), "cp.async.wait_all;", "", {});
+      slot = 0;
+    }
+    std::string offset = std::to_string(4 * threads * slot++);
+    spell(builder, builder.getVoidTy(), "cp.async.ca.shared.global [$0+" + offset + "], [$1], 4;",
+          "r,l", {own, call->getArgOperand(0)});
     call->eraseFromParent();
   }
   // The next block may get the same memory.

@@ -42,7 +42,11 @@ def toolchain(target: str) -> list[object]:
     ]
     files += sorted(llvm.parent.glob("lib/libLLVM.so*"))
     if target.startswith("cuda"):
-        roots = [os.environ.get("CUDA_HOME", ""), str(_tools.BIN.parents[1] / "nvidia/cuda_nvcc"), "/usr/local/cuda"]
+        roots = [
+            os.environ.get("CUDA_HOME", ""),
+            str(_tools.BIN.parents[1] / "nvidia/cuda_nvcc"),
+            "/usr/local/cuda",
+        ]
         files += [Path(shutil.which("ptxas") or ""), *(Path(root, "bin/ptxas") for root in roots)]
     if target.startswith("hip"):
         named = os.environ.get("ROCM_PATH")

@@ -14,14 +14,20 @@ from graupel.errors import Error
 from graupel.library import Library
 
 
-def read_capture(*paths: PathLike, time: int = 0, independent_columns: bool = False) -> xarray.Dataset:
+def read_capture(
+    *paths: PathLike, time: int = 0, independent_columns: bool = False
+) -> xarray.Dataset:
     """One group of a capture's calls, joined into a call on all their columns.
 
     Each argument is a variable, and `NAME.after` is what the model got for a written one.
     """
     with tempfile.TemporaryDirectory(prefix="graupel-") as folder:
         file = Path(folder, "capture.nc")
-        options = [f"--output={file}", f"--time={time}", *["--independent-columns"] * independent_columns]
+        options = [
+            f"--output={file}",
+            f"--time={time}",
+            *["--independent-columns"] * independent_columns,
+        ]
         result = _tools.run("graupel-run", ["convert", *options, "--", *paths])
         if result.returncode != 0:
             raise Error(_tools.complaint(result))

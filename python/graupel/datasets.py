@@ -167,7 +167,9 @@ class Binder:
         if quantity and quantity.units:
             conversion = _runtime.conversion(units, quantity.units)
             # Without a manifest of its own, a kernel's `p` need not be a pressure.
-            if conversion != (1, 1, 0) and (conversion or self.has_own_manifest or name != argument):
+            if conversion != (1, 1, 0) and (
+                conversion or self.has_own_manifest or name != argument
+            ):
                 raise ValueError(f"{what} is in '{units}'; convert it to '{quantity.units}'")
         if not isinstance(variable.data, np.ndarray) or name in self.dataset.indexes:
             raise TypeError(f"{what} is not a NumPy array that can be used in place")

@@ -136,7 +136,7 @@ class Library:
         /,
         **given: object,
     ) -> dict[str, Any]:
-        """The arguments for a call on model output or a capture, as views of the dataset's variables.
+        """The arguments for a call on model output or a capture, as views of its variables.
 
         Outputs that the dataset lacks are added to it. `names` maps arguments to variables where
         their names are not the usual ones, and `given` sets arguments, such as `dt=30`.
@@ -161,7 +161,11 @@ class Library:
         """
         arguments = self.bind(dataset, names, **given)
         for parameter in self.parameters:
-            if parameter.intent == "out" and parameter.name not in given and not _is_capture(dataset):
+            if (
+                parameter.intent == "out"
+                and parameter.name not in given
+                and not _is_capture(dataset)
+            ):
                 arguments[parameter.name][...] = 0
         self(**arguments)
 

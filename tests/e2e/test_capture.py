@@ -81,7 +81,9 @@ def test_calls_on_columns_that_depend_on_each_other_stay_apart(kernel, host, tmp
     run(host("--capture", "-DNEIGHBOURS"), GRAUPEL_CAPTURE=tmp_path)
     library = kernel("-DNEIGHBOURS")
     assert "1 of 12 captured calls" in runner("verify", library, "--input", tmp_path, "--time", 7)
-    assert "--independent-columns" in refusal("bench", library, "--input", tmp_path, "--columns", 99)
+    assert "--independent-columns" in refusal(
+        "bench", library, "--input", tmp_path, "--columns", 99
+    )
     assert "tolerance" in refusal("verify", library, "--input", tmp_path, "--independent-columns")
 
 
@@ -95,7 +97,11 @@ def test_a_trial_decides_where_the_compiler_cannot(kernel, host, tmp_path, thres
 
 
 def test_processes_share_a_folder_and_choose_their_calls(kernel, host, tmp_path):
-    environment = {"GRAUPEL_CAPTURE": tmp_path, "GRAUPEL_CAPTURE_CALLS": "7,11-12", "OMP_NUM_THREADS": "1"}
+    environment = {
+        "GRAUPEL_CAPTURE": tmp_path,
+        "GRAUPEL_CAPTURE_CALLS": "7,11-12",
+        "OMP_NUM_THREADS": "1",
+    }
     ranks = [subprocess.Popen([host("--capture")], env=environment) for _ in range(3)]
     assert [rank.wait() for rank in ranks] == [0, 0, 0]
     assert "51 columns, 5 levels, from 9 of 9" in runner("verify", kernel(), "--input", tmp_path)

@@ -48,7 +48,9 @@ def test_shapes_and_ranges_come_from_the_library(build, tmp_path):
     q = np.stack([X, 2 * X, 4 * X])
     fields = {"t": (("lev", "cell"), X), "q": (("species", "lev", "cell"), q)}
     table = {"weights": (("row",), np.ones(2000))}
-    options = [f"--input={write(tmp_path / name, each)}" for name, each in (("a", fields), ("b", table))]
+    options = [
+        f"--input={write(tmp_path / name, each)}" for name, each in (("a", fields), ("b", table))
+    ]
     actual = results(library, *options, "--dt=1", "--chunk-columns=3")
     assert actual["t"].tolist() == (-2 * X).tolist()
     assert actual["edges"].tolist() == [[0] * 4, *(-4 * X * X).tolist()]
@@ -110,7 +112,12 @@ def test_icons_rules_need_icons_quantities(graupel, tmp_path):
 
     fields = read(clouds("--columns", 9))
     fields["pfull"] = fields["pfull"] / 100
-    data = ("--input", write(tmp_path / "hpa.nc", standard(fields)), "--output", tmp_path / "out.nc")
+    data = (
+        "--input",
+        write(tmp_path / "hpa.nc", standard(fields)),
+        "--output",
+        tmp_path / "out.nc",
+    )
     assert "warning: 'pfull'" in runner("run", graupel(), *data)
 
 

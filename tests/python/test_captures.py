@@ -1,11 +1,10 @@
 """Captures in Python."""
 
+import graupel
 import numpy as np
 import pytest
 from programs import ROOT, run
 from runner import clouds, runner
-
-import graupel
 
 
 @pytest.fixture(scope="module")

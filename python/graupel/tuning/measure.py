@@ -50,7 +50,9 @@ def _error(field: dict[str, Any]) -> float:
 
 def _hash(data: "Path | xarray.Dataset") -> str:
     if isinstance(data, Path) and data.is_dir():
-        return hashlib.sha256("".join(map(_hash, sorted(data.glob("*.capture")))).encode()).hexdigest()
+        return hashlib.sha256(
+            "".join(map(_hash, sorted(data.glob("*.capture")))).encode()
+        ).hexdigest()
     if isinstance(data, Path):
         with open(data, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -135,11 +137,11 @@ class Bench:
         return record
 
     def check_error_budget(self, report: dict[str, Any]) -> None:
-        for field in report["fields"]:
-            if not _error(field) <= self.study.problem.error_budget * (field["peak"] or 0):
+        for each in report["fields"]:
+            error, peak = _error(each), each["peak"] or 0
+            if not error <= self.study.problem.error_budget * peak:
                 raise Failure(
-                    "inexact",
-                    f"{field['name']} changes by {_error(field):g}, and its peak is {field['peak']}",
+                    "inexact", f"{each['name']} changes by {error:g}, and its peak is {peak}"
                 )
         for budget in report["budgets"]:
             if budget["name"] in report["failed"]:

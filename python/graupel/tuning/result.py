@@ -42,7 +42,7 @@ class Result:
 
     @property
     def changes(self) -> dict[str, float]:
-        """If the winner drops guards or has parts in f32: how far that moves each output, at the most."""
+        """If the winner drops guards or has parts in f32: the largest change of each output."""
         return dict(self.best.changes)
 
     @property
