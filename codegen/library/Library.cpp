@@ -52,15 +52,8 @@ static LogicalResult build(sdf::ProgramOp program, Description description,
   if (!code || failed(addSetUp(program, description.target(), *code)))
     return failure();
   addDescription(*code, *signature, description);
-  LinkJob job{description.target().triple,
-              *name,
-              llvm::sys::path::filename(options.path).str(),
-              generateCode(*code, description.target(), llvm::CodeGenFileType::ObjectFile),
-              {}};
-  for (const llvm::Function &function : *code)
-    if (!function.isDeclaration() && function.hasExternalLinkage() &&
-        function.hasDefaultVisibility())
-      job.exports.push_back(function.getName().str());
+  LinkJob job{description.target().triple, *name, llvm::sys::path::filename(options.path).str(),
+              generateCode(*code, description.target(), llvm::CodeGenFileType::ObjectFile)};
 
   Workshop workshop;
   if (llvm::Error error = workshop.open())

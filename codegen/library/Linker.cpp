@@ -140,10 +140,9 @@ Expected<std::string> graupel::archive(const Workshop &workshop, const LinkJob &
   Expected<std::string> lld = findLld();
   if (!lld)
     return lld;
-  std::vector<std::string> command = {*lld, "--threads=1", "-r",       "--gc-sections",
+  // Unused parts stay: with --gc-sections, LLD would drop the tables for unwinding too.
+  std::vector<std::string> command = {*lld, "--threads=1", "-r",       "--unique",
                                       "-o", "library.o",   "kernel.o", "guest.o"};
-  for (const std::string &name : job.exports)
-    command.push_back("--undefined=" + name);
   if (Error error = writeObjects(workshop, job))
     return error;
   if (Error error = workshop.run(command).takeError())

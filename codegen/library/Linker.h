@@ -13,7 +13,6 @@ struct LinkJob {
   std::string name;   ///< NAME
   std::string soname; ///< The library's file name.
   std::string object; ///< The contents of the kernel's object file.
-  std::vector<std::string> exports;
 };
 
 /// Links with LLD, and returns the library's contents. Needs no C library to link against.

@@ -61,6 +61,7 @@ def test_a_program_links_two_static_libraries(project):
     )
     run("cc", "host.c", "libone.a", "libtwo.a", "-lm", "-ldl", "-lpthread", cwd=project)
     assert run(project / "a.out") == "44"
+    assert ".eh_frame" in run(llvm_tool("llvm-readelf"), "--sections", project / "libone.a")
     assert "libNAME.a" in compile_scale(project, "--emit=static", "-o", "libone.so", status=1)
 
 

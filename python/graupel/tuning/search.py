@@ -103,9 +103,9 @@ class Tuner:
 
     def _final(self, bench: Bench, clock: _Clock) -> Result:
         if bench.study.winner is None:
-            # Restoring the inputs can take as long as a call.
+            # Restoring the inputs can take as long as a call, and a usual call twice the fastest.
             one_round = (
-                2 * sum(trial.seconds or 0 for trial in bench.finalists()) + 1e-3 * FINALISTS
+                4 * sum(trial.seconds or 0 for trial in bench.finalists()) + 1e-3 * FINALISTS
             )
             repeats = int(min(clock.left(), _FINAL_SHARE * clock.budget) / one_round)
             bench.final(min(max(repeats, FINAL_REPEATS[0]), FINAL_REPEATS[-1]))
@@ -127,8 +127,11 @@ class Tuner:
             study = start(self.folder, program, allowed, seeds)
             bench = Bench(study, workload, self.timeout)
             self._time_built(bench, clock)
-            while self._build_next(study, clock, trials, _FINAL_SHARE * budget):
+            # A candidate is built only if there is time to measure it too, as the last one took.
+            left, last_round = clock.left(), 0.0
+            while self._build_next(study, clock, trials, _FINAL_SHARE * budget + last_round):
                 self._time_built(bench, clock)
+                left, last_round = clock.left(), left - clock.left()
             return self._final(bench, clock)
 
     def run(
