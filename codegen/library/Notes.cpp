@@ -1,6 +1,7 @@
 #include "codegen/library/Notes.h"
 
 #include "ir/dialect/Provenance.h"
+#include "ir/dialect/Schedule.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -65,10 +66,14 @@ std::string graupel::writeNotes(sdf::ProgramOp program, const Signature &signatu
   static constexpr std::array<const char *, 5> kRoles = {"whole", "columns", "first column only",
                                                          "first", "count"};
   Columns columns = getRecordedColumns(program);
-  // What the set-up computes from an array holds only for that array's own columns.
-  if (llvm::any_of(llvm::zip(columns.cuts, description.uses), [](auto each) {
-        return std::get<0>(each).role != GRAUPEL_WHOLE &&
-               (std::get<1>(each) & GRAUPEL_USED_BY_SET_UP);
+  // What the set-up computes from an array holds only for that array's own columns, and a number of
+  // columns that is compiled in cannot change.
+  StringRef schedule = sdf::getSchedule(cast<ModuleOp>(program->getParentOp()));
+  if (llvm::any_of(llvm::zip(columns.cuts, description.uses, signature.dummies), [&](auto each) {
+        auto [cut, use, dummy] = each;
+        return cut.role != GRAUPEL_WHOLE &&
+               ((use & GRAUPEL_USED_BY_SET_UP) ||
+                schedule.contains_insensitive("sdf-specialize{argument=" + dummy.name + " "));
       }))
     columns = {};
   json::Array arguments;

@@ -55,6 +55,8 @@ def test_shapes_and_ranges_come_from_the_library(build, tmp_path):
     assert actual["t"].tolist() == (-2 * X).tolist()
     assert actual["edges"].tolist() == [[0] * 4, *(-4 * X * X).tolist()]
     assert "independent" in runner("info", library).split("columns ")[1].split()[:1]
+    fixed = build(INPUTS / "captured.F90", "-DFACTOR=1", "--sdf-specialize=argument=width value=4")
+    assert "not known to be independent" in runner("info", fixed)
     coupled = build(INPUTS / "captured.F90", "-DFACTOR=1", "-DNEIGHBOURS")
     assert "--independent-columns" in refusal("bench", coupled, *options, "--blocks")
 
