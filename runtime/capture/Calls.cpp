@@ -82,7 +82,7 @@ private:
 
   Snapshot snapshot(const Notes::Argument &argument) {
     Snapshot result;
-    int64_t bytes = argument.type == GRAUPEL_F64 || argument.type == GRAUPEL_I64 ? 8 : 4;
+    int64_t bytes = elementBytes(argument.type);
     for (int axis = 0; axis < argument.rank; ++axis) {
       int64_t extent = result.extents.emplace_back(word());
       if (extent < 0 || extent > INT32_MAX || __builtin_mul_overflow(bytes, extent, &bytes))

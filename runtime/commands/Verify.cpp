@@ -322,10 +322,12 @@ void verify(const VerifyOptions &options, const DataOptions &given) {
   };
   if (lacksStandard && options.permutes != true && data.input.paths.empty())
     refuseUsage();
+  // While these stay loaded, the trials that open the same files do not load them again.
+  std::vector<Library> libraries;
   for (const std::string &path : {options.library, options.against, options.againstF32})
     if (!path.empty())
-      data.binding.admitArgumentsOf(Library(path));
-  Input input = openInput(data.input, data.binding, Library(options.library));
+      data.binding.admitArgumentsOf(libraries.emplace_back(path));
+  Input input = openInput(data.input, data.binding, libraries.front());
   bool onlyPermutes = lacksStandard && !input.isCapture();
   if (onlyPermutes && options.permutes != true)
     refuseUsage();

@@ -49,7 +49,7 @@ struct Argument {
   /// A captured `out` argument starts as it did in the model.
   bool startsAsZero() const { return intent == GRAUPEL_OUT && !field; }
   bool isReal() const { return type == GRAUPEL_F64 || type == GRAUPEL_F32; }
-  int elementBytes() const { return type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4; }
+  int elementBytes() const { return runtime::elementBytes(type); }
   /// The number of values in each column, or in all if it has no column axis.
   int64_t valuesPerColumn() const;
   /// Sets the extents and the contiguous strides of a call on so many columns.

@@ -72,6 +72,7 @@ private:
 };
 
 const char *typeName(int32_t type);
+inline int elementBytes(int32_t type) { return type == GRAUPEL_F64 || type == GRAUPEL_I64 ? 8 : 4; }
 
 /// The largest magnitude that the type holds, and that a double passes on unchanged.
 double largestValue(int32_t type);
