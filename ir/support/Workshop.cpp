@@ -1,9 +1,11 @@
 #include "ir/support/Workshop.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <fcntl.h>
@@ -77,9 +79,14 @@ static int await(pid_t child, sigset_t held, int &status) {
   return interruption;
 }
 
-// LLVM's own ExecuteAndWait cannot set the working folder.
+// LLVM's own ExecuteAndWait cannot set the working folder, nor can posix_spawn before glibc 2.29.
 Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
-  std::vector<std::string> words = command.vec();
+  ErrorOr<std::string> program = sys::findProgramByName(command.front());
+  if (std::error_code code =
+          program ? sys::fs::access(*program, sys::fs::AccessMode::Execute) : program.getError())
+    return createStringError("cannot run " + command.front() + ": " + code.message());
+  std::vector<std::string> words = {"/bin/sh", "-c", R"(cd "$0" && exec "$@")", folder};
+  append_range(words, command);
   std::vector<char *> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string &word : words)
@@ -88,10 +95,9 @@ Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC,
-                                   S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path("log").c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   sigset_t none;
   sigemptyset(&none);
@@ -100,8 +106,7 @@ Expected<std::string> Workshop::run(ArrayRef<std::string> command) const {
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  int failure =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  int failure = posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0)

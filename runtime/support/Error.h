@@ -13,7 +13,7 @@ namespace graupel::runtime {
 class Error : public std::runtime_error {
 public:
   template <typename... Parts>
-  explicit Error(const Parts &...parts) : std::runtime_error(concat(parts...)) {}
+  explicit Error(const Parts &...parts) : std::runtime_error(runtime::concat(parts...)) {}
 };
 
 /// A mistake on the command line.
@@ -24,7 +24,7 @@ public:
 
 template <typename... Parts>
 void warn(const Parts &...parts) {
-  std::cerr << concat("graupel-run: warning: ", parts..., "\n");
+  std::cerr << runtime::concat("graupel-run: warning: ", parts..., "\n");
 }
 
 } // namespace graupel::runtime
