@@ -37,7 +37,7 @@ foreach(suite ${suites} ${python_suites})
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
 
-# The GPU tests, on a card and on a double of each driver.
+# The GPU tests, on a card and on a mock of each driver.
 if(GRAUPEL_ENABLE_COMPILER)
   foreach(device card cuda hip)
     add_test(NAME gpu.${device} COMMAND ${GRAUPEL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider

@@ -32,8 +32,8 @@ class Fuzzer:
 
     def emulator_settings(self, folder):
         with self.lock:  # The mock of the driver is built when it is first needed.
-            driver = catalogue.get("double/libcuda.so.1")
-        return {"LD_LIBRARY_PATH": driver.parent, "DOUBLE_EMULATES": folder / "kernels.so"}
+            driver = catalogue.get("mock/libcuda.so.1")
+        return {"LD_LIBRARY_PATH": driver.parent, "MOCK_EMULATES": folder / "kernels.so"}
 
     def check(self, dice, plan, program, folder):
         (folder / "kernel.f90").write_text(program.source)

@@ -22,7 +22,7 @@ from emulation import compile_kernels
 from programs import BIN, OPT, ROOT, build_host, run
 
 INPUTS = Path(__file__).with_name("inputs")
-# "card", or "cuda" or "hip" for a double of that driver.
+# "card", or "cuda" or "hip" for a mock of that driver.
 DEVICE = os.environ.get("GRAUPEL_GPU", "card")
 TARGET = os.environ.get("GRAUPEL_GPU_TARGET", "hip:gfx942" if DEVICE == "hip" else "cuda:sm_90")
 VENDOR = TARGET.split(":")[0]
@@ -93,9 +93,9 @@ def compile_host(compiler, source, path):
         shutil.copy(build_host(Path(folder), compiler, [INPUTS / source], [library]), path)
 
 
-def compile_double(path):
+def compile_mock(path):
     options = ("-std=c++20", "-shared", "-fPIC", "-DREAL=double", f"-I{ROOT}")
-    run("g++", *options, INPUTS / f"{VENDOR}_double.cpp", f"-Wl,-soname={path.name}", "-o", path)
+    run("g++", *options, INPUTS / f"{VENDOR}_mock.cpp", f"-Wl,-soname={path.name}", "-o", path)
 
 
 def wrap_image(name, image, path):
@@ -176,12 +176,12 @@ HOSTS = {
         compile_host, ["gfortran", "-cpp", "-fopenacc", "-foffload=disable"], "host.F90"
     ),
 }
-DOUBLE = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
+MOCK = "libamdhip64.so" if VENDOR == "hip" else "libcuda.so.1"
 RECIPES = (
     FOR_CARDS
     | HOSTS
     | {
-        f"double/{DOUBLE}": compile_double,
+        f"mock/{MOCK}": compile_mock,
         "libemulated.so": partial(wrap_image, "emulated", "emulated"),
     }
 )

@@ -1,32 +1,32 @@
-"""The tests run on a card, or with GRAUPEL_GPU=cuda or hip on a double of that driver."""
+"""The tests run on a card, or with GRAUPEL_GPU=cuda or hip on a mock of that driver."""
 
 import ctypes as c
 import os
 from pathlib import Path
 
 import pytest
-from catalogue import DEVICE, DOUBLE, FOLDER, VENDOR, get
+from catalogue import DEVICE, MOCK, FOLDER, VENDOR, get
 from device import Gpu, GpuLibrary
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "card: needs a real device")
-    config.addinivalue_line("markers", "double: needs the driver's double")
+    config.addinivalue_line("markers", "mock: needs the driver's mock")
 
 
 def pytest_collection_modifyitems(items):
-    other = "double" if DEVICE == "card" else "card"
+    other = "mock" if DEVICE == "card" else "card"
     items[:] = [item for item in items if not item.get_closest_marker(other)]
 
 
 @pytest.fixture(scope="session", autouse=True)
 def gpu():
     folders = [FOLDER, FOLDER.with_name("lib")]
-    driver = DOUBLE
+    driver = MOCK
     if DEVICE != "card":
         if VENDOR == "hip" and not Path("/usr/include/hip/hip_runtime_api.h").exists():
             pytest.skip("HIP's header is not installed (libamdhip64-dev)")
-        driver = get(f"double/{DOUBLE}")
+        driver = get(f"mock/{MOCK}")
         folders.append(driver.parent)
     inherited = filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     os.environ["LD_LIBRARY_PATH"] = ":".join([*map(str, folders), *inherited])
@@ -40,9 +40,9 @@ def gpu():
 def load(gpu):
     def load_library(name):
         if DEVICE != "card":
-            gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))
+            gpu.driver.mock_emulate(c.c_void_p(c.CDLL(str(get(f"kernels_{name}.so")))._handle))
         return GpuLibrary(get(f"lib{name}.so"))
 
     yield load_library
     if DEVICE != "card":
-        gpu.driver.double_emulate(None)
+        gpu.driver.mock_emulate(None)

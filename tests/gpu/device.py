@@ -53,9 +53,9 @@ class Gpu:
             self.call("cuCtxSetCurrent", self.make("cuDevicePrimaryCtxRetain", device))
 
     def calls(self):
-        """The kinds of call that a double has had since the last time."""
-        self.driver.double_calls.restype = c.c_char_p
-        return self.driver.double_calls().decode().split()
+        """The kinds of call that a mock has had since the last time."""
+        self.driver.mock_calls.restype = c.c_char_p
+        return self.driver.mock_calls().decode().split()
 
     def free_bytes(self):
         left, total = c.c_size_t(), c.c_size_t()

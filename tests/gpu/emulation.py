@@ -1,4 +1,4 @@
-"""Builds the CUDA kernels of a program for the processor, so that the driver's double runs them."""
+"""Builds the CUDA kernels of a program for the processor, so that the driver's mock runs them."""
 
 import re
 from pathlib import Path

@@ -2,19 +2,19 @@
 
 import pytest
 from cases import matrices, refusal
-from catalogue import DEVICE, DOUBLE, ROOT, TARGET, compile_library, get
+from catalogue import DEVICE, MOCK, ROOT, TARGET, compile_library, get
 from emulation import compile_kernels
 from library import KERNEL_FAILED
 from programs import run
 
 pytestmark = [
-    pytest.mark.double,
+    pytest.mark.mock,
     pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated"),
 ]
 EMULATE = """#include <dlfcn.h>
-void double_emulate(void *);
+void mock_emulate(void *);
 __attribute__((constructor)) static void start(void) {
-  double_emulate(dlopen("./kernels.so", RTLD_NOW));
+  mock_emulate(dlopen("./kernels.so", RTLD_NOW));
 }
 """
 
@@ -50,6 +50,6 @@ def test_the_module_returns_what_the_source_does(tmp_path, source, module, entry
     run(*fortran, f"-DHOST={module}", source, "-o", "original", cwd=tmp_path)
     run(*fortran, "-fopenacc", "-fsyntax-only", "gpu_mod.f90", cwd=tmp_path)
     run(*fortran, "-std=f2008", "-c", "gpu_mod.f90", cwd=tmp_path)
-    link = ("emulate.c", "gpu_mod.o", "libgpu.so", get(f"double/{DOUBLE}"), "-Wl,-rpath,$ORIGIN")
+    link = ("emulate.c", "gpu_mod.o", "libgpu.so", get(f"mock/{MOCK}"), "-Wl,-rpath,$ORIGIN")
     run(*fortran, "-DHOST=gpu_mod", source, *link, "-o", "host", cwd=tmp_path)
     assert run(tmp_path / "host", cwd=tmp_path) == run(tmp_path / "original")

@@ -1,4 +1,4 @@
-"""What the back end generates gives the right results: on a card, or emulated by CUDA's double."""
+"""What the back end generates gives the right results: on a card, or emulated by CUDA's mock."""
 
 import crowded
 import in_range

@@ -84,7 +84,7 @@ def test_threads_share_the_tables(gpu):
         list(pool.map(work, range(8)))
 
 
-@pytest.mark.double
+@pytest.mark.mock
 def test_a_table_is_on_the_device_once(gpu, tmp_path):
     path = shutil.copy(get("libtabulated.so"), tmp_path)
     first, second = GpuLibrary(path), GpuLibrary(path)
@@ -108,7 +108,7 @@ def test_a_table_is_on_the_device_once(gpu, tmp_path):
     assert gpu.free_bytes() == before
 
 
-@pytest.mark.double
+@pytest.mark.mock
 def test_after_a_refresh_a_launch_does_not_read_a_device_array_back(gpu, tmp_path):
     library = GpuLibrary(shutil.copy(get("libtabulated.so"), tmp_path))
     resident = gpu.upload(draw())

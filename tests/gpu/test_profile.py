@@ -16,7 +16,7 @@ def result_in(path):
     return json.loads(path.read_text())["results"][0]
 
 
-@pytest.mark.double
+@pytest.mark.mock
 @pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated")
 def test_the_use_of_warps_with_and_without_packing(tmp_path):
     from runner import clouds, read, standard, write  # here, because it needs netCDF4
@@ -35,14 +35,14 @@ def test_the_use_of_warps_with_and_without_packing(tmp_path):
             *options,
             "--json",
             record,
-            DOUBLE_EMULATES=get(f"kernels_{name}.so"),
+            MOCK_EMULATES=get(f"kernels_{name}.so"),
         )
         result = result_in(record)
         (kernel,) = (part for part in result["parts"] if part["work"])
         assert kernel["work"] == result["work"] and kernel["seconds"] > 0
         assert (kernel["runs"], kernel["lanes"]) == (1, 32)
         assert kernel["registers"] > 0 and 0 < kernel["occupancy"] <= 1
-        assert result["roof_operations_per_s"] is None  # the double runs no PTX
+        assert result["roof_operations_per_s"] is None  # the mock runs no PTX
         return kernel["work"]["lane_use"]
 
     warps = active.reshape(6, -1, 32).any(axis=2).sum()
@@ -56,7 +56,7 @@ def test_the_use_of_warps_with_and_without_packing(tmp_path):
     assert measure("sparse_packed") == pytest.approx(expected)
 
 
-@pytest.mark.double
+@pytest.mark.mock
 def test_transfers_are_a_part_of_the_call(tmp_path):
     options = ("bench", get("libemulated.so"), *CLOUDS, *ONCE, "--json", tmp_path / "bench.json")
     run(RUN, *options, "--transfer")
@@ -67,7 +67,7 @@ def test_transfers_are_a_part_of_the_call(tmp_path):
     assert share == pytest.approx(seconds["kernel"] / result["median_s"])
 
 
-@pytest.mark.double
+@pytest.mark.mock
 def test_the_memory_of_ranks_that_share_a_device(tmp_path):
     from runner import mpirun, needs_mpi
 

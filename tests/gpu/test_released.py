@@ -13,7 +13,7 @@ from programs import ROOT
 from releases import assert_close, input_of, kernel_of, results_of, short_name, stored
 
 pytestmark = [
-    pytest.mark.double,
+    pytest.mark.mock,
     pytest.mark.skipif(DEVICE == "hip", reason="AMD's kernels are not emulated"),
 ]
 
@@ -24,11 +24,11 @@ def emulate(gpu, tmp_path):
         options = (*options, f"--target={TARGET}")
         compile_library(options, tmp_path / "libkernel.so")
         compile_kernels(options, tmp_path / "kernels.so")
-        gpu.driver.double_emulate(c.c_void_p(c.CDLL(str(tmp_path / "kernels.so"))._handle))
+        gpu.driver.mock_emulate(c.c_void_p(c.CDLL(str(tmp_path / "kernels.so"))._handle))
         return GpuLibrary(tmp_path / "libkernel.so")
 
     yield build_and_load
-    gpu.driver.double_emulate(None)
+    gpu.driver.mock_emulate(None)
 
 
 @pytest.mark.parametrize(

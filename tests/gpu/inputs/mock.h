@@ -1,9 +1,9 @@
 // A stand-in for a GPU. Work on a stream runs only when somebody waits for it, and the host cannot
 // touch device memory, so a missing wait or a stray access shows. It runs the baseline's kernels on
 // the processor; generated ones are looked up in their image, and do nothing unless a test has
-// given their emulation to double_emulate().
-#ifndef GRAUPEL_TESTS_GPU_DOUBLE_H
-#define GRAUPEL_TESTS_GPU_DOUBLE_H
+// given their emulation to mock_emulate().
+#ifndef GRAUPEL_TESTS_GPU_MOCK_H
+#define GRAUPEL_TESTS_GPU_MOCK_H
 
 #include <algorithm>
 #include <chrono>
@@ -32,7 +32,7 @@ using std::max, std::min;
 #include "benchmarks/cuda/kernels.cu"
 // NOLINTEND
 
-/// What tests set and read, through double_settings().
+/// What tests set and read, through mock_settings().
 struct Settings {
   int64_t devices = 1, memory = int64_t{1} << 28, reachesAllMemory = 0;
   int64_t refusedImages = 0; ///< So many more are not for this device.
@@ -217,9 +217,9 @@ int create(void **thing) {
 using Kernel = void (*)(call);
 
 /// A library of emulation.py, or null; and the names of the kernels that have been found in one.
-/// A program that cannot call double_emulate names it in the environment.
+/// A program that cannot call mock_emulate names it in the environment.
 inline void *emulation =
-    std::getenv("DOUBLE_EMULATES") ? dlopen(std::getenv("DOUBLE_EMULATES"), RTLD_NOW) : nullptr;
+    std::getenv("MOCK_EMULATES") ? dlopen(std::getenv("MOCK_EMULATES"), RTLD_NOW) : nullptr;
 inline std::set<std::string> emulatedNames;
 
 inline int emulate(const std::string &name, unsigned blocks, unsigned threads, void *stream,
@@ -335,12 +335,12 @@ int give(T *place, std::type_identity_t<T> value) {
   return 0;
 }
 
-// NOLINTBEGIN(misc-definitions-in-headers): each double is one source, which exports these.
-extern "C" Settings *double_settings() { return &settings; }
-extern "C" void double_emulate(void *library) { emulation = library; }
+// NOLINTBEGIN(misc-definitions-in-headers): each mock is one source, which exports these.
+extern "C" Settings *mock_settings() { return &settings; }
+extern "C" void mock_emulate(void *library) { emulation = library; }
 
 /// The kinds of call since the last time.
-extern "C" const char *double_calls() {
+extern "C" const char *mock_calls() {
   static std::string taken;
   taken = std::exchange(calls, "");
   return taken.c_str();

@@ -9,7 +9,7 @@
 #undef __launch_bounds__
 #define VISIBLE_DEVICES "HIP_VISIBLE_DEVICES"
 #define ELF_MACHINE EM_AMDGPU
-#include "double.h"
+#include "mock.h"
 
 #include <fstream>
 #include <sstream>
@@ -70,7 +70,7 @@ static void **raw(Handle *handle) {
 extern "C" {
 hipError_t hipInit(unsigned) { return hipSuccess; }
 hipError_t hipGetDeviceCount(int *count) { return as(countDevices(count)); }
-hipError_t hipDeviceGetName(char *name, int size, hipDevice_t) { std::strncpy(name, "a double", size); return hipSuccess; }
+hipError_t hipDeviceGetName(char *name, int size, hipDevice_t) { std::strncpy(name, "a mock", size); return hipSuccess; }
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int) {
   return as(attribute == hipDeviceAttributePageableMemoryAccess ? give(value, settings.reachesAllMemory)
             : attribute == hipDeviceAttributeMaxThreadsPerMultiProcessor ? give(value, 2048) : Invalid);

@@ -1,7 +1,7 @@
 // libcuda.so.1, as far as libraries and their tests use it.
 #define VISIBLE_DEVICES "CUDA_VISIBLE_DEVICES"
 #define ELF_MACHINE EM_CUDA
-#include "double.h"
+#include "mock.h"
 
 namespace {
 struct Rows {
@@ -23,7 +23,7 @@ thread_local std::vector<intptr_t> pushedOver;
 extern "C" {
 int cuInit(unsigned) { int count = 0; return countDevices(&count); }
 int cuDeviceGetCount(int *count) { return countDevices(count); }
-int cuDeviceGetName(char *name, int size, int) { std::strncpy(name, "a double", size); return 0; }
+int cuDeviceGetName(char *name, int size, int) { std::strncpy(name, "a mock", size); return 0; }
 int cuDeviceGetAttribute(int *value, int attribute, int) {
   return attribute == 88 ? give(value, settings.reachesAllMemory) : attribute == 39 ? give(value, 2048) : Invalid;
 }

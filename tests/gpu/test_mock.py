@@ -1,4 +1,4 @@
-"""What only a double of the driver can show: which calls are made, and errors on demand."""
+"""What only a mock of the driver can show: which calls are made, and errors on demand."""
 
 import ctypes as c
 import json
@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 import stencils
 from cases import assert_same, atmosphere, each_array, matrices, refusal
-from catalogue import CUT, DOUBLE, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
+from catalogue import CUT, MOCK, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
 from library import BAD_ARGUMENT, DEVICE_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
 from programs import BIN, build_host, llvm_tool, run
 from tensors import Tensor
 
-pytestmark = pytest.mark.double
+pytestmark = pytest.mark.mock
 RUN = BIN / "graupel-run"
 SMALL = ("--columns", 70, "--levels", 12)
 
@@ -39,8 +39,8 @@ class Settings(c.Structure):
 
 @pytest.fixture
 def settings(gpu):
-    gpu.driver.double_settings.restype = c.POINTER(Settings)
-    current = gpu.driver.double_settings().contents
+    gpu.driver.mock_settings.restype = c.POINTER(Settings)
+    current = gpu.driver.mock_settings().contents
     saved = bytes(current)[:-8]
     yield current
     c.memmove(c.byref(current), saved, len(saved))
@@ -171,7 +171,7 @@ def test_the_wrong_architecture(gpu, settings):
     library, arguments = GpuLibrary(get("libauto_f64.so")), atmosphere(70)
     settings.refused = 9
     message = refusal(WRONG_MACHINE, library.call_host, **arguments)
-    assert f"built for {library.info['target']}, which a double cannot run" in message
+    assert f"built for {library.info['target']}, which a mock cannot run" in message
     assert_same(arguments, atmosphere(70))
     # A later card takes CUDA's PTX, after it has refused the machine code.
     settings.refused = int(VENDOR == "cuda")
@@ -208,9 +208,9 @@ def test_no_device():
 
 
 def test_the_systems_own_driver():
-    """Without the double there is no driver, or the real one. That may even have a device."""
+    """Without the mock there is no driver, or the real one. That may even have a device."""
     first = run(get("c_host"), LD_LIBRARY_PATH=FOLDER).splitlines()[0]
-    installed = DOUBLE in run("/sbin/ldconfig", "-p")
+    installed = MOCK in run("/sbin/ldconfig", "-p")
     missing = "device can be used" if installed else "driver: .* cannot be loaded; install"
     assert re.match(rf"2 3 no {VENDOR.upper()} {missing}|2 3 library .* built for|0 6", first)
 
@@ -221,7 +221,7 @@ def test_the_systems_own_driver():
     ids=["preprocessed", "plain", "flang"],
 )
 def test_fortran_hosts_without_openacc(tmp_path, compiler):
-    """The double's kernels do nothing, so the values are the card's to test."""
+    """The mock's kernels do nothing, so the values are the card's to test."""
     compiler = (*compiler, "-Wno-compare-reals") if "-Wall" in compiler else compiler
     host = build_host(tmp_path, compiler, [INPUTS / "host.F90"], [get("libpointwise.so")])
     assert run(host).split() == ["host", "0", "F", "entry", "F"]
@@ -259,7 +259,7 @@ def test_graupel_run_bench_and_info(tmp_path):
     options = ("--columns", 300, "--levels", 12, "--repeats", 1, "--warmup", 0, "--json", record)
     assert "time over floor" in run(RUN, "bench", library, get("libcpu.so"), *options)
     timed, processor = json.loads(record.read_text())["results"]
-    assert (timed["device"], timed["nproma"], "floor_s" in processor) == ("a double", None, False)
+    assert (timed["device"], timed["nproma"], "floor_s" in processor) == ("a mock", None, False)
     assert 8 < timed["least_traffic_bytes"] / (300 * 12 * 8) < 18
     assert timed["floor_s"] == timed["least_traffic_bytes"] / timed["copy_bytes_per_s"]
     assert "too little device memory" in run(RUN, "bench", library, "--grid", "R2B6", status=1)
