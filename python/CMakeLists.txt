@@ -44,7 +44,7 @@ function(graupel_python_module name)
   install(TARGETS ${name} DESTINATION graupel COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
-graupel_python_module(_runtime native/Arguments.cpp native/Runtime.cpp)
+graupel_python_module(_runtime native/Arguments.cpp native/Datasets.cpp native/Runtime.cpp)
 target_include_directories(_runtime SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_link_libraries(_runtime PRIVATE graupel_runtime)
 target_compile_options(_runtime PRIVATE -O1)

@@ -14,6 +14,7 @@ file(READ ${manifest} manifest_text)
 file(CONFIGURE OUTPUT ShippedManifest.inc CONTENT "R\"json(@manifest_text@)json\"" @ONLY)
 
 add_library(graupel_runtime STATIC
+  files/Dataset.cpp loading/GridFitter.cpp loading/Search.cpp
   capture/Calls.cpp capture/Join.cpp capture/Replay.cpp commands/Convert.cpp
   loading/Binder.cpp loading/Declared.cpp loading/Manifest.cpp loading/Notes.cpp
   parity/Budgets.cpp support/Formula.cpp
@@ -37,7 +38,7 @@ set_source_files_properties(loading/Binding.cpp loading/Device.cpp loading/Input
   loading/Trial.cpp bench/Explain.cpp bench/Measurement.cpp bench/Placement.cpp bench/Records.cpp
   bench/Sweep.cpp bench/Tables.cpp commands/Bench.cpp commands/Run.cpp commands/Verify.cpp
   files/Axes.cpp files/Netcdf.cpp files/Units.cpp parity/Evidence.cpp parity/Phases.cpp
-  capture/Replay.cpp loading/Binder.cpp loading/Declared.cpp loading/Manifest.cpp loading/Notes.cpp
+  loading/GridFitter.cpp loading/Search.cpp capture/Replay.cpp loading/Binder.cpp loading/Declared.cpp loading/Manifest.cpp loading/Notes.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 # A roof is the best that the machine can do, in any type of build.
 set_source_files_properties(bench/Roofs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

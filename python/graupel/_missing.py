@@ -4,12 +4,22 @@ xarray turns `_FillValue` and `missing_value` into NaN where they match exactly.
 ranges and netCDF's default fill values alone, and a Dataset may not have been decoded at all.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import xarray
 
 from graupel import _runtime
+
+Attribute: TypeAlias = tuple[tuple[str, int], list[float], str]
+
+
+def describe_attribute(attribute: Any) -> Attribute:
+    """Its dtype's kind and size, its numbers and its text, as the runtime takes them."""
+    value = np.ravel([] if attribute is None else attribute)
+    if value.dtype.kind not in "iuf":
+        return ("f", 8), [], " ".join(value.astype(str))
+    return (value.dtype.kind, value.itemsize), value.tolist(), ""
 
 
 def _encoding(variable: xarray.Variable, what: str) -> _runtime.Encoding:
@@ -19,13 +29,10 @@ def _encoding(variable: xarray.Variable, what: str) -> _runtime.Encoding:
     # Without its encoding, which astype drops, a range of packed shorts says nothing about reals.
     lost_packing = stored.kind == "f" and "dtype" not in variable.encoding
 
-    def read(name: str) -> tuple[tuple[str, int], list[float], str]:
-        value = np.ravel([] if attributes.get(name) is None else attributes[name])
-        if value.dtype.kind not in "iuf":
-            return ("f", 8), [], " ".join(value.astype(str))
-        if lost_packing and name.startswith("valid_") and value.itemsize <= 2:
-            value = value[:0]
-        return (value.dtype.kind, value.itemsize), value.tolist(), ""
+    def read(name: str) -> Attribute:
+        dtype, numbers, text = describe_attribute(attributes.get(name))
+        is_void = lost_packing and name.startswith("valid_") and dtype[1] <= 2
+        return dtype, [] if is_void else numbers, text
 
     try:
         return _runtime.Encoding((stored.kind, stored.itemsize), read, what)

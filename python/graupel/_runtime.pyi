@@ -5,12 +5,23 @@ class Error(Exception): ...
 
 class _Description(TypedDict):
     parameters: list[tuple[str, int, int, int, str]]
-    own_manifest: bool
     entry: str
     target: str
     math: str
     schedule: str
     dropped_guards: str
+
+class Bound(TypedDict):
+    """What the binder chose for one argument."""
+
+    variable: str  # Empty if it has none.
+    thickness: Callable[[], bytearray] | None  # Derives its doubles, where the variable is heights.
+    value: float  # Of an input without a variable.
+    shape: list[int]  # In Fortran's order.
+    result: str  # The variable to add for an output, with these attributes.
+    attributes: dict[str, str]
+    dimensions: list[str]  # Of the variable, or of the one to add.
+    reversed: int  # The axis whose levels are stored bottom up, or -1.
 
 class Kernel:
     def __init__(self, path: bytes, /) -> None: ...
@@ -23,9 +34,9 @@ class Kernel:
         /,
     ) -> None: ...
     def describe(self) -> _Description: ...
-    def find_quantity(
-        self, name: str, /
-    ) -> tuple[str, str, str, str, str, str, int | None] | None: ...
+    def bind(
+        self, source: object, names: dict[str, str], given: dict[str, float | None], /
+    ) -> list[Bound]: ...
 
 class Interval:
     low: float
@@ -44,6 +55,3 @@ class Encoding:
         /,
     ) -> None: ...
     def why_missing(self, raw: float, /) -> str: ...
-
-def conversion(units: str, si: str, /) -> tuple[float, float, float] | None: ...
-def make_thickness(heights: object, /) -> None: ...

@@ -1,200 +1,127 @@
-"""Binds a library's arguments to the variables of an xarray Dataset, without copying them."""
+"""Turns an xarray Dataset into a library's arguments, without copying its variables.
 
-from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+The binder of graupel-run decides which variable, value and shape each argument gets.
+"""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import xarray
 from numpy.typing import NDArray
 
 from graupel import _runtime
-from graupel._missing import refuse_missing
-from graupel.library import Library, Parameter
+from graupel._missing import Attribute, describe_attribute, refuse_missing
+from graupel.library import Library, Parameter, _is_capture
 
-Array: TypeAlias = NDArray[Any]
-
-
-class Quantity(NamedTuple):
-    """A field of a library's manifest."""
-
-    argument: str
-    variable: str
-    other_names: str
-    standard_names: str
-    units: str
-    long_name: str
-    rank: int | None
+# xarray may have decoded the values that these describe. refuse_missing allows for that.
+_MISSING = ("_FillValue", "missing_value", "valid_range", "valid_min", "valid_max")
 
 
-class Binder:
-    """Fields are (levels, columns), after any leading dimensions of length 1, such as a time."""
+class Source:
+    """What the binder asks of a dataset."""
 
-    def __init__(self, library: Library, dataset: xarray.Dataset, names: Mapping[str, str]) -> None:
-        if not isinstance(dataset, xarray.Dataset):
-            raise TypeError(f"expected an xarray Dataset, not {type(dataset).__name__}")
-        self.parameters, self.dataset, self.names = library.parameters, dataset, names
-        self.kernel = library._kernel
-        self.has_own_manifest = self.kernel.describe()["own_manifest"]
-        self.check_known([name for name in names if name != "zg"])
-        self.grid: tuple[Hashable, ...] = ()
-        self.levels = self.columns = 0
-        self.order = slice(None)
-        self.checked: set[str] = set()
+    def __init__(self, dataset: xarray.Dataset) -> None:
+        self.dataset = dataset
 
-    def quantity_of(self, name: str, rank: int) -> Quantity | None:
-        found = self.kernel.find_quantity(name)
-        return Quantity(*found) if found and found[-1] in (rank, None) else None
+    def sizes(self) -> dict[str, int]:
+        return {str(name): length for name, length in self.dataset.sizes.items()}
 
-    def check_known(self, names: list[str]) -> None:
-        for name in names:
-            if all(name != parameter.name for parameter in self.parameters):
-                raise TypeError(f"the library has no argument '{name}'")
-
-    def check_values(self, what: str, name: str) -> None:
-        if name not in self.checked:
-            refuse_missing(self.dataset.variables[name].load(), what)
-            self.checked.add(name)
-
-    def bind(self, given: Mapping[str, object]) -> dict[str, Any]:
-        self.check_known(list(given))
-        self.find_grid([each for each in self.parameters if each.name not in given])
-        arguments: dict[str, Any] = {}
-        # Outputs come last, so that a refusal of an input leaves the dataset as it was.
-        for parameter in sorted(self.parameters, key=lambda each: each.intent == "out"):
-            value = given.get(parameter.name)
-            if value is None:
-                value = self.default(parameter)
-            if parameter.rank > 0 and isinstance(value, int | float | np.number):
-                if parameter.intent != "in":
-                    raise TypeError(f"argument '{parameter.name}' is written, so give an array")
-                value = np.full(self.shape(parameter), value, parameter.dtype).T
-            arguments[parameter.name] = value
-        return arguments
-
-    def find(self, argument: str, rank: int) -> str | None:
-        if argument in self.names:
-            if self.names[argument] not in self.dataset.variables:
-                raise ValueError(f"there is no variable '{self.names[argument]}' for '{argument}'")
-            return self.names[argument]
-        quantity = self.quantity_of(argument, rank)
-        usual = [quantity.variable, argument, *quantity.other_names.split()] if quantity else []
-        for name in usual or [argument]:
-            if name in self.dataset.variables and name not in self.dataset.dims:
-                return name
-        matches = [
-            str(name)
+    def variables(self) -> list[tuple[str, list[str]]]:
+        return [
+            (name, [str(dimension) for dimension in variable.dims])
             for name, variable in self.dataset.variables.items()
-            if quantity
-            and variable.ndim >= rank
-            and variable.attrs.get("standard_name") in quantity.standard_names.split()
+            if isinstance(name, str)
+            and name not in self.dataset.dims
+            and variable.dtype.kind in "biuf"
         ]
-        if len(matches) > 1:
-            raise ValueError(f"each of {', '.join(matches)} could be '{argument}'; name one")
-        return matches[0] if matches else None
 
-    def find_grid(self, parameters: list[Parameter]) -> None:
-        fields = [self.find(each.name, 2) for each in parameters if each.rank == 2]
-        first = next(filter(None, fields), None)
-        if first is None or self.dataset[first].ndim < 2:
-            wanted = ", ".join(each.name for each in parameters if each.rank == 2)
-            raise ValueError(f"the dataset has no (levels, columns) variable for any of: {wanted}")
-        self.grid = self.dataset[first].dims[-2:]
-        self.levels, self.columns = self.dataset[first].shape[-2:]
-        for argument, downwards in (("zg", -1), ("p", 1), ("rho", 1)):
-            name = self.find(argument, 2)
-            if name and self.dataset[name].dims[-2:] == self.grid and self.dataset[name].size:
-                self.order = self.find_order(name, downwards)
-                return
+    def attribute(self, variable: str, name: str) -> Attribute:
+        """Without a variable, it is one of the dataset's own."""
+        attributes = self.dataset.variables[variable].attrs if variable else self.dataset.attrs
+        return describe_attribute(None if name in _MISSING else attributes.get(name))
 
-    def find_order(self, name: str, downwards: int) -> slice:
-        """From a variable that grows with the sign `downwards` towards the ground."""
-        self.check_values(f"variable '{name}'", name)
-        values = self.dataset[name].values
-        along = np.mean(values[..., -1, :] - values[..., 0, :], dtype=float)
-        across = np.mean(values[..., -1] - values[..., 0], dtype=float)
-        if abs(across) > abs(along) and (np.diff(values) * across > 0).all() and self.levels > 1:
-            raise ValueError(
-                f"'{name}' has its levels along its last dimension, {self.grid[1]}; "
-                "the dimensions must be (levels, columns)"
-            )
-        return slice(None, None, -1 if along * downwards < 0 else 1)
+    def read(self, variable: str, start: list[int], count: list[int]) -> NDArray[np.float64]:
+        box = tuple(slice(first, first + length) for first, length in zip(start, count))
+        return np.ascontiguousarray(self.dataset.variables[variable][box].values, np.float64)
 
-    def shape(self, parameter: Parameter) -> tuple[int, ...]:
-        if parameter.rank > 2:
-            raise ValueError(f"argument '{parameter.name}' has rank {parameter.rank}; give it")
-        return (self.levels, self.columns)[2 - parameter.rank :]
 
-    def default(self, parameter: Parameter) -> object:
-        if name := self.find(parameter.name, parameter.rank):
-            is_number = parameter.rank == 0 and parameter.intent == "in"
-            value = self.dataset[name].item() if is_number else self.view(parameter, name)
-            if parameter.intent != "out":
-                self.check_values(f"argument '{parameter.name}' (variable '{name}')", name)
-            return value
-        if parameter.intent == "out":
-            return self.view(parameter, self.add_output(parameter))
-        if parameter.name == "dz" and (heights := self.find("zg", 2)):
-            return self.thickness(heights).astype(parameter.dtype, copy=False).T
-        if parameter.default:
-            sizes = {"columns": self.columns, "levels": self.levels, "levels+1": self.levels + 1}
-            number = float if parameter.dtype.startswith("float") else int
-            return number(sizes.get(parameter.default, parameter.default))
-        raise ValueError(
-            f"the dataset has no variable for the argument '{parameter.name}'; "
-            f"name one, or give {parameter.name}=VALUE"
+def _view(
+    dataset: xarray.Dataset, name: str, parameter: Parameter, bound: "_runtime.Bound"
+) -> NDArray[Any]:
+    """The variable's own memory, top down. One that is still in its file is read first."""
+    values = dataset.variables[name].load().data
+    what = f"argument '{parameter.name}' (variable '{name}')"
+    if not isinstance(values, np.ndarray) or name in dataset.indexes:
+        raise TypeError(f"{what} is not a NumPy array that can be used in place")
+    if values.dtype != parameter.dtype:
+        raise TypeError(
+            f"{what} must hold {parameter.dtype}, but holds {values.dtype}; "
+            f"convert the dataset with astype('{parameter.dtype}')"
         )
+    if parameter.intent != "in" and not values.flags.writeable:
+        raise ValueError(f"{what} is read-only")
+    if bound["reversed"] >= 0:
+        values = np.flip(values, bound["reversed"])
+    view: NDArray[Any] = values[(0,) * (values.ndim - parameter.rank) + (...,)].T
+    # Reversed levels in the first Fortran dimension are not contiguous.
+    is_reversed = view.ndim > 0 and view.strides[0] < 0
+    return view.copy("F") if is_reversed and parameter.intent == "in" else view
 
-    def add_output(self, parameter: Parameter) -> str:
-        quantity = self.quantity_of(parameter.name, parameter.rank)
-        name = quantity.variable if quantity else parameter.name
-        attributes = {"units": quantity.units, "long_name": quantity.long_name} if quantity else {}
-        zeros = np.zeros(self.shape(parameter), parameter.dtype)
-        self.dataset[name] = (self.grid[2 - parameter.rank :], zeros, attributes)
-        return name
 
-    def values(self, argument: str, name: str, rank: int) -> Array:
-        """The variable's own memory, top down. One that is still in its file is read first."""
-        variable = self.dataset.variables[name].load()
-        what = f"argument '{argument}' (variable '{name}')"
-        if variable.ndim < rank or (rank > 0 and variable.dims[-1] != self.grid[1]):
-            raise ValueError(f"{what} has the dimensions {variable.dims}, not {self.grid}")
-        leading = variable.ndim - rank
-        for dimension in variable.dims[:leading]:
-            if variable.sizes[dimension] != 1:
-                raise ValueError(f"{what} has several of '{dimension}'; choose one with isel")
-        quantity = self.quantity_of(argument, rank)
-        units = str(variable.attrs.get("units", ""))
-        if quantity and quantity.units:
-            conversion = _runtime.conversion(units, quantity.units)
-            # Without a manifest of its own, a kernel's `p` need not be a pressure.
-            if conversion != (1, 1, 0) and (
-                conversion or self.has_own_manifest or name != argument
-            ):
-                raise ValueError(f"{what} is in '{units}'; convert it to '{quantity.units}'")
-        if not isinstance(variable.data, np.ndarray) or name in self.dataset.indexes:
-            raise TypeError(f"{what} is not a NumPy array that can be used in place")
-        values: Array = variable.data[(0,) * leading + (...,)]
-        return values[self.order] if rank == 2 else values
+def _spread(number: Any, parameter: Parameter, bound: "_runtime.Bound") -> object:
+    if parameter.rank == 0:
+        return number
+    if parameter.intent != "in":
+        raise TypeError(f"argument '{parameter.name}' is written, so give an array")
+    return np.full(bound["shape"], number, parameter.dtype, order="F")
 
-    def view(self, parameter: Parameter, name: str) -> Array:
-        values = self.values(parameter.name, name, parameter.rank)
-        if values.dtype != parameter.dtype:
-            raise TypeError(
-                f"argument '{parameter.name}' (variable '{name}') must hold {parameter.dtype}, but "
-                f"holds {values.dtype}; convert the dataset with astype('{parameter.dtype}')"
-            )
-        if parameter.intent != "in" and not values.flags.writeable:
-            raise ValueError(f"argument '{parameter.name}' (variable '{name}') is read-only")
-        return values.T
 
-    def thickness(self, name: str) -> Array:
-        heights = np.array(self.values("zg", name, 2), np.float64, order="C")
-        self.check_values(f"variable '{name}'", name)
-        if len(heights) == self.levels + 1:
-            heights = heights if heights[0].mean() > heights[-1].mean() else heights[::-1]
-            heights = heights[:-1] - heights[1:]
-        else:
-            _runtime.make_thickness(heights)
-        if len(heights) != self.levels or not (heights > 0).all():
-            raise ValueError(f"the heights '{name}' give no positive thickness 'dz' for each level")
-        return heights
+def _argument(dataset: xarray.Dataset, parameter: Parameter, bound: "_runtime.Bound") -> object:
+    name = bound["variable"]
+    if name and parameter.intent != "out" and not _is_capture(dataset):
+        what = f"argument '{parameter.name}' (variable '{name}')"
+        refuse_missing(dataset.variables[name].load(), what)
+    if thickness := bound["thickness"]:
+        values = np.frombuffer(thickness()).reshape(bound["shape"], order="F")
+        return values.astype(parameter.dtype, copy=False)
+    if name and parameter.rank == 0 and parameter.intent == "in":
+        number = dataset.variables[name].values.item()
+        return bool(number) if parameter.logical else number
+    if not name and parameter.intent != "out":
+        is_real = parameter.dtype.startswith("float")
+        return _spread(bound["value"] if is_real else int(bound["value"]), parameter, bound)
+    if not name:
+        name, zeros = bound["result"], np.zeros(bound["shape"][::-1], parameter.dtype)
+        extra = len(bound["dimensions"]) - parameter.rank
+        dataset[name] = (bound["dimensions"][extra:], zeros, bound["attributes"])
+        bound["reversed"] -= extra
+    return _view(dataset, name, parameter, bound)
+
+
+def bind(
+    library: Library, dataset: xarray.Dataset, names: Mapping[str, str], given: Mapping[str, object]
+) -> dict[str, Any]:
+    """See Library.bind."""
+    if not isinstance(dataset, xarray.Dataset):
+        raise TypeError(f"expected an xarray Dataset, not {type(dataset).__name__}")
+    known = {parameter.name for parameter in library.parameters}
+    if unknown := ({*names} - {"zg"} | {*given}) - known:
+        raise TypeError(f"the library has no argument '{min(unknown)}'")
+    arguments = {name: value for name, value in given.items() if value is not None}
+    numbers = {
+        name.lower(): float(value) if isinstance(value, int | float | np.number) else None
+        for name, value in arguments.items()
+    }
+    try:
+        lowered = {name.lower(): variable for name, variable in names.items()}
+        found = zip(library.parameters, library._kernel.bind(Source(dataset), lowered, numbers))
+        # Outputs come last, so that a refusal of an input leaves the dataset as it was.
+        for parameter, bound in sorted(found, key=lambda each: each[0].intent == "out"):
+            if parameter.name not in arguments:
+                arguments[parameter.name] = _argument(dataset, parameter, bound)
+            elif numbers[parameter.name.lower()] is not None:
+                arguments[parameter.name] = _spread(arguments[parameter.name], parameter, bound)
+    except _runtime.Error as error:
+        raise ValueError(str(error)) from None
+    return arguments

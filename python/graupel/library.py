@@ -141,12 +141,9 @@ class Library:
         Outputs that the dataset lacks are added to it. `names` maps arguments to variables where
         their names are not the usual ones, and `given` sets arguments, such as `dt=30`.
         """
-        from graupel.captures import bind_capture
-        from graupel.datasets import Binder
+        from graupel.datasets import bind
 
-        if _is_capture(dataset):
-            return bind_capture(self, dataset, names or {}, given)
-        return Binder(self, dataset, names or {}).bind(given)
+        return bind(self, dataset, names or {}, given)
 
     def run(
         self,

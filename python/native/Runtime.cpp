@@ -1,9 +1,7 @@
 // graupel._runtime: loads and calls libraries. It needs neither LLVM nor NetCDF.
 #include "python/native/Arguments.h"
-#include "runtime/files/Encoding.h"
-#include "runtime/files/Units.h"
+#include "python/native/Datasets.h"
 #include "runtime/guest/gpu/driver.h"
-#include "runtime/icon/Icon.h"
 #include "runtime/loading/Manifest.h"
 #include "runtime/support/Error.h"
 
@@ -13,7 +11,7 @@
 
 namespace py = pybind11;
 using namespace graupel::runtime;
-using graupel::python::Argument;
+using namespace graupel::python;
 
 namespace {
 
@@ -188,56 +186,12 @@ py::dict describe(const Kernel &kernel) {
                                      kernel.manifest->defaultOf(each)));
   py::dict all;
   all["parameters"] = parameters;
-  all["own_manifest"] = kernel.manifest->isOwn;
   all["entry"] = library->entry;
   all["target"] = library->target;
   all["math"] = library->math;
   all["schedule"] = library->schedule;
   all["dropped_guards"] = library->dropped_guards;
   return all;
-}
-
-/// A manifest need not describe the heights.
-py::object findQuantity(const Kernel &kernel, const std::string &name) {
-  const Quantity *found = kernel.manifest->findField(name);
-  if (!found && Manifest::shipped().standard(cf::heights).isCalled(name))
-    found = &kernel.manifest->standard(cf::heights);
-  if (!found)
-    return py::none();
-  return py::make_tuple(found->argument, found->variable, found->otherNames, found->standardNames,
-                        found->units, found->longName, found->rank);
-}
-
-py::object conversion(const std::string &units, const std::string &si) {
-  std::optional<Conversion> found = findConversion(units, si);
-  if (!found)
-    return py::none();
-  return py::make_tuple(found->times, found->over, found->plus);
-}
-
-/// A NumPy dtype's `kind` and `itemsize`.
-using Dtype = std::pair<char, int>;
-
-NumberType numberType(Dtype dtype) {
-  return {static_cast<NumberType::Kind>(dtype.first), dtype.second};
-}
-
-/// `attributes(name)` gives an attribute's dtype, numbers and text.
-Encoding makeEncoding(Dtype dtype, const py::function &attributes, const std::string &label) {
-  auto read = [&](const char *name) {
-    auto [type, numbers, text] =
-        attributes(name).cast<std::tuple<Dtype, std::vector<double>, std::string>>();
-    return Attribute{numberType(type), numbers, text};
-  };
-  return {numberType(dtype), read, label};
-}
-
-void makeThickness(const py::buffer &heights) {
-  py::buffer_info view = heights.request(/*writable=*/true);
-  if (view.format != "d" || view.ndim != 2 || view.shape[0] < 2 ||
-      !PyBuffer_IsContiguous(view.view(), 'C'))
-    throw py::value_error("heights must be a dense float64 array of at least two levels");
-  icon::thicknessFromFullLevels(view.shape[0], view.shape[1], static_cast<double *>(view.ptr));
 }
 
 } // namespace
@@ -248,17 +202,8 @@ PYBIND11_MODULE(_runtime, python) {
       .def(py::init<const std::string &>())
       .def("call", &Kernel::call)
       .def("describe", describe)
-      .def("find_quantity", findQuantity);
-  py::class_<Interval>(python, "Interval")
-      .def_readonly("low", &Interval::low)
-      .def_readonly("high", &Interval::high);
-  py::class_<Encoding>(python, "Encoding")
-      .def(py::init(&makeEncoding))
-      .def_readonly("scale", &Encoding::scale)
-      .def_readonly("offset", &Encoding::offset)
-      .def_readonly("fills", &Encoding::fills)
-      .def_readonly("valid", &Encoding::valid)
-      .def("why_missing", &Encoding::whyMissing);
-  python.def("conversion", conversion);
-  python.def("make_thickness", makeThickness);
+      .def("bind",
+           [](const Kernel &kernel, const py::object &dataset, const Names &names,
+              const Given &given) { return bindDataset(kernel.library, dataset, names, given); });
+  defineDatasets(python);
 }

@@ -24,6 +24,8 @@ Input openInput(const InputOptions &options, const BindingOptions &binding, cons
 
 /// For an input that `isCapture`.
 Binding bindCapture(const Library &library, const Input &input, const BindingOptions &options);
+/// Whether --set has replaced a scalar that counts the columns of a capture.
+bool setsColumnCount(const Binding &binding, const Input &input);
 
 } // namespace graupel::runtime
 

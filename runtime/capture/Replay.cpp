@@ -1,8 +1,6 @@
 // A capture has every argument, with its shape, so nothing needs to be searched for or checked.
-#include "runtime/capture/Calls.h"
 #include "runtime/capture/Capture.h"
 #include "runtime/graupel_capture.h"
-#include "runtime/parity/ColumnOrder.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -41,7 +39,7 @@ static void bindArgument(Argument &argument, const Input &input, const std::stri
     throw Error(
         input.file().name(), " has no argument '", argument.name,
         "'; build the library from the source and with the options of the one that captured",
-        argument.shape.empty() ? concat(", or use --set ", argument.name, "=VALUE") : "");
+        argument.shape.empty() ? ", or use " + input.options().howToSet(argument.name) : "");
   if (variable)
     argument.resultLayout = place(argument, *variable);
   if (argument.isWritten())
@@ -67,8 +65,15 @@ static int64_t countLevels(const Binding &binding) {
   return most == votes.end() ? 1 : most->first;
 }
 
+bool setsColumnCount(const Binding &binding, const Input &input) {
+  return std::ranges::any_of(binding.arguments, [&](const Argument &each) {
+    std::optional<Variable> variable = input.file().find(each.name);
+    return each.isSetting && variable && !variable->numbers(captureCountAttribute).empty();
+  });
+}
+
 Binding bindCapture(const Library &library, const Input &input, const BindingOptions &options) {
-  const NetcdfFile &file = input.file();
+  const Dataset &file = input.file();
   if (file.globals().numbers(captureVersionAttribute) !=
       std::vector<double>{GRAUPEL_CAPTURE_VERSION})
     throw Error(file.name(), " is a capture of another version; use a newer graupel");
@@ -78,41 +83,20 @@ Binding bindCapture(const Library &library, const Input &input, const BindingOpt
   Binding binding = declareArguments(library, input, options);
   for (Argument &argument : binding.arguments) {
     argument.quantity = nullptr;
-    bindArgument(argument, input, options.settingOf(argument.name));
+    if (!options.given.contains(argument.name))
+      bindArgument(argument, input, options.settingOf(argument.name));
   }
   binding.origin = file.globals().text("title");
   if (std::optional<int64_t> columns = file.dimensionLength(captureColumnDimension)) {
     binding.columns = *columns;
     binding.levels = countLevels(binding);
     binding.grid = Layout{{{"level", binding.levels}, {captureColumnDimension, *columns}}, {1}, 0};
-    binding.splittable = std::ranges::none_of(binding.arguments, [&](const Argument &each) {
-      std::optional<Variable> variable = file.find(each.name);
-      bool fixesCount =
-          each.isSetting && variable && !variable->numbers(captureCountAttribute).empty();
-      return fixesCount || (each.isWritten() && each.columnAxis < 0);
-    });
+    binding.splittable = !setsColumnCount(binding, input) &&
+                         std::ranges::none_of(binding.arguments, [](const Argument &each) {
+                           return each.isWritten() && each.columnAxis < 0;
+                         });
   }
   return binding;
-}
-
-Input openInput(const InputOptions &options, const BindingOptions &binding,
-                const Library &library) {
-  Input apart(options);
-  if (apart.file().globals().numbers(captureTrialAttribute).empty() ||
-      !Calls::isCapture(options.paths.front()))
-    return apart;
-  InputOptions joining = options;
-  joining.joinsAnyCalls = true;
-  // The first group decides what --time counts.
-  for (int64_t time : {int64_t{0}, options.time}) {
-    joining.time = time;
-    Input joined(joining);
-    if (!survivesSplitting(library, bindCapture(library, joined, binding)))
-      break;
-    if (time == options.time)
-      return joined;
-  }
-  return apart;
 }
 
 } // namespace graupel::runtime

@@ -3,6 +3,7 @@
 #include "runtime/support/Error.h"
 
 #include <algorithm>
+#include <span>
 
 namespace graupel::runtime {
 namespace {
@@ -174,6 +175,35 @@ std::optional<Layout> fitAsStored(const Variable &variable, int rank, int64_t ti
   if (roleOf(variable, 0) == Role::Unknown && (rank > 1 || variable.dimensions[0].unlimited))
     return flatAt(variable, 0, time);
   return std::nullopt;
+}
+
+Layout fitLastAxes(const Variable &variable, int rank) {
+  Layout layout = Layout::flat(variable.dimensions);
+  if (std::ssize(layout.dimensions) < rank)
+    throw Error(variable.label(), " has the shape ", variable.shape(), ", but needs rank ", rank);
+  layout.columnAxes.erase(layout.columnAxes.begin(), layout.columnAxes.end() - rank);
+  for (const Dimension &leading :
+       std::span(layout.dimensions).first(layout.dimensions.size() - rank))
+    if (leading.length != 1)
+      throw Error(variable.label(), " has several of '", leading.name, "'; choose one with isel");
+  return layout;
+}
+
+std::optional<Layout> fitInPlace(const Variable &variable, const Layout &grid) {
+  int rank = static_cast<int>(variable.dimensions.size());
+  if (rank < 2 || variable.dimensions.back().name != grid.dimensions.back().name)
+    return std::nullopt;
+  return Layout{variable.dimensions, {rank - 1}, rank - 2, -1, 0, grid.bottomUp};
+}
+
+void requireColumnsLast(const Variable &profile, const Layout &layout) {
+  Layout turned = layout;
+  std::swap(turned.levelAxis, turned.columnAxes.front());
+  const std::string &last = profile.dimensions.back().name;
+  if (layout.levels() > 1 && isMonotonicAlong(profile, last) &&
+      std::abs(verticalChange(profile, turned)) > std::abs(verticalChange(profile, layout)))
+    throw Error(profile.label(), " has its levels along its last dimension, ", last,
+                "; the dimensions must be (levels, columns)");
 }
 
 double verticalChange(const Variable &variable, Layout layout) {

@@ -22,6 +22,15 @@ std::optional<Layout> fitColumns(const Variable &variable, const Layout &grid, b
 /// The layout of a variable of this rank, time aside, in the order in which it is stored.
 std::optional<Layout> fitAsStored(const Variable &variable, int rank, int64_t time);
 
+/// The layout of a variable's last `rank` dimensions. All others must have the length 1.
+Layout fitLastAxes(const Variable &variable, int rank);
+
+/// The layout of a variable as (levels, columns), if its last dimension is that of the grid.
+std::optional<Layout> fitInPlace(const Variable &variable, const Layout &grid);
+
+/// Refuses a profile, such as the pressure, that shows its last dimension to be the vertical.
+void requireColumnsLast(const Variable &profile, const Layout &layout);
+
 /// The last level's value less the first one's, in the first column and in the file's order.
 /// It is 0 if either is missing.
 double verticalChange(const Variable &variable, Layout layout);

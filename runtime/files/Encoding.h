@@ -1,5 +1,5 @@
 // What a variable's stored numbers mean under the CF conventions: packing (section 8.1) and missing
-// data (2.5.1). It needs no libnetcdf, so the Python package applies the same rules to a Dataset.
+// data (2.5.1).
 #ifndef GRAUPEL_RUNTIME_FILES_ENCODING_H
 #define GRAUPEL_RUNTIME_FILES_ENCODING_H
 

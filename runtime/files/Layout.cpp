@@ -113,6 +113,13 @@ int64_t Layout::levels() const {
   return count;
 }
 
+std::vector<int64_t> Layout::fortranShape() const {
+  std::vector<int64_t> shape;
+  for (int axis : columnAxes)
+    shape.insert(shape.begin(), dimensions[axis].length);
+  return shape;
+}
+
 std::string Layout::position(int64_t level, int64_t column) const {
   Box box = Piece(*this, {column, 1}, 1).box;
   auto takeIndex = [&](int axis) {

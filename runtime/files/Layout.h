@@ -29,6 +29,8 @@ struct Layout {
   int64_t columns() const;
   /// Those of all species together.
   int64_t levels() const;
+  /// The lengths of the column axes, fastest first.
+  std::vector<int64_t> fortranShape() const;
   int64_t times() const { return timeAxis < 0 ? 1 : dimensions[timeAxis].length; }
 
   /// "height=3, ncells=17": the indices in the file, from 0.

@@ -28,99 +28,83 @@ static std::optional<NumberType> numberType(nc_type type) {
   return std::nullopt;
 }
 
-bool Variable::isNumeric() const { return numberType(type).has_value(); }
 bool Variable::isCharacters() const { return type == NC_CHAR; }
 
-std::string Variable::label() const { return concat("'", name, "' in ", file->name()); }
-
-std::string Variable::shape() const {
-  std::vector<std::string> parts;
-  parts.reserve(dimensions.size());
-  for (const Dimension &dimension : dimensions)
-    parts.push_back(concat(dimension.name, "=", dimension.length));
-  return "(" + join(parts) + ")";
+const NetcdfFile &NetcdfFile::of(const Variable &variable) {
+  return dynamic_cast<const NetcdfFile &>(*variable.file);
 }
 
-std::string Variable::text(const char *attribute) const {
+Attribute NetcdfFile::attribute(const Variable &variable, const char *name) const {
+  static_assert(globalId == NC_GLOBAL);
   nc_type kind = NC_NAT;
   size_t length = 0;
-  std::string value;
-  nc_inq_att(file->id, id, attribute, &kind, &length);
+  nc_inq_att(id, variable.id, name, &kind, &length);
+  Attribute found{numberType(kind).value_or(NumberType{})};
+  std::string &text = found.text;
   if (kind == NC_CHAR) {
-    value.resize(length);
-    file->check(nc_get_att_text(file->id, id, attribute, value.data()), name);
+    text.resize(length);
+    check(nc_get_att_text(id, variable.id, name, text.data()), variable.name);
   } else if (kind == NC_STRING) {
     std::vector<char *> stored(length);
-    file->check(nc_get_att_string(file->id, id, attribute, stored.data()), name);
+    check(nc_get_att_string(id, variable.id, name, stored.data()), variable.name);
     for (const char *each : stored)
-      value += concat(value.empty() ? "" : " ", each ? each : "");
+      text += concat(text.empty() ? "" : " ", each ? each : "");
     nc_free_string(length, stored.data());
+  } else if (numberType(kind) && length > 0) {
+    found.numbers.resize(length);
+    check(nc_get_att_double(id, variable.id, name, found.numbers.data()), variable.name);
   }
-  value.erase(value.find_last_not_of(std::string(" \0", 2)) + 1);
-  return value;
-}
-
-std::vector<double> Variable::numbers(const char *attribute) const {
-  nc_type kind = NC_NAT;
-  size_t length = 0;
-  nc_inq_att(file->id, id, attribute, &kind, &length);
-  std::vector<double> values(numberType(kind) ? length : 0);
-  if (!values.empty())
-    file->check(nc_get_att_double(file->id, id, attribute, values.data()), name);
-  return values;
+  text.erase(text.find_last_not_of(std::string(" \0", 2)) + 1);
+  return found;
 }
 
 void Variable::set(const std::string &attribute, const std::string &value) const {
-  file->check(nc_put_att_text(file->id, id, attribute.c_str(), value.size(), value.data()), name);
+  const NetcdfFile &own = NetcdfFile::of(*this);
+  own.check(nc_put_att_text(own.id, id, attribute.c_str(), value.size(), value.data()), name);
 }
 
 void Variable::set(const std::string &attribute, double value) const {
-  file->check(nc_put_att_double(file->id, id, attribute.c_str(), NC_DOUBLE, 1, &value), name);
+  const NetcdfFile &own = NetcdfFile::of(*this);
+  own.check(nc_put_att_double(own.id, id, attribute.c_str(), NC_DOUBLE, 1, &value), name);
 }
 
 void Variable::remove(const char *attribute) const {
-  file->check(nc_del_att(file->id, id, attribute), name);
-}
-
-Encoding Variable::encoding() const {
-  auto read = [&](const char *attribute) {
-    nc_type kind = NC_NAT;
-    nc_inq_atttype(file->id, id, attribute, &kind);
-    return Attribute{numberType(kind).value_or(NumberType{}), numbers(attribute), text(attribute)};
-  };
-  return {numberType(type).value(), read, label()};
+  const NetcdfFile &own = NetcdfFile::of(*this);
+  own.check(nc_del_att(own.id, id, attribute), name);
 }
 
 bool Variable::isCompressed() const {
   size_t filters = 0;
-  return nc_inq_var_filter_ids(file->id, id, &filters, nullptr) == NC_NOERR && filters > 0;
+  return nc_inq_var_filter_ids(NetcdfFile::of(*this).id, id, &filters, nullptr) == NC_NOERR &&
+         filters > 0;
 }
 
-void Variable::read(const Box &box, double *values) const {
-  int handle = file->sharedId >= 0 ? file->sharedId : file->id;
-  file->check(nc_get_vara_double(handle, id, box.start.data(), box.count.data(), values), name);
+void NetcdfFile::read(const Variable &variable, const Box &box, double *values) const {
+  check(nc_get_vara_double(sharedId >= 0 ? sharedId : id, variable.id, box.start.data(),
+                           box.count.data(), values),
+        variable.name);
 }
 
-void Variable::write(const Box &box, const double *values) const {
-  int status = nc_put_vara_double(file->id, id, box.start.data(), box.count.data(), values);
-  file->check(status == NC_ERANGE ? NC_NOERR : status, name); // An infinite float is stored.
+void NetcdfFile::write(const Variable &variable, const Box &box, const double *values) const {
+  int status = nc_put_vara_double(id, variable.id, box.start.data(), box.count.data(), values);
+  check(status == NC_ERANGE ? NC_NOERR : status, variable.name); // An infinite float is stored.
 }
 
-void Variable::copy(const Box &box, const Variable &target, const Box &targetBox) const {
+void NetcdfFile::copy(const Variable &from, const Box &box, const Variable &to,
+                      const Box &toBox) const {
   size_t count = std::reduce(box.count.begin(), box.count.end(), size_t{1}, std::multiplies());
   // Each type fits in a word. Strings come as pointers.
   static_assert(sizeof(char *) == sizeof(double));
   std::vector<char *> words(count);
   auto *bytes = static_cast<void *>(words.data());
-  file->check(nc_get_vara(file->id, id, box.start.data(), box.count.data(), bytes), name);
-  int status = nc_put_vara(target.file->id, target.id, targetBox.start.data(),
-                           targetBox.count.data(), bytes);
-  if (type == NC_STRING)
+  check(nc_get_vara(id, from.id, box.start.data(), box.count.data(), bytes), from.name);
+  int status = nc_put_vara(of(to).id, to.id, toBox.start.data(), toBox.count.data(), bytes);
+  if (from.type == NC_STRING)
     nc_free_string(count, words.data());
-  target.file->check(status, target.name);
+  of(to).check(status, to.name);
 }
 
-NetcdfFile::NetcdfFile(const std::string &path, const char *role) : displayName(path) {
+NetcdfFile::NetcdfFile(const std::string &path, const char *role) : Dataset(path) {
   // An absolute path cannot be taken for a URL.
   std::string absolute = existingFile(path, role);
   bytesOnDisk = std::filesystem::file_size(absolute);
@@ -131,7 +115,7 @@ NetcdfFile::NetcdfFile(const std::string &path, const char *role) : displayName(
   listVariables();
 }
 
-NetcdfFile::NetcdfFile(const Create &target) : writing(true), displayName(target.name) {
+NetcdfFile::NetcdfFile(const Create &target) : Dataset(target.name), writing(true) {
   static int inMemory = 0;
   if (target.path.empty())
     check(nc_create(concat("memory-", ++inMemory).c_str(), NC_NETCDF4 | NC_DISKLESS, &id));
@@ -141,7 +125,7 @@ NetcdfFile::NetcdfFile(const Create &target) : writing(true), displayName(target
 }
 
 NetcdfFile::NetcdfFile(const Create &target, const Team &team)
-    : writing(true), displayName(target.name) {
+    : Dataset(target.name), writing(true) {
   check(team.open(target.path, NC_WRITE, &id));
   listVariables();
 }
@@ -193,7 +177,7 @@ void NetcdfFile::listVariables() {
     check(nc_inq_var(id, index, name, &type, &rank, nullptr, nullptr));
     if (type > NC_MAX_ATOMIC_TYPE)
       continue;
-    Variable variable{this, index, type, name, {}};
+    Variable variable{this, index, type, name, {}, numberType(type)};
     std::vector<int> dimensions(rank);
     check(nc_inq_vardimid(id, index, dimensions.data()));
     for (int dimension : dimensions) {
@@ -205,18 +189,6 @@ void NetcdfFile::listVariables() {
     }
     known.push_back(variable);
   }
-}
-
-Variable NetcdfFile::globals() const { return {this, NC_GLOBAL, NC_NAT, "", {}}; }
-
-std::optional<Variable> NetcdfFile::findAny(const std::string &variable) const {
-  auto found = std::ranges::find(known, variable, &Variable::name);
-  return found == known.end() ? std::nullopt : std::optional(*found);
-}
-
-std::optional<Variable> NetcdfFile::find(const std::string &variable) const {
-  std::optional<Variable> found = findAny(variable);
-  return found && found->isNumeric() ? found : std::nullopt;
 }
 
 std::optional<int64_t> NetcdfFile::dimensionLength(const std::string &dimension) const {
@@ -243,7 +215,7 @@ Variable NetcdfFile::defineStored(const std::string &variable, int type,
   check(nc_def_var(id, variable.c_str(), type, static_cast<int>(indices.size()), indices.data(),
                    &index),
         variable);
-  return known.emplace_back(Variable{this, index, type, variable, dimensions});
+  return known.emplace_back(Variable{this, index, type, variable, dimensions, numberType(type)});
 }
 
 Variable NetcdfFile::define(const std::string &variable, graupel_type type,
@@ -254,42 +226,28 @@ Variable NetcdfFile::define(const std::string &variable, graupel_type type,
 
 Variable NetcdfFile::defineLike(const Variable &source, const std::vector<Dimension> &dimensions) {
   Variable copy = defineStored(source.name, source.type, dimensions);
-  int count = 0, from = source.file->id;
-  source.file->check(nc_inq_varnatts(from, source.id, &count), source.name);
+  int count = 0, from = of(source).id;
+  of(source).check(nc_inq_varnatts(from, source.id, &count), source.name);
   for (int index = 0; index < count; ++index) {
     char name[NC_MAX_NAME + 1];
-    source.file->check(nc_inq_attname(from, source.id, index, name), source.name);
+    of(source).check(nc_inq_attname(from, source.id, index, name), source.name);
     check(nc_copy_att(from, source.id, name, id, copy.id), source.name);
   }
   return copy;
 }
 
-void NetcdfFile::refuseLacking(const std::string &what, const std::string &remedy) const {
+std::vector<std::string> NetcdfFile::groups() const {
   int count = 0;
   check(nc_inq_grps(id, &count, nullptr));
-  if (count == 0)
-    throw Error(displayName, " has no ", what, "; ", remedy);
-  std::vector<int> groups(count);
-  check(nc_inq_grps(id, nullptr, groups.data()));
+  std::vector<int> handles(count);
+  check(nc_inq_grps(id, nullptr, handles.data()));
   std::vector<std::string> names;
-  for (int group : groups) {
+  for (int group : handles) {
     char name[NC_MAX_NAME + 1];
     check(nc_inq_grpname(group, name));
     names.emplace_back(name);
   }
-  throw Error(displayName, " has groups (", join(names),
-              "), but only its root group is read, and that holds no ", what,
-              "; move the variables there, as 'ncks -G : IN.nc OUT.nc' does, or ", remedy);
-}
-
-void NetcdfFile::requirePlausibleSize(const Variable &variable) const {
-  double values = 1;
-  for (const Dimension &dimension : variable.dimensions)
-    values *= static_cast<double>(dimension.length);
-  // Far beyond what any compression reaches.
-  if (bytesOnDisk && values > 1e8 + 1e4 * *bytesOnDisk)
-    throw Error(variable.label(), " claims the size ", variable.shape(), ", which a file of ",
-                byteSize(*bytesOnDisk), " cannot hold; the header is damaged or the data missing");
+  return names;
 }
 
 } // namespace graupel::runtime

@@ -2,6 +2,7 @@
 
 #include "runtime/files/Axes.h"
 #include "runtime/loading/Declared.h"
+#include "runtime/loading/GridFitter.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -14,8 +15,9 @@ class Binder {
 public:
   Binder(const Library &library, const Input &input, const BindingOptions &options)
       : library(library), input(input), options(options), time(input.options().time),
-        notes(Notes::of(library)), binding(declareArguments(library, input, options)),
-        manifest(*binding.manifest) {}
+        inPlace(input.options().inPlace), notes(Notes::of(library)),
+        binding(declareArguments(library, input, options)), manifest(*binding.manifest),
+        grid(input, options, notes, binding) {}
 
   Binding bind() {
     auto parameters = library.parameters();
@@ -24,9 +26,9 @@ public:
     findExtent();
 
     binding.splittable =
-        binding.grid && (manifest.independentColumns || options.independentColumns);
+        binding.grid && !inPlace && (manifest.independentColumns || options.independentColumns);
     for (size_t i = 0; i < parameters.size(); ++i)
-      if (const auto &variable = variables[i]; variable && parameters[i].intent != GRAUPEL_OUT)
+      if (const auto &variable = variables[i]; variable && usesVariable(binding.arguments[i]))
         bindField(binding.arguments[i], *variable);
     for (size_t i = 0; i < parameters.size(); ++i)
       if (Argument &argument = binding.arguments[i];
@@ -34,6 +36,9 @@ public:
         bindConstant(argument, parameters[i]);
     for (size_t i = 0; i < parameters.size(); ++i) {
       Argument &argument = binding.arguments[i];
+      if (auto given = options.given.find(argument.name);
+          given != options.given.end() && !given->second)
+        continue;
       if (!argument.field)
         chooseShape(argument, variables[i]);
       if (argument.isWritten())
@@ -48,6 +53,12 @@ private:
   static bool is(const Argument &argument, const char *standardName) {
     return argument.quantity && argument.quantity->is(standardName);
   }
+  /// If not, a variable can only lend it its shape.
+  bool usesVariable(const Argument &argument) const {
+    return inPlace || argument.intent != GRAUPEL_OUT;
+  }
+  /// Whether the manifest's names for variables come before those of the arguments.
+  bool prefersManifest() const { return manifest.isOwn || inPlace; }
   size_t indexOf(const Argument &argument) const { return &argument - binding.arguments.data(); }
   std::optional<Variable> findStandard(const char *name) const {
     return input.find(manifest.standard(name));
@@ -60,14 +71,15 @@ private:
 
   std::optional<Variable> findVariable(const Argument &argument) const {
     const Quantity *quantity = argument.quantity;
-    if (argument.intent == GRAUPEL_OUT) // It can only lend its shape.
+    if (!usesVariable(argument))
       return manifest.isOwn && quantity ? std::nullopt : input.file().find(argument.name);
     bool hasDefault = manifest.isOwn && !entryOf(argument).usual.empty();
-    if (!options.settingOf(argument.name).empty() ||
-        (hasDefault && input.mapped(argument.name, quantity).empty()))
+    if (options.given.contains(argument.name) || !options.settingOf(argument.name).empty() ||
+        (hasDefault && !inPlace && input.mapped(argument.name, quantity).empty()))
       return std::nullopt;
-    std::string preferred = manifest.isOwn && quantity ? quantity->variable : argument.name;
-    if (auto variable = input.find(argument.name, preferred, quantity))
+    std::string preferred = prefersManifest() && quantity ? quantity->variable : argument.name;
+    if (auto variable = input.find(argument.name, preferred, quantity);
+        variable || hasDefault || argument.intent == GRAUPEL_OUT)
       return variable;
     if (is(argument, cf::thickness))
       if (auto heights = findStandard(cf::heights))
@@ -79,16 +91,17 @@ private:
 
   [[noreturn]] void refuseMissing(const Argument &argument) const {
     const std::string &name = argument.name;
+    const InputOptions &spelling = input.options();
     if (argument.shape.empty())
-      throw Error("the argument '", name, "' has no value; give it with --set ", name, "=VALUE");
+      throw Error("the argument '", name, "' has no value; give it with ", spelling.howToSet(name));
     if (is(argument, cf::thickness))
       input.heightsFile().refuseLacking(
           concat("heights 'zg' (nor z_ifc or z_mc) from which to derive '", name, "'"),
-          "use --map zg=VARIABLE or --heights FILE");
-    input.file().refuseLacking(concat("variable '",
-                                      argument.quantity ? argument.quantity->variable : name,
-                                      "' for the argument '", name, "'"),
-                               concat("use --map ", name, "=VARIABLE or --set ", name, "=VALUE"));
+          concat("use ", spelling.howToMap("zg"), inPlace ? "" : " or --heights FILE"));
+    input.file().refuseLacking(
+        concat("variable '", argument.quantity ? argument.quantity->variable : name,
+               "' for the argument '", name, "'"),
+        concat("use ", spelling.howToMap(name), " or ", spelling.howToSet(name)));
   }
 
   bool holdsHeights(const Argument &argument, const Variable &variable) const {
@@ -99,14 +112,14 @@ private:
     return !input.find(argument.name, argument.name, argument.quantity);
   }
 
-  /// Sets the grid, or at least the sizes, from the most telling input array.
+  /// Sets the grid, or at least the sizes, from the most telling array.
   void findExtent() {
     std::optional<Variable> anchor, heights;
     int anchorRank = 2, best = 0;
     for (size_t i = 0; i < variables.size(); ++i) {
       const Argument &argument = binding.arguments[i];
       const auto &variable = variables[i];
-      if (!variable || argument.intent == GRAUPEL_OUT || argument.shape.empty())
+      if (!variable || !usesVariable(argument) || argument.shape.empty())
         continue;
       int rank = static_cast<int>(argument.shape.size());
       int merit = 1 + (rank == 2) + is(argument, cf::temperature);
@@ -120,126 +133,15 @@ private:
     }
     if (!anchor)
       anchor = findStandard(cf::temperature);
-    if (!anchor)
-      return;
-
-    const std::string &levelDimension = input.options().levelDimension;
-    if (anchorRank == 2 &&
-        (manifest.topDown || manifest.independentColumns || heights || options.independentColumns ||
-         !levelDimension.empty() || hasVerticalAxis(*anchor))) {
-      std::vector<Variable> profiles;
-      for (const auto &profile : {heights, findStandard(cf::pressure)})
-        if (profile)
-          profiles.push_back(*profile);
-      Layout grid = findGrid(*anchor, levelDimension, profiles, time);
-      grid.bottomUp = input.options().bottomUp.value_or((manifest.topDown || heights) &&
-                                                        isBottomUp(grid, *anchor, heights));
-      binding.columns = grid.columns();
-      binding.levels = grid.levels();
-      binding.grid = grid;
-    } else if (auto stored = fitAsStored(*anchor, anchorRank, time)) {
-      std::vector<int64_t> shape = fortranShape(*stored);
-      if (stored->columns() == 0)
-        throw Error(anchor->label(), " is empty: its shape is ", anchor->shape());
-      shape.push_back(1);
-      bool swapped = options.levelsFirst && anchorRank > 1;
-      binding.columns = shape[swapped ? 1 : 0];
-      binding.levels = shape[swapped ? 0 : 1];
-    }
-  }
-
-  /// Heights tell, unless they come from another file, which may have another order.
-  bool isBottomUp(const Layout &grid, const Variable &anchor,
-                  const std::optional<Variable> &heights) const {
-    auto change = [&](const std::optional<Variable> &variable) {
-      auto layout = variable ? fit(*variable, grid) : std::nullopt;
-      return variable && layout ? verticalChange(*variable, *layout) : 0;
-    };
-    if (heights && heights->file == anchor.file)
-      return change(heights) > 0;
-    for (const char *growsDownwards : {cf::pressure, cf::density})
-      if (double growth = change(findStandard(growsDownwards)); growth != 0)
-        return growth < 0;
-    return change(heights) > 0;
-  }
-
-  /// The layout of a variable with levels: on each column, or one profile for all.
-  std::optional<Layout> fit(const Variable &variable, const Layout &grid) const {
-    if (variable.dimensions.size() == 1)
-      return Layout{variable.dimensions, {}, 0, -1, 0, grid.bottomUp};
-    return fitColumns(variable, grid, true, time);
-  }
-
-  static std::vector<int64_t> fortranShape(const Layout &flat) {
-    std::vector<int64_t> shape;
-    for (int axis : flat.columnAxes)
-      shape.insert(shape.begin(), flat.dimensions[axis].length);
-    return shape;
-  }
-
-  void placeOnColumns(Argument &argument, int64_t levels) const {
-    argument.columnAxis = argument.shape.size() == 2 && options.levelsFirst ? 1 : 0;
-    std::ranges::fill(argument.shape, levels);
-    argument.shape[argument.columnAxis] = binding.columns;
-  }
-
-  /// Gives the argument the variable's shape, and returns the layout in which to read it.
-  Layout place(Argument &argument, const Variable &variable, bool heights) const {
-    int rank = static_cast<int>(argument.shape.size());
-    const auto &grid = binding.grid;
-    bool mustFit = manifest.isOwn && argument.quantity && argument.quantity->rank;
-    if (grid && (rank == 1 || rank == 2)) {
-      bool profile = rank == 1 && variable.dimensions.size() == 1 &&
-                     variable.dimensions[0].name == grid->dimensions[grid->levelAxis].name;
-      std::optional<Layout> layout =
-          heights || profile ? fit(variable, *grid) : fitColumns(variable, *grid, rank == 2, time);
-      if (layout && profile) {
-        argument.shape = {layout->levels()};
-        return *layout;
-      }
-      int64_t extra = layout ? layout->levels() - binding.levels : 0;
-      if (layout && (heights ? extra == 0 || extra == 1 : extra == 0 || !mustFit || rank == 1)) {
-        placeOnColumns(argument, heights ? binding.levels : layout->levels());
-        return *layout;
-      }
-      if (mustFit || heights)
-        throw Error(variable.label(), " has the shape ", variable.shape(), ", which does not fit '",
-                    argument.name, "' on the grid of ", binding.columns, " columns and ",
-                    binding.levels, " levels");
-    }
-    std::optional<Layout> stored = fitAsStored(variable, rank, time);
-    if (!stored)
-      throw Error(variable.label(), " has the shape ", variable.shape(), ", but the argument '",
-                  argument.name, "' has rank ", rank);
-    argument.shape = fortranShape(*stored);
-    return rank > 2 ? placeSpecies(argument, *stored) : *stored;
-  }
-
-  /// An array of (columns, levels, species...) lies on the grid if the library and the file agree
-  /// that its first dimension is the columns.
-  Layout placeSpecies(Argument &argument, const Layout &stored) const {
-    const Notes::Argument &declared = notes.arguments[indexOf(argument)];
-    const auto &grid = binding.grid;
-    std::vector<int> axes = stored.columnAxes;
-    auto nameOf = [](const Layout &layout, int axis) { return layout.dimensions[axis].name; };
-    if (!grid || grid->columnAxes.size() != 1 || !declared.hasColumns() ||
-        declared.columnDimension != 0 ||
-        nameOf(stored, axes.back()) != nameOf(*grid, grid->columnAxes[0]) ||
-        argument.shape[0] != binding.columns)
-      return stored;
-    argument.columnAxis = 0;
-    Layout layout = stored;
-    layout.columnAxes = {axes.back()};
-    layout.levelAxis = axes[axes.size() - 2];
-    layout.speciesAxes = {axes.begin(), axes.end() - 2};
-    layout.bottomUp =
-        grid->bottomUp && nameOf(stored, layout.levelAxis) == nameOf(*grid, grid->levelAxis);
-    return layout;
+    if (anchor)
+      grid.find(*anchor, anchorRank, heights);
+    else if (inPlace)
+      throw Error(input.file().name(), " has no variable for any array of ", library->entry);
   }
 
   void bindField(Argument &argument, const Variable &variable) {
     bool heights = holdsHeights(argument, variable);
-    Field field{variable, place(argument, variable, heights)};
+    Field field{variable, grid.place(argument, variable, heights)};
     field.type = argument.type;
     if (heights) {
       bool half = field.layout.levels() > binding.levels;
@@ -247,9 +149,9 @@ private:
       if (field.layout.levels() < 2)
         throw Error(variable.label(),
                     " has one level, which gives no thickness; use half levels "
-                    "or --set ",
-                    argument.name, "=VALUE");
-      if (variable.file != &input.file())
+                    "or ",
+                    input.options().howToSet(argument.name));
+      if (grid.hasOwnOrder(variable))
         field.layout.bottomUp = verticalChange(variable, field.layout) > 0;
     }
 
@@ -276,7 +178,11 @@ private:
       throw Error(variable.label(), " has the unknown units '", units, "'; it needs '",
                   quantity.units, "', or units that UDUNITS-2 converts to that");
     field.conversion = conversion.value_or(Conversion{});
-    if (auto [times, over, plus] = field.conversion; !certain && (times != over || plus != 0))
+    bool converts = field.conversion.times != field.conversion.over || field.conversion.plus != 0;
+    if (converts && inPlace && !heights)
+      throw Error(variable.label(), ", for the argument '", argument.name, "', is in '", units,
+                  "'; convert it to '", quantity.units, "'");
+    if (converts && !certain)
       warn(variable.label(), " is converted from '", units, "' to '", quantity.units,
            "'; if the kernel expects other units, give it a manifest");
     field.positive = certain && !heights && quantity.positive;
@@ -306,6 +212,10 @@ private:
   }
 
   void bindConstant(Argument &argument, const graupel_parameter &parameter) {
+    if (auto given = options.given.find(argument.name); given != options.given.end()) {
+      argument.constant = given->second.value_or(NAN);
+      return;
+    }
     std::string chosen = options.settingOf(argument.name), usual = manifest.defaultOf(parameter),
                 text = chosen;
     const Quantity entry = entryOf(argument);
@@ -335,7 +245,7 @@ private:
     if (auto given = options.shapes.find(argument.name); given != options.shapes.end())
       return applyShape(argument, split(lowerCase(given->second), ','));
     if (namesake) {
-      argument.resultLayout = place(argument, *namesake, false).withoutTime();
+      argument.resultLayout = grid.place(argument, *namesake, false).withoutTime();
       return;
     }
     if (rank == 0)
@@ -359,8 +269,9 @@ private:
           return each.field && each.shape.size() == 2;
         }))
       return applyShape(argument, {"columns"});
-    throw Error("the shape of '", argument.name, "' is not known; give it with --shape ",
-                argument.name, "=N", rank > 1 ? ",M,..." : "");
+    throw Error("the shape of '", argument.name, "' is not known; give it ",
+                inPlace ? "as an array"
+                        : concat("with --shape ", argument.name, "=N", rank > 1 ? ",M,..." : ""));
   }
 
   void applyDeclaredShape(Argument &argument, const std::vector<int64_t> &shape) const {
@@ -411,7 +322,7 @@ private:
   }
 
   void nameResult(Argument &argument) {
-    if (manifest.isOwn && argument.quantity)
+    if (prefersManifest() && argument.quantity)
       argument.result = argument.quantity->variable;
     else if (argument.field && std::ranges::none_of(binding.arguments, [&](const Argument &other) {
                const std::string &name = argument.field->variable.name;
@@ -420,7 +331,7 @@ private:
       argument.result = argument.field->variable.name;
     else
       argument.result = argument.name;
-    if (!manifest.isOwn && !argument.field)
+    if (!prefersManifest() && !argument.field)
       argument.quantity = nullptr;
 
     if ((options.independentColumns || binding.splittable) && argument.columnAxis < 0)
@@ -440,9 +351,11 @@ private:
   const Input &input;
   const BindingOptions &options;
   int64_t time;
+  bool inPlace;
   Notes notes;
   Binding binding;
   const Manifest &manifest;
+  GridFitter grid;
   std::vector<std::optional<Variable>> variables; ///< For each argument.
 };
 

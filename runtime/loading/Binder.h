@@ -1,4 +1,4 @@
-// Finds a library's arguments among the variables of NetCDF files.
+// Finds a library's arguments among the variables of an input.
 #ifndef GRAUPEL_RUNTIME_LOADING_BINDER_H
 #define GRAUPEL_RUNTIME_LOADING_BINDER_H
 

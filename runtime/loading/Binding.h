@@ -12,6 +12,8 @@ namespace graupel::runtime {
 struct BindingOptions {
   std::optional<double> dt, qnc;
   std::map<std::string, std::string> settings, shapes; ///< --set and --shape, by argument.
+  /// What a Python caller passes by itself: a number, or else an array.
+  std::map<std::string, std::optional<double>> given;
   bool independentColumns = false;
   bool levelsFirst = false; ///< The kernel's arrays are (levels, columns).
   std::string manifest;     ///< A file, in place of the library's own.

@@ -18,6 +18,13 @@ struct InputOptions {
   std::optional<bool> bottomUp;
   std::map<std::string, std::string> names; ///< --map: argument to variable.
   CloudOptions clouds;
+  /// The kernel is to work in the variables' own memory, as it does from Python. So fields are
+  /// (levels, columns), outputs are looked for too, and nothing is converted.
+  bool inPlace = false;
+
+  /// For messages: how the user names an argument's variable, and how its value.
+  std::string howToMap(const std::string &argument) const;
+  std::string howToSet(const std::string &argument) const;
 
   /// Every file that is read, and `more`. No output may replace one.
   std::vector<std::string> filesAnd(std::vector<std::string> more) const;
@@ -26,11 +33,12 @@ struct InputOptions {
 class Input {
 public:
   explicit Input(const InputOptions &options);
+  Input(InputOptions options, std::unique_ptr<Dataset> dataset);
 
   const InputOptions &options() const { return chosen; }
   /// The first, whose attributes and coordinates go into results.
-  const NetcdfFile &file() const { return *data.front(); }
-  const NetcdfFile &heightsFile() const { return heights ? *heights : file(); }
+  const Dataset &file() const { return *data.front(); }
+  const Dataset &heightsFile() const { return heights ? *heights : file(); }
   bool isCapture() const;
 
   /// From here on the files are read in parallel, where their format allows. All ranks call this.
@@ -47,8 +55,8 @@ public:
 
 private:
   InputOptions chosen;
-  std::vector<std::unique_ptr<NetcdfFile>> data;
-  std::unique_ptr<NetcdfFile> heights;
+  std::vector<std::unique_ptr<Dataset>> data;
+  std::unique_ptr<Dataset> heights;
 };
 
 } // namespace graupel::runtime

@@ -79,7 +79,7 @@ std::vector<std::string> findOrderDependence(const Library &library, const Bindi
 
 bool survivesSplitting(const Library &library, const Binding &binding) {
   int64_t all = binding.columns;
-  if (!binding.splittable || all < 2)
+  if (!binding.grid || all < 2)
     return false;
   requireMemory(4 * binding.bytes(all), "the capture");
   bool agrees = true;
@@ -95,8 +95,11 @@ bool survivesSplitting(const Library &library, const Binding &binding) {
         if (!binding.arguments[i].isWritten())
           continue;
         Values full = whole.after.get(i), expected;
-        for (auto row = full.begin(); row != full.end(); row += all)
-          expected.insert(expected.end(), row + range.first, row + range.first + range.count);
+        if (binding.arguments[i].columnAxis < 0)
+          expected = full;
+        else
+          for (auto row = full.begin(); row != full.end(); row += all)
+            expected.insert(expected.end(), row + range.first, row + range.first + range.count);
         agrees &= agree(binding.arguments[i], part.before.get(i), expected, part.after.get(i),
                         part.isSingle());
       }

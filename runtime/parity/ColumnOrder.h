@@ -16,7 +16,8 @@ bool canPermute(const Binding &binding);
 /// that then differ by more than rounding.
 std::vector<std::string> findOrderDependence(const Library &library, const Binding &binding);
 
-/// Whether calls on thirds of the columns give the results of one call on all.
+/// Whether calls on thirds of the columns give the results of one call on all. An output
+/// without columns, such as an error code, must be the same in each.
 bool survivesSplitting(const Library &library, const Binding &binding);
 
 } // namespace graupel::runtime

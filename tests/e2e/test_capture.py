@@ -96,6 +96,15 @@ def test_a_trial_decides_where_the_compiler_cannot(kernel, host, tmp_path, thres
         assert calls_used in runner("verify", kernel(flag), "--input", tmp_path, "--time", group)
 
 
+@pytest.mark.parametrize(("status", "calls_used"), [("0", "6 of 12"), ("last", "1 of 12")])
+def test_an_output_without_columns_must_not_depend_on_them(
+    kernel, host, tmp_path, status, calls_used
+):
+    flag = f"-DSTATUS={status}"
+    run(host("--capture", flag), GRAUPEL_CAPTURE=tmp_path, OMP_NUM_THREADS=1)
+    assert calls_used in runner("verify", kernel(flag), "--input", tmp_path)
+
+
 def test_processes_share_a_folder_and_choose_their_calls(kernel, host, tmp_path):
     environment = {
         "GRAUPEL_CAPTURE": tmp_path,

@@ -62,11 +62,12 @@ def test_other_names_and_bottom_up_levels(library, dataset, files):
     ("spoil", "message"),
     [
         (lambda d: d.astype("float32"), r"'t' \(variable 'ta'\) must hold float64"),
-        (lambda d: d.drop_vars("qs"), "no variable for the argument 'qs'"),
-        (lambda d: d.drop_vars("zg"), "no variable for the argument 'dz'"),
+        (lambda d: d.drop_vars("qs"), "no variable 'qs' .* keyword qs=VALUE"),
+        (lambda d: d.drop_vars("zg"), "no heights 'zg' .* to derive 'dz'"),
         (lambda d: d.assign(pfull=d.pfull.assign_attrs(units="hPa")), "'p'.* is in 'hPa'"),
-        (lambda d: d.assign(ta=d.ta.expand_dims(member=2)), "'t'.* several of 'member'"),
+        (lambda d: d.assign(ta=d.ta.expand_dims(member=2)), "'ta'.* several of 'member'"),
         (lambda d: d.squeeze().transpose(), r"must be \(levels, columns\)"),
+        (lambda d: d.assign(qs=d.qs.transpose(..., d.qs.dims[-2])), "does not fit 'qs'"),
         (lambda d: d.assign(qs=d.qr), "overlaps"),
         (lambda d: d.assign(pflx=(d.ta.dims, np.broadcast_to(0.0, d.ta.shape))), "'pflx'.*only"),
         (lambda d: d.assign(qr=d.qr.where(d.ta < 280)), r"'qr'.* holds NaN .* at \(height="),
@@ -81,6 +82,51 @@ def test_refusals(library, dataset, spoil, message):
     with pytest.raises((TypeError, ValueError), match=message):
         library.run(spoil(dataset))
     assert np.array_equal(before, dataset["ta"].values)
+
+
+EDGES = """
+subroutine edges(m, nz, kinds, weight, p, q, flux, total)
+  integer, intent(in) :: m, nz, kinds
+  real(8), intent(in) :: weight(nz), p(m,nz), q(m,nz,kinds)
+  real(8), intent(out) :: flux(m,nz+1), total(m,nz,kinds)
+  flux(:,1) = 0
+  do k = 1, nz
+    flux(:,k+1) = flux(:,k) + weight(k)*p(:,k)
+    total(:,k,:) = k*q(:,k,:)
+  end do
+end subroutine
+"""
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["top down", "bottom up"])
+def test_sizes_and_shapes_follow_from_the_declarations_as_in_the_runner(order, tmp_path):
+    (tmp_path / "edges.f90").write_text(EDGES)
+    library = graupel.lift(tmp_path / "edges.f90").compile()
+    values = np.arange(1.0, 41).reshape(2, 4, 5)
+    variables = {
+        "weight": (("lev",), np.arange(2.0, 6)[::order].copy()),
+        "p": (("lev", "ncells"), values[0, ::order].copy()),
+        "q": (("kind", "lev", "ncells"), values[:, ::order].copy()),
+    }
+    file, result = write(tmp_path / "in.nc", variables), tmp_path / "out.nc"
+    stored = "top-down" if order == 1 else "bottom-up"
+    runner("run", library.path, "--input", file, "--level-order", stored, "--output", result)
+    dataset = xarray.load_dataset(file)
+    library.run(dataset)
+    assert dataset["flux"].shape == (5, 5)
+    assert dataset["flux"].values[::order][-1, 0] == 2 * 1 + 3 * 6 + 4 * 11 + 5 * 16
+    for name in ("flux", "total"):
+        np.testing.assert_array_equal(dataset[name], read(result)[name])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_half_levels_may_run_either_way(library, dataset, order):
+    levels, columns = dataset["ta"].shape[-2:]
+    half = np.arange(levels, -1, -1.0)[:, None] ** 2 * np.ones(columns)
+    other = dataset.drop_vars("zg").assign(z_ifc=(("half", dataset["ta"].dims[-1]), half[::order]))
+    arguments = library.bind(other)
+    np.testing.assert_array_equal(arguments["dz"].T, half[:-1] - half[1:])
+    np.testing.assert_array_equal(arguments["t"].T, dataset["ta"].squeeze())
 
 
 def bind_file(case, count, path, **decoding):

@@ -1,6 +1,7 @@
 module captured
   implicit none
   real(8) :: weights(2000)
+  integer :: status
 contains
   subroutine step(width, levels, first, last, dt, t, q, edges)
     integer, intent(in) :: width, levels, first, last
@@ -10,6 +11,9 @@ contains
     integer :: i, k
     real(8) :: previous
     previous = 0
+#ifdef STATUS
+    status = STATUS
+#endif
     do k = 1, levels
       do i = first, last
         t(i,k) = t(i,k) + dt*weights(k)*(q(i,k,1) - q(i,k,3))*FACTOR
