@@ -54,6 +54,7 @@ static void printIr(ModuleOp module, bool locations, raw_ostream &out) {
   module->setAttr(sdf::kVersionAttr, Builder(module).getI64IntegerAttr(sdf::kFormatVersion));
   if (!locations) {
     module->removeAttr(sdf::kSourcesAttr);
+    module->removeAttr(sdf::kProceduresAttr);
     module->removeAttr(kColumnsAttr);
   }
   module.print(out,
@@ -89,7 +90,7 @@ static LogicalResult emitOutput(const Request &request, MLIRContext &context) {
     return error(&context) << "several processors need --emit=shared, without --profile; name one";
   const Target *target = &targets->back();
   if (request.capture && target->isGpu())
-    return error(&context) << "--capture records on a processor; capture with a CPU's library or a "
+    return error(&context) << "--capture records only on a CPU; capture with a CPU's library or a "
                               "baseline, and replay on the GPU";
   if (request.emit == Emit::Baseline)
     return emitBaseline(*target, request, context);

@@ -66,7 +66,7 @@ LogicalResult graupel::emitBaseline(const Target &target, const Request &request
                                     MLIRContext &context) {
   auto error = [&] { return emitError(UnknownLoc::get(&context)); };
   if (target.isGpu())
-    return error() << "a baseline runs on the processor; leave out --target";
+    return error() << "a baseline runs on the CPU; leave out --target";
   if (llvm::any_of(request.input.sources, isIrSource))
     return error() << "a baseline is built from Fortran; give the sources in place of the IR";
   if (!request.variant.empty() || !request.passes.empty() || !request.schedule.empty() ||

@@ -58,6 +58,7 @@ add_library(graupel_frontend STATIC
   state/Declarations.cpp
   state/Flattener.cpp
   state/Globals.cpp
+  state/Locks.cpp
   state/ModuleVariables.cpp
   state/Scratch.cpp
   state/Shapes.cpp

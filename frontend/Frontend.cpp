@@ -5,7 +5,9 @@
 #include "frontend/state/Arguments.h"
 #include "frontend/state/AssumedSizes.h"
 #include "frontend/state/Compatibility.h"
+#include "frontend/state/Locks.h"
 #include "ir/analysis/Bounds.h"
+#include "ir/dialect/Provenance.h"
 #include "ir/normal/DissolveLists.h"
 #include "ir/normal/Normalize.h"
 
@@ -180,6 +182,22 @@ static Lifted liftWithOwner(ModuleState owner, const LiftOptions &options, const
   return lifted;
 }
 
+static void recordProcedures(ModuleOp module, ArrayRef<func::FuncOp> procedures) {
+  Builder builder(module);
+  NamedAttrList files;
+  std::map<StringRef, std::map<std::string, unsigned>> starts;
+  for (func::FuncOp procedure : procedures)
+    if (auto start = dyn_cast<FileLineColLoc>(shorten(procedure.getLoc())))
+      starts[start.getFilename()][getProcedureName(procedure).name] = start.getLine();
+  for (const auto &[file, lines] : starts) {
+    NamedAttrList names;
+    for (const auto &[name, line] : lines)
+      names.append(name, builder.getI64IntegerAttr(line));
+    files.append(file, builder.getDictionaryAttr(names));
+  }
+  module->setAttr(sdf::kProceduresAttr, builder.getDictionaryAttr(files));
+}
+
 /// Returns the module as it is lifted, before it is normalised.
 static OwningOpRef<ModuleOp> liftSources(const LiftOptions &options, MLIRContext &context) {
   FailureOr<Sources> sources = Sources::compile(options, context);
@@ -216,7 +234,8 @@ static OwningOpRef<ModuleOp> liftSources(const LiftOptions &options, MLIRContext
     owner = ModuleState::Host;
   procedures.insert(procedures.begin(), *entry);
   Guards guards;
-  if (failed(guards.resolve(options.guards, findReachable(*sources, procedures))))
+  auto reachable = findReachable(*sources, procedures);
+  if (failed(guards.resolve(options.guards, reachable)))
     return nullptr;
   Lifted lifted = liftWithOwner(owner, options, *sources, guards, roots);
   if (owner == ModuleState::Unstated && !lifted.refusals.empty())
@@ -226,7 +245,9 @@ static OwningOpRef<ModuleOp> liftSources(const LiftOptions &options, MLIRContext
   if (!lifted.refusals.empty() || sources->isIncomplete() || failed(verify(*lifted.module)) ||
       failed(guards.checkAllPlaced(*lifted.module)))
     return nullptr;
+  warnOfLostLocks(*lifted.module, lifted.passed, reachable, lifted.warnings);
   report(lifted.warnings, emitWarning);
+  recordProcedures(*lifted.module, reachable);
   return std::move(lifted.module);
 }
 

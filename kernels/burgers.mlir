@@ -1,4 +1,4 @@
-module attributes {sdf.no_checks, sdf.sources = ["c4ccc4af16d4439f9c00ded6137d598f62df52b3407dce4c11527bed6ee68b8b  burgers.f90"], sdf.version = 1 : i64} {
+module attributes {sdf.no_checks, sdf.procedures = {burgers.f90 = {burgers_stage = 19 : i64, hll = 145 : i64, limit_step = 110 : i64, reconstruct = 45 : i64, solve_faces = 66 : i64, update = 89 : i64, weno5 = 129 : i64}}, sdf.sources = ["c4ccc4af16d4439f9c00ded6137d598f62df52b3407dce4c11527bed6ee68b8b  burgers.f90"], sdf.version = 1 : i64} {
   sdf.program @burgers_stage(
       %nx: i32 {sdf.name = "nx"} loc("burgers.f90":20:28),
       %ny: i32 {sdf.name = "ny"} loc("burgers.f90":20:32),

@@ -1,4 +1,4 @@
-module attributes {sdf.no_checks, sdf.sources = ["a56355b1bdba75286a7c8735c0ec6724f6a3ee8f9a53265b41a4c1ed02b92b85  vlasov.f90"], sdf.version = 1 : i64} {
+module attributes {sdf.no_checks, sdf.procedures = {vlasov.f90 = {advect_vx = 30 : i64, advect_vy = 56 : i64, depart = 121 : i64, moments = 83 : i64, velocity = 113 : i64, vlasov_step = 18 : i64}}, sdf.sources = ["a56355b1bdba75286a7c8735c0ec6724f6a3ee8f9a53265b41a4c1ed02b92b85  vlasov.f90"], sdf.version = 1 : i64} {
   sdf.program @vlasov_step(
       %nx: i32 {sdf.name = "nx"} loc("vlasov.f90":19:28),
       %nvx: i32 {sdf.name = "nvx"} loc("vlasov.f90":19:32),

@@ -56,7 +56,7 @@ def SpecializePass : SdfPass<"specialize"> {
 }
 
 def SetUpPass : SdfPass<"set-up"> {
-  let summary = "Move the initialisers' work into a program that a library runs once";
+  let summary = "Move the initialisers' work into a program that a library runs only once";
   let description = [{
     The *set-up* takes the statements that follow only from constants and from the initialisers'
     inputs. The scalars and arrays that the entry needs from them become its *kept* arguments, which
@@ -68,7 +68,7 @@ def SetUpPass : SdfPass<"set-up"> {
 }
 
 def VersionPass : SdfPass<"version"> {
-  let summary = "Keep the source's loops for the switches under which columns share a scalar";
+  let summary = "Version the program on the scalar arguments for which columns share a scalar";
   let description = [{
     A scalar that each column sets for itself may be left unset for some values of the scalar
     arguments, as after an `IF (mode == 1) ... ELSE IF (mode == 2)` without an `ELSE`. It then holds
@@ -84,7 +84,7 @@ def VersionPass : SdfPass<"version"> {
 }
 
 def AssumeParallelPass : SdfPass<"assume-parallel"> {
-  let summary = "Make maps of the loops that the user vouches for";
+  let summary = "Turn loops that the user declares parallel into maps";
   let description = [{
     The user promises that no iteration needs a value that another has written. Scalars and local
     work arrays become private to each iteration, and sums and extrema become reductions. A variable
@@ -121,7 +121,7 @@ def UnrollPass : SdfPass<"unroll"> {
 }
 
 def UnswitchPass : SdfPass<"unswitch"> {
-  let summary = "Copy loops for each value of a switch that chooses their arrays or subscripts";
+  let summary = "Unswitch loops on conditions that select their arrays or subscripts";
   let description = [{
     A *switch* is a condition on the scalar arguments. The pass takes one that chooses between two
     arrays in a loop, as a pointer with two targets does, between subscripts such as `k` and
@@ -140,15 +140,16 @@ def PeelPass : SdfPass<"peel"> {
 }
 
 def FlipPass : SdfPass<"flip"> {
-  let summary = "Exchange the last scan that encloses a map with that map";
+  let summary = "FLIP: interchange the last sequential loop that encloses a map with that map";
   let description = [{
-    The paper's FLIP. Array elements that the scan then updates in every iteration become carried
-    values. Refused if iterations of the map depend on each other across iterations of the scan.
+    In column physics this interchanges the level and column loops of the last sweep, so that each
+    thread walks down one column. Array elements that the scan then updates in every iteration become
+    carried values. Refused if iterations of the map depend on each other across iterations of the scan.
   }];
 }
 
 def InterchangePass : SdfPass<"interchange"> {
-  let summary = "Exchange a loop with the loop directly inside it";
+  let summary = "Interchange a loop with the loop directly inside it";
   let description = [{
     What stands before or after the inner loop is split off first. Refused if a dependence would
     be reversed, or if the inner range depends on the outer index.
@@ -157,18 +158,18 @@ def InterchangePass : SdfPass<"interchange"> {
 }
 
 def ColumnsPass : SdfPass<"columns"> {
-  let summary = "Wrap whole runs of statements in one map over the columns";
+  let summary = "Wrap sequences of statements in one parallel loop over the columns";
   let description = [{
-    The columns are the range of the maps that do the most work along a first dimension. A run
-    passes through level loops, IFs, sub-step and retry loops, and error checks. Its column loops
-    go, and the transients that only it uses lose their column dimension. Loops over other columns,
-    such as `z(:) = 0`, may be part of it. A run ends where one column needs a value of another.
-    Runs that hold no scan, WHILE or nested error check keep the source's order.
+    The columns are the range of the maps that do the most work along a first dimension. A sequence
+    may contain level loops, IFs, sub-step and retry loops, and error checks. Its own column loops are
+    removed, and the transients that only it uses lose their column dimension. Loops over other
+    columns, such as `z(:) = 0`, may be part of it. It ends where one column needs a value of another.
+    A sequence with no scan, WHILE or nested error check keeps the source's order.
   }];
 }
 
 def ReduceInPlacePass : SdfPass<"reduce-in-place"> {
-  let summary = "Turn flags, counts and integer extrema over the columns into reducing writes";
+  let summary = "Turn flags, counts and integer extrema over the columns into reductions";
   let description = [{
     Their order does not matter, so the column loops that carried them become maps. A flag is a
     logical or an integer that the loops only ever set to one value.
@@ -210,14 +211,14 @@ def CollapsePass : SdfPass<"collapse"> {
 }
 
 def FissionPass : SdfPass<"fission"> {
-  let summary = "Split a loop in two";
+  let summary = "Loop fission: split a loop in two";
   let description = [{
     Values that cross the split are recomputed or kept in new transients. A scan is refused if its
     second part feeds a later iteration of its first.
   }];
   let options = [LoopOption,
                  Option<"after", "after", "unsigned", "1",
-                        "How many statements that write, at the top of the body, go first">,
+                        "How many of the body's writing statements go into the first loop">,
                  Option<"aroundMaps", "around-maps", "bool", "false",
                         "Split before and after each inner map instead, so that it stands alone">];
 }
@@ -235,8 +236,8 @@ def FusePass : SdfPass<"fuse"> {
   let summary = "Fuse a loop with the next one over the same range";
   let description = [{
     If the second loop needs what the first produces a few iterations later, it lags by the
-    smallest shift that is legal. Ranges may differ by constants. Without a label, a map is given
-    up for a scan only inside another map, and never along the first dimension.
+    smallest shift that is legal. Ranges may differ by constants. Fusion may turn a map into a scan.
+    Without a label, it does so only inside another map, and never along the first dimension.
   }];
   let options = [LoopOption, Option<"mostShift", "most-shift", "int64_t", "2", "The largest lag">,
                  Option<"wholeNests", "whole-nests", "bool", "false",
@@ -246,7 +247,7 @@ def FusePass : SdfPass<"fuse"> {
 def FuseLevelsPass : SdfPass<"fuse-levels"> {
   let summary = "Fuse the loops inside a map over columns, whatever their ranges";
   let description = [{
-    Each group grows outwards from the costliest sweep. A loop joins with the smallest lead or lag
+    Fusion starts at the costliest level loop, and adds its neighbours. Each is shifted by the smallest lead or lag
     that is legal, and runs under a test of its own range. The ranges must share an end, and may
     otherwise differ by any value that is the same for all columns.
   }];
@@ -274,7 +275,7 @@ def SearchToReductionPass : SdfPass<"search-to-reduction"> {
 }
 
 def ReducePass : SdfPass<"reduce"> {
-  let summary = "Give the iterations of a sum or an extremum partial results, so that they are parallel";
+  let summary = "Parallelise a sum or an extremum through partial results";
   let description = [{
     A scalar or an array element qualifies if the nest only adds to it, or only takes minima, maxima,
     `.and.` or `.or.` with it. The loop along the first dimension and the outermost others get a
@@ -306,7 +307,7 @@ def ScalarizePass : SdfPass<"scalarize"> {
 }
 
 def ShrinkPass : SdfPass<"shrink"> {
-  let summary = "Drop the dimensions of transients that hold one element, or a rolling window";
+  let summary = "Array contraction: reduce a transient's dimension to one element or a rolling window";
   let description = [{
     The window of a vector becomes scalars. That of a larger array becomes a ring of rows or planes.
   }];
@@ -314,7 +315,7 @@ def ShrinkPass : SdfPass<"shrink"> {
 }
 
 def RecomputePass : SdfPass<"recompute"> {
-  let summary = "Compute the elements of a transient wherever they are read, so that it vanishes";
+  let summary = "Remove a transient by recomputing its elements where they are read";
   let description = [{
     A read at any subscripts becomes the assignments that may have set its element, under their
     conditions. Refused if anything that they read changes in between, if they depend on an earlier
@@ -327,7 +328,7 @@ def RecomputePass : SdfPass<"recompute"> {
 }
 
 def CarryPass : SdfPass<"carry"> {
-  let summary = "Carry the array elements that every iteration of a scan may update";
+  let summary = "Keep array elements that a scan updates in registers, as loop-carried values";
   let options = [LoopOption];
 }
 
@@ -337,7 +338,7 @@ def CarryPass : SdfPass<"carry"> {
 
 def AlgebraPass : SdfPass<"algebra"> {
   let summary = "Fast math: remove zeros and merge constants";
-  let description = [{ A test of a maximum becomes tests of its operands, if one is made anyway. }];
+  let description = [{ `max(a, b) > c` becomes two tests if the program already makes one of them. }];
 }
 
 def PowersPass : SdfPass<"powers"> {
@@ -361,28 +362,28 @@ def ContractPass : SdfPass<"contract"> {
 }
 
 def SharePass : SdfPass<"share"> {
-  let summary = "Compute once what is costly and stands in several branches";
+  let summary = "Hoist a costly expression that several branches have in common";
   let description = [{ It is computed ahead of them, and only if one of them may be taken. }];
 }
 
 def DeferPass : SdfPass<"defer"> {
-  let summary = "Compute values only in the branches that need them";
+  let summary = "Sink computations into the branches that need them";
   let description = [{ A costly operand of `.and.` or `.or.` gets a branch of its own. }];
 }
 
 def BlendPass : SdfPass<"blend"> {
-  let summary = "Replace cheap branches with selections";
+  let summary = "If-conversion: replace cheap branches with selects";
   let description = [{ A branch on a guard is kept. }];
   let options = [Option<"most", "most", "int64_t", "12",
                         "The most that both sides may cost, in multiplications">];
 }
 
 //===----------------------------------------------------------------------===//
-// Mapping to a processor
+// Mapping to a CPU
 //===----------------------------------------------------------------------===//
 
 def VectorizePass : SdfPass<"vectorize"> {
-  let summary = "Run the iterations of a map in vector lanes";
+  let summary = "Run the iterations of a map in SIMD lanes";
   let description = [{
     Without a label, one map of each nest is chosen, along the first dimension if possible. A nest
     that already has a vector map is left as it is.
@@ -391,7 +392,7 @@ def VectorizePass : SdfPass<"vectorize"> {
 }
 
 def CompactPass : SdfPass<"compact"> {
-  let summary = "Fill vectors from a list of the columns that take a costly branch";
+  let summary = "Compact the columns that take a costly branch into full SIMD vectors";
   let description = [{
     It follows `sdf-vectorize` and `sdf-thread`, and takes the vector maps that one thread runs, such
     as the rows of a tile. A vector in which few lanes take the branch only lists them, and the branch
@@ -419,7 +420,7 @@ def ThreadPass : SdfPass<"thread"> {
 //===----------------------------------------------------------------------===//
 
 def PackPass : SdfPass<"pack"> {
-  let summary = "Run a costly branch over a list of the points of a tile that take it";
+  let summary = "Compact the points of a tile that take a costly branch into full warps";
   let description = [{
     The branch has no ELSE, and stands in a loop over levels directly inside a map over columns.
     A tile of columns goes through the levels a few at a time: it lists the points that take the
@@ -455,7 +456,7 @@ def BlocksPass : SdfPass<"blocks"> {
 }
 
 def CoarsenPass : SdfPass<"coarsen"> {
-  let summary = "Give each thread of a GPU several iterations, where they have work in common";
+  let summary = "Thread coarsening: give a GPU thread several iterations that have work in common";
   let description = [{
     It follows `sdf-blocks`. The thread does once what does not depend on one of the kernel's
     indices, and then goes through a run of that index. The shared work must be a quarter of all.
@@ -465,9 +466,9 @@ def CoarsenPass : SdfPass<"coarsen"> {
 }
 
 def SpeculatePass : SdfPass<"speculate"> {
-  let summary = "Move reads and arithmetic out of the inner branches of a sweep";
+  let summary = "Speculate the reads and arithmetic of the inner branches of a level loop";
   let description = [{
-    A thread that has the GPU nearly to itself waits for each branch in turn. The pass keeps the
+    With few resident warps, nothing hides the latency of each branch. The pass keeps the
     outermost branches on data of each innermost scan. Inside them it does all reads first, if their
     elements are known to exist. It also computes both sides of the inner branches, so that their
     instructions can overlap; only their writes stay conditional.
@@ -477,7 +478,7 @@ def SpeculatePass : SdfPass<"speculate"> {
 }
 
 def SkipIdlePass : SdfPass<"skip-idle"> {
-  let summary = "Start a warp's sweep at the first level where one of its threads has work";
+  let summary = "Start a warp's level loop at the first level where one of its threads has work";
   let description = [{
     It follows `sdf-blocks`, and takes the scans that are one `if (k >= first)`. The threads of a warp
     start together, so that their accesses stay in one row. AMD's chips ignore it.
@@ -485,7 +486,7 @@ def SkipIdlePass : SdfPass<"skip-idle"> {
 }
 
 def PrefetchPass : SdfPass<"prefetch"> {
-  let summary = "Fetch the levels that a thread or a vector will read next";
+  let summary = "Prefetch the levels that a thread or a SIMD vector will read next";
   let description = [{
     It follows `sdf-blocks` or `sdf-vectorize`. On a GPU it leaves out a kernel whose block takes its
     tile through a scan; AMD's chips have no such instruction. On a CPU, a vector that goes through a

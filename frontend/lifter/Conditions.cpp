@@ -24,7 +24,8 @@ bool frontend::isSourceIf(Operation *op) {
 }
 
 /// The statement that starts here, on one line and without comments. Empty if it cannot be read.
-static std::string readStatement(FileLineColLoc start) {
+/// With `andNext`, the following statement comes after a semicolon.
+static std::string readStatement(FileLineColLoc start, bool andNext = false) {
   constexpr size_t kMarkColumn = 5; // Where fixed form marks a continuation line, from 0.
   auto file = llvm::MemoryBuffer::getFile(start.getFilename().strref());
   if (!file)
@@ -42,6 +43,8 @@ static std::string readStatement(FileLineColLoc start) {
       continue;
     else if (isFixedForm && line.find_first_not_of(' ') == kMarkColumn)
       line = line.substr(kMarkColumn + 1);
+    else if (!continues && std::exchange(andNext, false))
+      text += ";";
     else if (!continues)
       break;
     line = line.split('!').first.trim();
@@ -59,6 +62,18 @@ static StringRef dropAction(StringRef statement) {
     if (depth += (c == '(') - (c == ')'); c == ')' && depth == 0)
       return statement.take_front(place + 1);
   return statement;
+}
+
+bool frontend::isInverted(Operation *op) {
+  auto branch = dyn_cast<cf::CondBranchOp>(op);
+  if (!op->getOperand(0).getDefiningOp<arith::XOrIOp>() ||
+      (branch && isa<cf::BranchOp>(branch.getTrueDest()->front())))
+    return false;
+  std::string text =
+      readStatement(op->getLoc()->findInstanceOf<FileLineColLoc>(), /*andNext=*/true);
+  std::string action = StringRef(text).drop_front(dropAction(text).size()).lower() + ";";
+  llvm::erase_if(action, llvm::isSpace);
+  return llvm::Regex("^(then;+[0-9]*)?(cycle|goto)[a-z0-9_]*;").match(action);
 }
 
 static void addIf(Operation *op, StringRef procedure, std::vector<Condition> &found) {

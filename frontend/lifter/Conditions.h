@@ -22,6 +22,10 @@ std::vector<Condition> findConditions(llvm::ArrayRef<mlir::func::FuncOp> procedu
 /// Whether this branch tests a condition that the source spells out.
 bool isSourceIf(mlir::Operation *op);
 
+/// Flang turns `if (c) cycle` and a forward `if (c) goto` into `if (.not. c)` around what follows,
+/// and leaves no trace of that. This asks the source whether it did so to a branch.
+bool isInverted(mlir::Operation *op);
+
 } // namespace graupel::frontend
 
 #endif

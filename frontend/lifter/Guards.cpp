@@ -4,9 +4,7 @@
 #include "frontend/lifter/Conditions.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace graupel;
@@ -19,41 +17,6 @@ static InFlightDiagnostic error(MLIRContext *context, const Guard &guard) {
 Value Guard::wrap(FoldingBuilder &emit, Value condition) const {
   return sdf::GuardOp::create(emit, emit.loc, emit.getI1Type(), name, condition, negated,
                               StringAttr());
-}
-
-/// Flang turns `if (c) cycle` and a forward `if (c) goto` into `if (.not. c)` around what follows,
-/// and leaves no trace of that. The source tells.
-static bool isInverted(Operation *op) {
-  auto branch = dyn_cast<cf::CondBranchOp>(op);
-  auto loc = op->getLoc()->findInstanceOf<FileLineColLoc>();
-  auto file = llvm::MemoryBuffer::getFile(loc.getFilename().strref());
-  if (!op->getOperand(0).getDefiningOp<arith::XOrIOp>() || !file ||
-      (branch && isa<cf::BranchOp>(branch.getTrueDest()->front())))
-    return false;
-  std::string action; // What follows the condition, without blanks and comments.
-  int depth = 0;
-  bool opened = false;
-  unsigned number = 0;
-  for (StringRef line : llvm::split((*file)->getBuffer(), '\n')) {
-    if (++number < loc.getLine() || action.size() > 32)
-      continue;
-    for (char c : line.drop_front(number == loc.getLine()
-                                      ? std::min<size_t>(loc.getColumn() - 1, line.size())
-                                      : 0)
-                      .split('!')
-                      .first) {
-      if (opened && depth == 0 && llvm::isAlpha(c))
-        action += llvm::toLower(c);
-      else if (opened && depth == 0 && (c == '=' || c == '('))
-        action += c;
-      else if (action.empty() && (c == '(' || c == ')'))
-        depth += c == '(' ? 1 : -1;
-      opened |= c == '(';
-    }
-    if (!action.empty())
-      action += ';';
-  }
-  return llvm::Regex("^(then;*)?(cycle|goto)[a-z]*;").match(action);
 }
 
 static LogicalResult findIf(Guard &guard, StringRef file, unsigned line,

@@ -183,7 +183,8 @@ static bool canSplit(const Vote &vote, const ColumnAxis &axis, ArrayRef<Operatio
     emitRemark(decision.op->getLoc())
         << "'" << TransientOp(vote.total).getName() << "' stays a total over all columns: the work "
         << "that it decides on may change a column that has not asked for it; mask that work"
-        << (decision.stopped ? "" : ", or vouch for the counting loop with --assume-parallel");
+        << (decision.stopped ? ""
+                             : ", or declare the counting loop parallel with --assume-parallel");
     return false;
   });
 }
