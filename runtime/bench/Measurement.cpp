@@ -1,6 +1,8 @@
 #include "runtime/bench/Measurement.h"
 
 #include "runtime/capture/Capture.h"
+#include "runtime/loading/Declared.h"
+#include "runtime/parity/ColumnOrder.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Machine.h"
 
@@ -121,6 +123,11 @@ void Race::addContender(const Library &library, const BindingOptions &bindingOpt
     throw Error(all, " columns are more than a call can count; use fewer");
   if (all != binding.columns || team.size() > 1)
     requireRepeatable(binding, *input);
+  // A timing keeps no results, so a trial on this input can stand in for the proof.
+  if (Notes notes = Notes::of(library);
+      !binding.splittable && (point.blocks || team.size() > 1 || library.isBaseline()))
+    binding.splittable = notes.plainColumns && hasDeclaredColumns(notes, binding) &&
+                         survivesSplitting(library, binding);
   if ((point.blocks || team.size() > 1) && !binding.splittable)
     throw Error(point.blocks ? "--blocks needs" : "several ranks need",
                 " independent columns; declare them with --independent-columns");

@@ -44,7 +44,7 @@ public:
       if (argument.isWritten())
         nameResult(argument);
     }
-    binding.splittable |= hasIndependentColumns(notes, binding);
+    binding.splittable |= notes.independentColumns && hasDeclaredColumns(notes, binding);
     checkTime();
     return binding;
   }
@@ -122,7 +122,8 @@ private:
       if (!variable || !usesVariable(argument) || argument.shape.empty())
         continue;
       int rank = static_cast<int>(argument.shape.size());
-      int merit = 1 + (rank == 2) + is(argument, cf::temperature);
+      int merit =
+          2 * (1 + (rank == 2) + is(argument, cf::temperature)) - (argument.intent == GRAUPEL_OUT);
       if (holdsHeights(argument, *variable)) {
         heights = variable;
       } else if (merit > best) {

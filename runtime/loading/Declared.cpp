@@ -61,7 +61,7 @@ std::optional<std::vector<int64_t>> findDeclaredShape(const Notes &notes, const 
   return shape.empty() ? std::nullopt : std::optional(shape);
 }
 
-bool hasIndependentColumns(const Notes &notes, const Binding &binding) {
+bool hasDeclaredColumns(const Notes &notes, const Binding &binding) {
   auto agrees = [](const Notes::Argument &declared, const Argument &bound) {
     if (declared.role == GRAUPEL_WHOLE)
       return bound.columnAxis < 0 && !bound.isWritten() && !bound.isColumnCount;
@@ -72,7 +72,7 @@ bool hasIndependentColumns(const Notes &notes, const Binding &binding) {
     return bound.columnAxis == declared.columnDimension &&
            (declared.role == GRAUPEL_CUT || !bound.field);
   };
-  return binding.grid && notes.independentColumns &&
+  return binding.grid && notes.lastColumn >= 0 &&
          std::ranges::equal(notes.arguments, binding.arguments, agrees);
 }
 

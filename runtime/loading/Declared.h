@@ -14,8 +14,8 @@ std::string inferSetting(const Notes &notes, const Binding &binding, size_t inde
 std::optional<std::vector<int64_t>> findDeclaredShape(const Notes &notes, const Binding &binding,
                                                       size_t index);
 
-/// Whether the compiler has proved that of the very columns that the binding has.
-bool hasIndependentColumns(const Notes &notes, const Binding &binding);
+/// Whether the columns that the compiler found are those of the binding, and all outputs have them.
+bool hasDeclaredColumns(const Notes &notes, const Binding &binding);
 
 } // namespace graupel::runtime
 

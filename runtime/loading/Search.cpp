@@ -58,9 +58,12 @@ static std::optional<Variable> search(const InputOptions &options, const Dataset
   if (auto found = file.find(quantity->variable))
     return found;
 
+  // Half and full levels do not compete: half levels give the exact thickness. Python takes the
+  // first name for any quantity.
   bool isHeight = quantity->is(cf::heights);
-  if (isHeight) // Half and full levels do not compete: half levels give the exact thickness.
-    for (const std::string &name : split(quantity->otherNames, ' '))
+  if (isHeight || options.inPlace)
+    for (const std::string &name :
+         split((options.inPlace ? argument + " " : "") + quantity->otherNames, ' '))
       if (auto found = file.find(name))
         return found;
   int usualRank = quantity->rank.value_or(0);

@@ -81,7 +81,7 @@ bool survivesSplitting(const Library &library, const Binding &binding) {
   int64_t all = binding.columns;
   if (!binding.grid || all < 2)
     return false;
-  requireMemory(4 * binding.bytes(all), "the capture");
+  requireMemory(4 * binding.bytes(all), "a trial of the columns");
   bool agrees = true;
   try {
     Trial whole(library, binding, all);

@@ -59,6 +59,12 @@ def test_shapes_and_ranges_come_from_the_library(build, tmp_path):
     assert "not known to be independent" in runner("info", fixed)
     coupled = build(INPUTS / "captured.F90", "-DFACTOR=1", "-DNEIGHBOURS")
     assert "--independent-columns" in refusal("bench", coupled, *options, "--blocks")
+    # These columns are coupled only in long steps. A trial is enough for a timing.
+    rarely = build(INPUTS / "captured.F90", "-DFACTOR=1", "-DRUNNING=99")
+    assert "in blocks of 32" in runner("bench", rarely, *options, "--blocks", "--dt=1")
+    assert "--independent-columns" in refusal("bench", rarely, *options, "--blocks", "--dt=100")
+    chunks = ("--dt=1", "--chunk-columns=3", "--output", tmp_path / "out.nc")
+    assert "--independent-columns" in refusal("run", rarely, *options, *chunks)
 
 
 def test_files_must_agree_in_their_coordinates(drain, tmp_path):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from catalogue import DEVICE, MOCK, FOLDER, VENDOR, get
+from catalogue import DEVICE, FOLDER, MOCK, VENDOR, get
 from device import Gpu, GpuLibrary
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import stencils
 from cases import assert_same, atmosphere, each_array, matrices, refusal
-from catalogue import CUT, MOCK, FOLDER, INPUTS, ROOT, UNCUT, VENDOR, get
+from catalogue import CUT, FOLDER, INPUTS, MOCK, ROOT, UNCUT, VENDOR, get
 from device import GpuLibrary
 from library import BAD_ARGUMENT, DEVICE_FAILED, OUT_OF_MEMORY, WRONG_MACHINE
 from programs import BIN, build_host, llvm_tool, run

@@ -52,6 +52,7 @@ def test_a_dataset_that_is_still_in_its_file(library, dataset, files, tmp_path):
 def test_other_names_and_bottom_up_levels(library, dataset, files):
     turn = {dataset["ta"].dims[-2]: slice(None, None, -1)}
     other = dataset.isel(turn).copy(deep=True).rename(ta="temp", hus="vapour", clw="x")
+    other = other.rename(pfull="p").assign(pres=other.pfull * 2)
     other["x"].attrs = {}
     other["vapour"].attrs["standard_name"] = "specific_humidity"
     library.run(other, {"qc": "x"}, qnc=2e8)
@@ -85,7 +86,7 @@ def test_refusals(library, dataset, spoil, message):
 
 
 EDGES = """
-subroutine edges(m, nz, kinds, weight, p, q, flux, total)
+subroutine edges(m, nz, kinds, flux, total, weight, p, q)
   integer, intent(in) :: m, nz, kinds
   real(8), intent(in) :: weight(nz), p(m,nz), q(m,nz,kinds)
   real(8), intent(out) :: flux(m,nz+1), total(m,nz,kinds)
@@ -112,7 +113,8 @@ def test_sizes_and_shapes_follow_from_the_declarations_as_in_the_runner(order, t
     stored = "top-down" if order == 1 else "bottom-up"
     runner("run", library.path, "--input", file, "--level-order", stored, "--output", result)
     dataset = xarray.load_dataset(file)
-    library.run(dataset)
+    for _ in range(2):  # The second call finds the outputs of the first.
+        library.run(dataset)
     assert dataset["flux"].shape == (5, 5)
     assert dataset["flux"].values[::order][-1, 0] == 2 * 1 + 3 * 6 + 4 * 11 + 5 * 16
     for name in ("flux", "total"):
