@@ -96,10 +96,13 @@ static void findMainPath(Block &block, int64_t total, const Divergence &divergen
   }
 }
 
+/// Whether `subscript` is known at `point`, or can move up to there. It must not move into a
+/// branch, which would hide it from its other uses.
 static bool canCompute(Value subscript, Operation *point) {
   Operation *op = subscript.getDefiningOp();
   return sdf::isAvailableAt(subscript, point) ||
-         (op && op != point && op->getNumRegions() == 0 && isPure(op) &&
+         (op && op != point && point->getBlock()->findAncestorOpInBlock(*op) &&
+          op->getNumRegions() == 0 && isPure(op) &&
           llvm::all_of(op->getOperands(), [&](Value input) { return canCompute(input, point); }));
 }
 
@@ -139,8 +142,9 @@ static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &diverg
     ends.push_back((ends.empty() ? 0 : ends.back()) + countOperations(op));
 
   int64_t dealt = 0;
-  for (auto [access, next] : chosen) {
-    Operation *point = access;
+  SmallVector<Operation *> points;
+  for (Operation *access : llvm::make_first_range(chosen)) {
+    Operation *&point = points.emplace_back(access);
     Operation *wanted = findChoiceAround(access, map);
     if (!path.empty() && isRegular(access, map, divergence))
       wanted = path[llvm::upper_bound(ends, ends.back() * dealt++ / regular) - ends.begin()];
@@ -151,7 +155,13 @@ static void place(sdf::MapOp map, const Chosen &chosen, const Divergence &diverg
       for (Value subscript : subscripts)
         sdf::makeAvailable(subscript, point);
     }
-    placed[point].emplace_back(access, next);
+  }
+  // A point may itself have moved up since, as part of another access's subscript.
+  for (auto [entry, point] : llvm::zip(chosen, points)) {
+    bool isReady =
+        llvm::all_of(*sdf::getAccesses(entry.first).front().indices,
+                     [&](Value subscript) { return sdf::isAvailableAt(subscript, point); });
+    placed[isReady ? point : entry.first].emplace_back(entry.first, entry.second);
   }
 }
 
