@@ -272,8 +272,10 @@ void Access::storeInAllLanes(Value *value) {
 void Access::store(Value *value) {
   if (container.stored != container.element)
     value = b.CreateSExt(value, shapedLike(container.stored, value));
-  if (form == Form::Uniform && countLanes(value) == 0) {
-    b.CreateAlignedStore(value, address, alignment());
+  if (form == Form::Uniform) {
+    // Only one iteration of a map can write to a place that all share.
+    b.CreateAlignedStore(countLanes(value) == 0 ? value : b.lane(value, getLastLane()), address,
+                         alignment());
     return;
   }
   unsigned lanes = countLanes(mask);
