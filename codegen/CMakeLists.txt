@@ -59,6 +59,7 @@ graupel_compiler_library(graupel_codegen
   gpu/Translate.cpp
   library/BaselineWrapper.cpp
   library/CHeader.cpp
+  library/ColumnLayout.cpp
   library/Columns.cpp
   library/Description.cpp
   library/Dispatch.cpp

@@ -5,6 +5,7 @@
 #include "codegen/library/Columns.h"
 
 #include "codegen/FailureSite.h"
+#include "codegen/library/ColumnLayout.h"
 #include "codegen/library/Signature.h"
 #include "ir/analysis/Dependence.h"
 #include "ir/dialect/SetUp.h"
@@ -19,18 +20,12 @@ namespace {
 
 class Cutter {
 public:
-  /// Unless it `proves` that the columns are independent, it only finds where they lie.
-  Cutter(sdf::ProgramOp program, Loop model, bool proves)
-      : program(program), first(stripCasts(model.lower())), last(stripClamp(model.upper())),
-        proves(proves) {}
+  Cutter(sdf::ProgramOp program, Loop model)
+      : program(program), first(stripCasts(model.lower())), last(stripClamp(model.upper())) {}
 
   Columns cut() {
     if (!(isOneInteger(first) || isArgument(first)) || first == last || !addCount(last) ||
-        !findContainers() || counts.contains(first))
-      return {};
-    if (!proves)
-      return describe();
-    if (!checkWrites())
+        !findContainers() || counts.contains(first) || !checkWrites())
       return {};
     for (auto [container, dimension] : dimensions)
       if (!checkContainer(container, dimension))
@@ -104,7 +99,7 @@ private:
 
   /// Loops over all columns count too, where they only prepare transients.
   bool addLoop(Loop loop) {
-    if (llvm::is_contained(loops, loop) || (proves && !loop.isMap()) || loop.constantStep() != 1)
+    if (llvm::is_contained(loops, loop) || !loop.isMap() || loop.constantStep() != 1)
       return true;
     sdf::Accesses accesses = sdf::getAccesses(*loop);
     if (!hasRange(loop) &&
@@ -250,14 +245,7 @@ private:
 
   Columns describe() {
     Columns columns;
-    columns.areIndependent = proves;
-    columns.arePlain = llvm::all_of(dimensions, [&](const auto &entry) {
-      return !isArgument(entry.first) ||
-             llvm::all_of(sdf::getAccessesTo(entry.first), [&](const sdf::Access &access) {
-               Value index = access.indices ? stripCasts((*access.indices)[entry.second]) : Value();
-               return index && (index == first || Loop::ofIndex(index));
-             });
-    });
+    columns.areIndependent = columns.arePlain = true;
     for (Value argument : program.getArguments()) {
       graupel_role role = argument == first               ? GRAUPEL_FIRST
                           : counts.contains(argument)     ? GRAUPEL_COUNT
@@ -273,7 +261,6 @@ private:
 
   sdf::ProgramOp program;
   Value first, last;
-  bool proves;
   SmallVector<Loop> loops;                     ///< Over columns.
   llvm::MapVector<Value, unsigned> dimensions; ///< Where each container has its columns.
   llvm::SetVector<Value> counts;               ///< Scalar arguments.
@@ -298,26 +285,34 @@ Columns graupel::findColumns(sdf::ProgramOp program, bool marksFailures) {
     for (auto [dimension, loop] : models)
       if (dimension == wanted)
         ordered.push_back(loop);
-  for (bool proves : {true, false})
-    for (Loop loop : ordered) {
-      Cutter cutter(program, loop, proves);
-      Columns columns = cutter.cut();
-      if (columns.areIndependent && marksFailures)
+  for (Loop loop : ordered) {
+    Cutter cutter(program, loop);
+    if (Columns columns = cutter.cut(); columns.areIndependent) {
+      if (marksFailures)
         cutter.markFailures();
-      if (!columns.cuts.empty())
-        return columns;
+      return columns;
     }
+  }
   return {};
 }
+
+/// In kColumnsAttr, these follow the roles of the ABI.
+static constexpr int32_t kCutFromFirst = GRAUPEL_COUNT + 1, kUnused = GRAUPEL_COUNT + 2;
 
 void graupel::recordColumns(ModuleOp module) {
   if (module->hasAttr(kColumnsAttr))
     return;
-  Columns columns = findColumns(*module.getOps<sdf::ProgramOp>().begin(), /*marksFailures=*/false);
+  sdf::ProgramOp program = *module.getOps<sdf::ProgramOp>().begin();
+  Columns columns = findColumns(program, /*marksFailures=*/false);
+  if (!columns.areIndependent)
+    columns = locateColumns(program);
   SmallVector<int32_t> numbers = {static_cast<int32_t>(columns.last), columns.areIndependent,
                                   columns.arePlain};
-  for (graupel_cut cut : columns.cuts)
-    llvm::append_values(numbers, cut.role, cut.dimension);
+  for (auto [cut, argument] : llvm::zip(columns.cuts, program.getArguments())) {
+    int32_t role =
+        columns.startAtFirst.contains(argument.getArgNumber()) ? kCutFromFirst : cut.role;
+    llvm::append_values(numbers, argument.use_empty() ? kUnused : role, cut.dimension);
+  }
   module->setAttr(kColumnsAttr, DenseI32ArrayAttr::get(module.getContext(), numbers));
 }
 
@@ -329,7 +324,13 @@ Columns graupel::getRecordedColumns(sdf::ProgramOp program) {
       llvm::any_of(numbers.asArrayRef(), [](int32_t number) { return number < 0; }))
     return {};
   Columns columns{{}, static_cast<unsigned>(numbers[0]), numbers[1] != 0, numbers[2] != 0};
-  for (size_t at = kHead; columns.cuts.size() < passed; at += 2)
-    columns.cuts.push_back({std::min<int32_t>(numbers[at], GRAUPEL_COUNT), numbers[at + 1]});
+  for (size_t at = kHead; columns.cuts.size() < passed; at += 2) {
+    int32_t role = std::min(numbers[at], kUnused);
+    if (role > GRAUPEL_COUNT) {
+      (role == kUnused ? columns.unused : columns.startAtFirst).insert(columns.cuts.size());
+      role = role == kUnused ? GRAUPEL_WHOLE : GRAUPEL_CUT;
+    }
+    columns.cuts.push_back({role, numbers[at + 1]});
+  }
   return columns;
 }

@@ -16,8 +16,12 @@ struct Columns {
   /// No subscript of an argument's columns is computed, so a trial on other columns stays in
   /// bounds.
   bool arePlain = false;
+  /// By number: the arrays whose first element is the call's first column, and not column 1; and
+  /// the arguments that the program does not use.
+  llvm::SmallDenseSet<unsigned> startAtFirst = {}, unused = {};
 };
 
+/// There are no cuts unless the columns are proved independent.
 /// Needs the program before its schedule, which hides the ranges of its maps. With `marksFailures`,
 /// each sdf.fail is told which of its indices is the column.
 Columns findColumns(sdf::ProgramOp program, bool marksFailures);

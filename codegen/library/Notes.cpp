@@ -82,6 +82,10 @@ std::string graupel::writeNotes(sdf::ProgramOp program, const Signature &signatu
     if (index < columns.cuts.size()) {
       argument["role"] = kRoles[columns.cuts[index].role];
       argument["column_dimension"] = columns.cuts[index].dimension;
+      if (columns.startAtFirst.contains(index))
+        argument["starts_at_first"] = true;
+      if (columns.unused.contains(index))
+        argument["unused"] = true;
     }
     arguments.push_back(std::move(argument));
   }

@@ -26,34 +26,74 @@ struct Slices {
   int64_t inner, columns, outer;
 };
 
+/// One call, and where its arguments have their columns.
 struct Member {
+  /// The call's columns in this array.
+  Range rangeIn(size_t index) const {
+    Range range = columns.value_or(Range{});
+    return {arguments[index].startsAtFirst ? 0 : range.first, range.count};
+  }
+
   const Call *call;
-  std::optional<Range> columns; ///< Those that it worked on, if it can be joined with others.
+  std::vector<Notes::Argument> arguments;
+  std::optional<Range> columns = {}; ///< Those that it worked on, if it can be joined with others.
 };
 
 } // namespace
 
+/// Decides what the notes leave to each call. An empty array, such as an absent one, has no
+/// columns. An unused one has them if it is as wide as another. Returns false if an array that the
+/// compiler saw no columns in is as wide too: it may have some, and a joined call would run past
+/// its end.
+static bool resolveArrays(Member &member, bool areProved) {
+  std::map<int64_t, bool> widths; // And whether such an array starts at the first column.
+  for (size_t i = 0; i < member.arguments.size(); ++i) {
+    const std::vector<int64_t> &extents = member.call->before[i].extents;
+    if (Notes::Argument &argument = member.arguments[i]; std::ranges::count(extents, 0) > 0)
+      argument.role = GRAUPEL_WHOLE;
+    else if (argument.hasColumns())
+      widths.emplace(extents[argument.columnDimension], argument.startsAtFirst);
+  }
+  for (size_t i = 0; i < member.arguments.size(); ++i) {
+    Notes::Argument &argument = member.arguments[i];
+    const std::vector<int64_t> &extents = member.call->before[i].extents;
+    if (argument.hasColumns() || extents.empty() || std::ranges::count(extents, 0) > 0 ||
+        !widths.contains(extents.front()))
+      continue;
+    if (argument.isUnused) {
+      argument.role = GRAUPEL_CUT;
+      argument.columnDimension = 0;
+      argument.startsAtFirst = widths[extents.front()];
+    } else if (!areProved && argument.extents.empty() && extents.front() > 1) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Nothing if some array lacks one of them, or has them in the middle of its dimensions.
-static std::optional<Range> findColumns(const Notes &notes, const Call &call) {
+static std::optional<Range> findColumns(const Notes &notes, Member &member) {
+  const std::vector<Snapshot> &values = member.call->before;
   auto valueOf = [&](size_t i) {
     const Notes::Argument &argument = notes.arguments[i];
-    return argument.rank > 0 ? call.before[i].extents[argument.columnDimension]
-                             : static_cast<int64_t>(call.before[i].at(argument.type, 0));
+    return argument.rank > 0 ? values[i].extents[argument.columnDimension]
+                             : static_cast<int64_t>(values[i].at(argument.type, 0));
   };
   int64_t first = 1, last = valueOf(notes.lastColumn);
-  for (size_t i = 0; i < notes.arguments.size(); ++i) {
-    const Notes::Argument &argument = notes.arguments[i];
-    if (argument.role == GRAUPEL_FIRST)
+  for (size_t i = 0; i < notes.arguments.size(); ++i)
+    if (notes.arguments[i].role == GRAUPEL_FIRST)
       first = valueOf(i);
-    if (argument.hasColumns() && argument.columnDimension != 0 &&
-        argument.columnDimension != argument.rank - 1)
+  if (!resolveArrays(member, notes.independentColumns))
+    return std::nullopt;
+  for (size_t i = 0; i < notes.arguments.size() && first <= last; ++i) {
+    const Notes::Argument &argument = member.arguments[i];
+    if (!argument.hasColumns())
+      continue;
+    int64_t skipped = argument.startsAtFirst ? first - 1 : 0;
+    if ((argument.columnDimension != 0 && argument.columnDimension != argument.rank - 1) ||
+        first <= skipped || valueOf(i) + skipped < (argument.role == GRAUPEL_CUT ? last : first))
       return std::nullopt;
   }
-  for (size_t i = 0; i < notes.arguments.size() && first <= last; ++i)
-    if (graupel_role role = notes.arguments[i].role;
-        notes.arguments[i].hasColumns() &&
-        (first < 1 || valueOf(i) < (role == GRAUPEL_CUT ? last : first)))
-      return std::nullopt;
   return Range{first - 1, std::max<int64_t>(last - first + 1, 0)};
 }
 
@@ -70,11 +110,13 @@ static void appendColumns(const Notes::Argument &argument, const Snapshot &array
   }
 }
 
-static bool agree(const Notes &notes, const Member &a, const Member &b) {
-  if (!a.columns || !b.columns)
+static bool agree(const Member &a, const Member &b) {
+  if (!a.columns || !b.columns || a.arguments != b.arguments)
     return false;
-  for (size_t i = 0; i < notes.arguments.size(); ++i) {
-    const Notes::Argument &argument = notes.arguments[i];
+  for (size_t i = 0; i < a.arguments.size(); ++i) {
+    const Notes::Argument &argument = a.arguments[i];
+    if (argument.isUnused && !argument.hasColumns())
+      continue;
     Snapshot x = a.call->before[i], y = b.call->before[i];
     if (argument.role == GRAUPEL_WHOLE && argument.intent != GRAUPEL_OUT && x != y)
       return false;
@@ -88,8 +130,8 @@ static bool agree(const Notes &notes, const Member &a, const Member &b) {
     if (x.extents != y.extents)
       return false;
     for (int64_t outer = 0; argument.role == GRAUPEL_LEADING && outer < slices.outer; ++outer) {
-      appendColumns(argument, x, outer, {a.columns->first, 1}, xs);
-      appendColumns(argument, b.call->before[i], outer, {b.columns->first, 1}, ys);
+      appendColumns(argument, x, outer, {a.rangeIn(i).first, 1}, xs);
+      appendColumns(argument, b.call->before[i], outer, {b.rangeIn(i).first, 1}, ys);
     }
     if (xs != ys)
       return false;
@@ -101,17 +143,18 @@ namespace {
 
 class Writer {
 public:
-  Writer(const Notes &notes, const std::vector<Member> &group, NetcdfFile &file)
-      : notes(notes), group(group), file(file), isJoined(group.front().columns) {
+  Writer(const std::vector<Member> &group, NetcdfFile &file)
+      : arguments(group.front().arguments), group(group), file(file),
+        isJoined(group.front().columns) {
     for (const Member &member : group)
       columns += member.columns.value_or(Range{}).count;
   }
 
   void write() {
-    for (size_t i = 0; i < notes.arguments.size(); ++i) {
-      write(i, notes.arguments[i].name, &Call::before);
-      if (notes.arguments[i].intent != GRAUPEL_IN)
-        write(i, notes.arguments[i].name + captureResultSuffix, &Call::after);
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      write(i, arguments[i].name, &Call::before);
+      if (arguments[i].intent != GRAUPEL_IN)
+        write(i, arguments[i].name + captureResultSuffix, &Call::after);
     }
   }
 
@@ -119,7 +162,7 @@ private:
   using Moment = std::vector<Snapshot> Call::*;
 
   std::vector<double> collect(size_t index, Moment moment) const {
-    const Notes::Argument &argument = notes.arguments[index];
+    const Notes::Argument &argument = arguments[index];
     const Snapshot &model = (group.front().call->*moment)[index];
     std::vector<double> values;
     if (!isJoined || argument.role == GRAUPEL_WHOLE) {
@@ -131,14 +174,14 @@ private:
     } else {
       for (int64_t outer = 0; outer < Slices(model, argument.columnDimension).outer; ++outer)
         for (const Member &member : group)
-          appendColumns(argument, (member.call->*moment)[index], outer,
-                        member.columns.value_or(Range{}), values);
+          appendColumns(argument, (member.call->*moment)[index], outer, member.rangeIn(index),
+                        values);
     }
     return values;
   }
 
   void write(size_t index, const std::string &name, Moment moment) {
-    const Notes::Argument &argument = notes.arguments[index];
+    const Notes::Argument &argument = arguments[index];
     std::vector<Dimension> dimensions;
     for (int axis = argument.rank - 1; axis >= 0; --axis) {
       int64_t extent = group.front().call->before[index].extents[axis];
@@ -158,7 +201,7 @@ private:
     Layout::flat(dimensions).write(variable, {0, std::ssize(values)}, values.data());
   }
 
-  const Notes &notes;
+  const std::vector<Notes::Argument> &arguments;
   const std::vector<Member> &group;
   NetcdfFile &file;
   bool isJoined;
@@ -173,11 +216,13 @@ void writeCapture(const InputOptions &options, NetcdfFile &file) {
   bool joins = notes.lastColumn >= 0 && (notes.independentColumns || options.joinsAnyCalls);
   std::vector<std::vector<Member>> groups;
   for (const Call &call : calls.all) {
-    Member member{&call, joins ? findColumns(notes, call) : std::nullopt};
+    Member member{&call, notes.arguments};
+    if (joins)
+      member.columns = findColumns(notes, member);
     if (member.columns && member.columns->count == 0)
       continue;
-    auto group = std::ranges::find_if(
-        groups, [&](auto &each) { return agree(notes, each.front(), member); });
+    auto group =
+        std::ranges::find_if(groups, [&](auto &each) { return agree(each.front(), member); });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(member);
   }
   if (groups.empty())
@@ -200,7 +245,7 @@ void writeCapture(const InputOptions &options, NetcdfFile &file) {
   globals.set(captureVersionAttribute, GRAUPEL_CAPTURE_VERSION);
   if (!joins && notes.plainColumns)
     globals.set(captureTrialAttribute, 1);
-  Writer(notes, group, file).write();
+  Writer(group, file).write();
 }
 
 } // namespace graupel::runtime

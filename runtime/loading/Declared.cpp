@@ -63,6 +63,8 @@ std::optional<std::vector<int64_t>> findDeclaredShape(const Notes &notes, const 
 
 bool hasDeclaredColumns(const Notes &notes, const Binding &binding) {
   auto agrees = [](const Notes::Argument &declared, const Argument &bound) {
+    if (declared.isUnused && bound.columnAxis >= 0)
+      return true;
     if (declared.role == GRAUPEL_WHOLE)
       return bound.columnAxis < 0 && !bound.isWritten() && !bound.isColumnCount;
     if (declared.role == GRAUPEL_COUNT)

@@ -27,7 +27,9 @@ static Notes::Argument parseArgument(const nlohmann::json &stored, const std::st
                            rank,
                            stored.at("extents"),
                            static_cast<graupel_role>(role - roles.begin()),
-                           stored.value("column_dimension", 0)};
+                           stored.value("column_dimension", 0),
+                           stored.value("starts_at_first", false),
+                           stored.value("unused", false)};
   if (argument.hasColumns() ? argument.columnDimension < 0 || argument.columnDimension >= rank
                             : argument.role != GRAUPEL_WHOLE && rank > 0)
     refuseDamaged(owner);

@@ -17,6 +17,8 @@ struct Notes {
     std::vector<std::string> extents = {};
     graupel_role role = GRAUPEL_WHOLE;
     int columnDimension = 0;
+    bool startsAtFirst = false; ///< Its first column is the call's first, as in `a(first:last)`.
+    bool isUnused = false;
 
     bool operator==(const Argument &) const = default;
     bool hasColumns() const { return role == GRAUPEL_CUT || role == GRAUPEL_LEADING; }

@@ -105,6 +105,18 @@ def test_an_output_without_columns_must_not_depend_on_them(
     assert calls_used in runner("verify", kernel(flag), "--input", tmp_path)
 
 
+@pytest.mark.parametrize(("flags", "calls_used"), [((), "6 of 6"), (("-DLISTED",), "1 of 6")])
+def test_columns_are_found_in_the_argument_lists_of_real_schemes(
+    build, tmp_path, flags, calls_used
+):
+    library = build(INPUTS / "tiles.F90", "--capture", *flags)
+    host = build_host(tmp_path, ["gfortran"], [INPUTS / "tiles_host.f90"], [library])
+    run(host, GRAUPEL_CAPTURE=tmp_path / "calls")
+    printed = runner("verify", library, "--input", tmp_path / "calls", "--exact")
+    assert calls_used in printed
+    assert ("30 columns, 3 levels" in printed) == (not flags)
+
+
 def test_processes_share_a_folder_and_choose_their_calls(kernel, host, tmp_path):
     environment = {
         "GRAUPEL_CAPTURE": tmp_path,
