@@ -229,6 +229,17 @@ static void record(int64_t number, snapshot *taken) {
   graupel_unlock();
 }
 
+__attribute__((destructor)) static void end_capture(void) {
+  graupel_lock();
+  __atomic_store_n(&is_active, false, __ATOMIC_RELAXED);
+  if (file >= 0)
+    (void)close(file);
+  file = -1;
+  free(previous);
+  previous = NULL;
+  graupel_unlock();
+}
+
 int32_t graupel_capture_call(graupel_context *context, const graupel_value *arguments,
                              int32_t count) {
   pthread_once(&once, read_settings);

@@ -1,6 +1,7 @@
 """Libraries inside C, C++ and Fortran programs, on this processor and on emulated ones."""
 
 import ctypes.util
+import os
 import platform
 import shutil
 from pathlib import Path
@@ -122,6 +123,8 @@ def test_the_best_of_several_processors_runs(libraries, tmp_path):
     run(host)
     for machine, best in (("Haswell", "v3"), ("Haswell,-fma", "v2"), ("Nehalem", "v2")):
         run(*qemu, machine, host)
+        if os.environ.get("GRAUPEL_SANITIZED") == "1":  # QEMU cannot map the sanitizer's memory.
+            continue
         assert (
             f"cpu:x86-64-{best} on this machine, out of cpu:x86-64-v2,x86-64-v3,x86-64-v4\n"
             in run(*qemu, machine, BIN / "graupel-run", "info", built[0])
