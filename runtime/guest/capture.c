@@ -229,8 +229,10 @@ static void record(int64_t number, snapshot *taken) {
   graupel_unlock();
 }
 
+/* It must not wait: a signal's handler may have called exit() while its thread held the lock. */
 __attribute__((destructor)) static void end_capture(void) {
-  graupel_lock();
+  if (!graupel_try_lock())
+    return;
   __atomic_store_n(&is_active, false, __ATOMIC_RELAXED);
   if (file >= 0)
     (void)close(file);

@@ -166,6 +166,7 @@ int32_t graupel_capture_call(graupel_context *context, const graupel_value *argu
 void graupel_guest_refresh(void);
 /* One lock covers all that contexts share. A call that changes nothing there does not take it. */
 void graupel_lock(void);
+bool graupel_try_lock(void);
 void graupel_unlock(void);
 /* Makes the context hold an item that `matches`, which `make` supplies if there is none. Both get
  * `wanted`. Returns null after recording why `make` did. */

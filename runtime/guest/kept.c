@@ -18,14 +18,14 @@ static int lock_owner;
 
 void graupel_guest_refresh(void) { __atomic_fetch_add(&epoch, 1, __ATOMIC_ACQ_REL); }
 
-static bool try_lock(void) {
+bool graupel_try_lock(void) {
   const int self = getpid();
   return __atomic_exchange_n(&lock_owner, self, __ATOMIC_ACQUIRE) != self;
 }
 
 void graupel_lock(void) {
   enum { LONGEST_MICROSECONDS = 1024 };
-  for (unsigned pause = 1; !try_lock(); pause += pause < LONGEST_MICROSECONDS ? pause : 0)
+  for (unsigned pause = 1; !graupel_try_lock(); pause += pause < LONGEST_MICROSECONDS ? pause : 0)
     usleep(pause);
 }
 
@@ -108,7 +108,7 @@ void graupel_release_kept(graupel_context *context) {
     if (!context->held[subject])
       continue;
     let_go(context, subject);
-    if (try_lock()) {
+    if (graupel_try_lock()) {
       trim(subject, MOST_IDLE);
       graupel_unlock();
     }
@@ -116,7 +116,7 @@ void graupel_release_kept(graupel_context *context) {
 }
 
 void graupel_free_kept(void) {
-  if (!try_lock())
+  if (!graupel_try_lock())
     return;
   for (int32_t subject = 0; subject <= graupel_kernel_library.parameter_count; ++subject)
     trim(subject, 0);
