@@ -33,3 +33,5 @@ config.substitutions += [
     ("%root", f'"{tests.parent}"'),
     ("%build", f'"{Path(config.bin).parent}"'),
 ]
+# lit leaves its own paths unquoted, and a checkout's may hold a space.
+config.substitutions += [(rf"%{name}\b", f'"%{name}"') for name in "sSt"]

@@ -12,7 +12,7 @@
 ! RUN: %{lift} --schedule=%t/saved --emit=schedule | diff - %t/saved
 
 ! Each alternative gives the same bits, in fast math.
-! DEFINE: %{bits} = --common='--guard WET=wet --math=fast' --left=--schedule=%t/head -- --schedule=%t/all
+! DEFINE: %{bits} = --common='--guard WET=wet --math=fast' --left='--schedule=%t/head' -- --schedule=%t/all
 ! RUN: %same %s n=7 m=5 %{bits}
 ! RUN: %same %s n=99 m=0 %{bits}
 ! RUN: %same %s n=99 m=5 --range q=-1:0.1 %{bits}

@@ -310,6 +310,7 @@ def test_talp_pages_renders_the_records(talp, measured, tmp_path):
 def test_the_example_job(tmp_path):
     text = (ROOT / "examples/performance.gitlab-ci.yml").read_text()
     script = "\n".join(re.findall(r"^    - (.*)", text, re.MULTILINE))
-    variables = {"KERNEL": INPUTS / "drizzle.F90", "DATA": "--levels 8", "SIZE": "--columns 64"}
+    (tmp_path / "drizzle.F90").symlink_to(INPUTS / "drizzle.F90")
+    variables = {"KERNEL": "drizzle.F90", "DATA": "--levels 8", "SIZE": "--columns 64"}
     assert "PASS" in run("sh", "-ec", script, cwd=tmp_path, **variables)
     assert "2 timings and 1 checks" in (tmp_path / "report.html").read_text()
