@@ -81,9 +81,9 @@ bool survivesSplitting(const Library &library, const Binding &binding) {
   int64_t all = binding.columns;
   if (!binding.grid || all < 2)
     return false;
-  requireMemory(4 * binding.bytes(all), "a trial of the columns");
   bool agrees = true;
   try {
+    requireMemory(4 * binding.bytes(all), "a trial of the columns");
     Trial whole(library, binding, all);
     whole.after.load(0);
     whole.step();
@@ -105,7 +105,8 @@ bool survivesSplitting(const Library &library, const Binding &binding) {
       }
     });
   } catch (const Error &) {
-    // If the calls fail by themselves too, that is reported when they are made.
+    // The trial is optional. If the calls fail by themselves too, that is reported when they are
+    // made.
     return false;
   }
   return agrees;
